@@ -1,0 +1,86 @@
+"""The seam between natmem and its models: a chat engine streams, an embedder embeds a batch."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Role = Literal["system", "user", "assistant"]
+Vectors = NDArray[np.float32]
+
+
+class ModelError(Exception):
+    """A model call failed. The message is for a member to read, and holds none of the prompt."""
+
+
+class ModelUnavailable(ModelError):
+    """The model is still downloading or loading, or its server is down. The same call may work later."""
+
+
+class PromptTooLong(ModelError):
+    """The prompt does not fit the model's window."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: Role
+    text: str
+
+
+@dataclass
+class Usage:
+    """What a call cost. The engine fills it in."""
+
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    cut_off: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    turns: Sequence[Turn]
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+    # None is the model's own recommended sampling; 0 is greedy.
+    temperature: float | None = None
+    # Background work gives way to replies.
+    background: bool = False
+    # Members take fair turns at the model.
+    member: str = ""
+    # Saved model states are shared only between requests with the same tenant. None are kept without one.
+    tenant: str = ""
+    # Once set, the stream ends early and without an error.
+    stop: threading.Event = field(default_factory=threading.Event)
+    # Told how many requests are ahead, whenever that changes.
+    on_wait: Callable[[int], None] | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+class ChatEngine(Protocol):
+    name: str
+    context_tokens: int
+    is_starter: bool
+
+    def count_tokens(self, text: str) -> int: ...
+
+    def stream(self, request: Request) -> Iterator[str]:
+        """Yield the reply in pieces. Safe to call from any thread."""
+
+    def prepare(self, turns: Sequence[Turn], tenant: str) -> None:
+        """Hint that the tenant's next request will start with these turns. Returns at once."""
+
+    def drop_states(self) -> None:
+        """Discard every saved state and prompt, because something was deleted."""
+
+
+class Embedder(Protocol):
+    # Differs whenever the vectors would, so that an index can record which embedder made it.
+    name: str
+    dimensions: int
+    max_tokens: int
+
+    def embed(self, texts: Sequence[str], *, queries: bool = False) -> Vectors:
+        """One unit vector a text. Safe to call from any thread; queries go ahead of other work."""
