@@ -1,0 +1,1 @@
+"""What code alone can read from English and Chinese text. No database and no model."""

@@ -1,0 +1,81 @@
+"""Dates in English and Chinese text, resolved to whole days in the speaker's time zone."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from memories.language.dates import chinese, english
+from memories.language.dates.days import Today
+from memories.language.script import Span, has_chinese
+
+_LOOKS_AHEAD = re.compile(
+    r"\b(?:by|until|till|due|will|shall|going to|gonna|upcoming|coming|deadline|plan(?:s|ning)?|remind)\b|['’]ll\b"
+    r"|要|将|打算|计划|准备|截止|之前|以前|提醒|我会|[一二三四五六日天号底]前",
+    re.IGNORECASE,
+)
+_LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|went)\b|[了过]", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[.!?;\n，。！？；]")
+_CLAUSE_REACH = 80
+
+
+@dataclass(frozen=True)
+class Period:
+    """From `start` up to, but not including, `end`. `span` is where the text names it."""
+
+    start: datetime
+    end: datetime
+    span: Span
+
+    def __str__(self) -> str:
+        first, last = self.start.date(), self.end.date() - timedelta(days=1)
+        if first == last:
+            return first.isoformat()
+        if first.day == self.end.day == 1:
+            if (first.year, first.month) == (last.year, last.month):
+                return f"{first:%Y-%m}"
+            if (first.year, first.month, last.month) == (last.year, 1, 12):
+                return str(first.year)
+        return f"{first} – {last}"
+
+
+def find_periods(text: str, now: datetime, *, ahead: bool | None = None) -> list[Period]:
+    """The periods that the text names, in its order. `now` is in the speaker's zone.
+
+    "Friday" or "in March" is the last one, unless its clause speaks of the future. `ahead` settles that instead.
+    """
+    rules = english.RULES + chinese.RULES if has_chinese(text) else english.RULES
+    matches = [(match, resolve) for pattern, resolve in rules for match in pattern.finditer(text)]
+    periods: list[Period] = []
+    taken = 0
+    for match, resolve in sorted(matches, key=lambda found: (found[0].start(), -found[0].end())):
+        if match.start() < taken:
+            continue
+        taken = match.end()
+        try:
+            days = resolve(match, Today(now.date(), _looks_ahead(text, match) if ahead is None else ahead))
+        except (ValueError, OverflowError):  # "30 February"
+            continue
+        if days:
+            periods.append(Period(_midnight(days[0], now), _midnight(days[1], now), match.span()))
+    return periods
+
+
+def with_dates(text: str, now: datetime, *, ahead: bool | None = None) -> str:
+    """The text with each relative date spelt out after it, so that it still reads true later."""
+    for period in reversed(find_periods(text, now, ahead=ahead)):
+        start, end = period.span
+        if not re.search(r"\d{4}", text[start : end + 6]):
+            note = f"（{period}）" if has_chinese(text[start:end]) else f" ({period})"
+            text = text[:end] + note + text[end:]
+    return text
+
+
+def _looks_ahead(text: str, match: re.Match[str]) -> bool:
+    before = _CLAUSE_END.split(text[max(0, match.start() - _CLAUSE_REACH) : match.start()])[-1]
+    after = _CLAUSE_END.split(text[match.end() : match.end() + _CLAUSE_REACH])[0]
+    clause = before + match[0] + after
+    return bool(_LOOKS_AHEAD.search(clause)) and not _LOOKS_BACK.search(clause)
+
+
+def _midnight(day: date, now: datetime) -> datetime:
+    return datetime.combine(day, time(), now.tzinfo)
