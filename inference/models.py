@@ -1,0 +1,83 @@
+"""natmem's two models behind one object, which fetches and loads them in the background.
+
+Importing this is cheap: llama.cpp and the HTTP client are imported by the threads that load.
+"""
+
+import atexit
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from inference.engines import ChatEngine, Embedder
+from inference.settings import ModelSettings
+from inference.slot import Slot
+from inference.status import ModelStatus, Problem, Progress
+
+if TYPE_CHECKING:
+    from inference.local.loading import LocalLoader
+
+__all__ = ["ModelSettings", "ModelStatus", "Models", "Problem", "Progress"]
+
+RETRY_SECONDS = 60
+WATCH_SECONDS = 2
+
+
+class Models:
+    def __init__(self, settings: ModelSettings, report: Callable[[str], None] = print) -> None:
+        self.settings = settings
+        self._report = report
+        self._lock = threading.Lock()
+        self._local_loader: LocalLoader | None = None
+        self._chat = self._slot("chat model", self._load_chat, settings.chat_url)
+        self._embedder = self._slot("embedder", self._load_embedder, settings.embed_url)
+        # llama.cpp crashes if the process ends under it.
+        atexit.register(self.close)
+
+    def start(self) -> None:
+        """Returns at once. The embedder goes first, because it is small and memory needs it."""
+        self._embedder.start()
+        self._chat.start(after=None if self.settings.chat_url or self.settings.embed_url else self._embedder)
+
+    def chat(self, *, wait: bool = False) -> ChatEngine:
+        """Raises ModelUnavailable until it has loaded. Ask each time: Qwen replaces the starter when it arrives."""
+        return self._chat.get(wait=wait)
+
+    def embedder(self, *, wait: bool = False) -> Embedder:
+        """Raises ModelUnavailable until it has loaded."""
+        return self._embedder.get(wait=wait)
+
+    def status(self) -> ModelStatus:
+        slots = (self._embedder, self._chat)
+        chat = self._chat.engine
+        return ModelStatus(
+            ready=all(slot.is_ready for slot in slots),
+            chat_name=chat.name if chat else self.settings.chat_model,
+            on_starter=bool(chat and chat.is_starter),
+            progress=[progress for slot in slots if (progress := slot.progress)],
+            problems=[problem for slot in slots if (problem := slot.problem)],
+        )
+
+    def drop_states(self) -> None:
+        if chat := self._chat.engine:
+            chat.drop_states()
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._chat.close()
+        self._embedder.close()
+
+    def _slot(self, title: str, load: Callable[[Slot], None], url: str) -> Slot:
+        return Slot(title, load, self._report, pause=WATCH_SECONDS if url else RETRY_SECONDS, repeat=bool(url))
+
+    def _load_chat(self, slot: Slot) -> None:
+        self._local().load_chat(slot)
+
+    def _load_embedder(self, slot: Slot) -> None:
+        self._local().load_embedder(slot)
+
+    def _local(self) -> "LocalLoader":
+        with self._lock:
+            from inference.local.loading import LocalLoader
+
+            self._local_loader = self._local_loader or LocalLoader(self.settings, self._report)
+            return self._local_loader

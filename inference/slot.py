@@ -1,0 +1,128 @@
+"""Holds one engine, and fetches and loads it in the background."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
+
+from inference.engines import ModelUnavailable
+from inference.status import LoadFailed, Problem, Progress
+
+logger = logging.getLogger(__name__)
+
+PROGRESS_SECONDS = 5
+
+
+class Closeable(Protocol):
+    def close(self) -> None: ...
+
+
+Engine = TypeVar("Engine", bound=Closeable)
+
+
+class Closed(Exception):
+    """Ends a load, because natmem is stopping."""
+
+
+class Slot(Generic[Engine]):
+    """Runs `load` until it has offered an engine. With `repeat`, it runs for ever, as a watch on a model server."""
+
+    def __init__(
+        self,
+        title: str,
+        load: Callable[["Slot[Engine]"], None],
+        report: Callable[[str], None],
+        *,
+        pause: float,
+        repeat: bool = False,
+    ) -> None:
+        self.engine: Engine | None = None
+        self.progress: Progress | None = None
+        self.problem: Problem | None = None
+        self._title = title
+        self._load = load
+        self._report = report
+        self._pause = pause
+        self._repeat = repeat
+        self._lock = threading.Lock()
+        self._is_started = False
+        self._settled = threading.Event()
+        self._closed = threading.Event()
+        self._next_progress_line = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        return self.engine is not None and not (self._repeat and self.problem)
+
+    def start(self, after: "Slot | None" = None) -> None:
+        with self._lock:
+            if self._is_started or self._closed.is_set():
+                return
+            self._is_started = True
+        threading.Thread(target=self._run, args=(after,), name=f"load {self._title}", daemon=True).start()
+
+    def get(self, *, wait: bool) -> Engine:
+        self.start()
+        if wait:
+            self._settled.wait()
+        if self._closed.is_set():
+            raise ModelUnavailable("natmem is stopping.")
+        if engine := self.engine:
+            return engine
+        if progress := self.progress:
+            raise ModelUnavailable(f"The {self._title} is not ready yet. {progress}.")
+        raise ModelUnavailable(str(self.problem or f"The {self._title} is still loading. Try again in a moment."))
+
+    def offer(self, engine: Engine) -> Engine | None:
+        """Put an engine in service, and return the one that it replaces."""
+        with self._lock:
+            replaced, self.engine, self.progress = self.engine, engine, None
+        if self._closed.is_set():
+            engine.close()
+        self._settled.set()
+        return replaced
+
+    def complain(self, problem: Problem) -> None:
+        if problem != self.problem:
+            self._report(str(problem))
+        self.problem, self.progress = problem, None
+
+    def advance(self, label: str, done: int, total: int) -> None:
+        if self._closed.is_set():
+            raise Closed
+        self.progress = Progress(label, done, total)
+        if time.monotonic() >= self._next_progress_line or done == total:
+            self._next_progress_line = time.monotonic() + PROGRESS_SECONDS
+            self._report(str(self.progress))
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+            engine, self.engine = self.engine, None
+        self._settled.set()
+        if engine:
+            engine.close()
+
+    def _run(self, after: "Slot | None") -> None:
+        if after:
+            after._settled.wait()
+        while not self._closed.is_set():
+            self._attempt()
+            self.progress = None
+            self._settled.set()
+            if self.engine and not self._repeat:
+                return
+            self._closed.wait(self._pause)
+
+    def _attempt(self) -> None:
+        try:
+            self._load(self)
+        except Closed:
+            pass
+        except LoadFailed as failure:
+            self.complain(failure.problem)
+        except Exception as error:
+            # Whatever went wrong, those who wait must be told.
+            logger.exception("The %s could not be loaded", self._title)
+            self.complain(Problem(f"The {self._title} could not be loaded: {error}.", "The log has the details."))

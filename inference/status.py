@@ -1,0 +1,42 @@
+"""What the page and the terminal say about the models."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    label: str
+    done_bytes: int
+    total_bytes: int
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.done_bytes // max(self.total_bytes, 1)
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.percent}% of {self.total_bytes / 1e6:,.0f} MB"
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+
+@dataclass(frozen=True)
+class ModelStatus:
+    # Whether natmem can chat and recall now.
+    ready: bool
+    chat_name: str
+    on_starter: bool
+    progress: list[Progress]
+    problems: list[Problem]
+
+
+class LoadFailed(Exception):
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.problem = Problem(cause, remedy)
