@@ -20,6 +20,10 @@ class ModelUnavailable(ModelError):
     """The model is still downloading or loading, or its server is down. The same call may work later."""
 
 
+class ModelBusy(ModelUnavailable):
+    """Too many requests are waiting for the model."""
+
+
 class PromptTooLong(ModelError):
     """The prompt does not fit the model's window."""
 
@@ -35,6 +39,8 @@ class Usage:
     """What a call cost. The engine fills it in."""
 
     prompt_tokens: int = 0
+    # How many of the prompt's tokens came from a saved state, and so were not read again.
+    cached_tokens: int = 0
     reply_tokens: int = 0
     cut_off: bool = False
 

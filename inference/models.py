@@ -58,7 +58,7 @@ class Models:
         )
 
     def drop_states(self) -> None:
-        if chat := self._chat.engine:
+        for chat in self._chat.in_use():
             chat.drop_states()
 
     def close(self) -> None:
@@ -70,10 +70,20 @@ class Models:
         return Slot(title, load, self._report, pause=WATCH_SECONDS if url else RETRY_SECONDS, repeat=bool(url))
 
     def _load_chat(self, slot: Slot) -> None:
-        self._local().load_chat(slot)
+        if self.settings.chat_url:
+            from inference.remote.watch import watch_chat
+
+            watch_chat(self.settings, slot, self._report)
+        else:
+            self._local().load_chat(slot)
 
     def _load_embedder(self, slot: Slot) -> None:
-        self._local().load_embedder(slot)
+        if self.settings.embed_url:
+            from inference.remote.watch import watch_embedder
+
+            watch_embedder(self.settings, slot, self._report)
+        else:
+            self._local().load_embedder(slot)
 
     def _local(self) -> "LocalLoader":
         with self._lock:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
+from weakref import WeakSet
 
 from inference.engines import ModelUnavailable
 from inference.status import LoadFailed, Problem, Progress
@@ -46,6 +47,7 @@ class Slot(Generic[Engine]):
         self._pause = pause
         self._repeat = repeat
         self._lock = threading.Lock()
+        self._in_use: WeakSet[Engine] = WeakSet()
         self._is_started = False
         self._settled = threading.Event()
         self._closed = threading.Event()
@@ -74,14 +76,18 @@ class Slot(Generic[Engine]):
             raise ModelUnavailable(f"The {self._title} is not ready yet. {progress}.")
         raise ModelUnavailable(str(self.problem or f"The {self._title} is still loading. Try again in a moment."))
 
-    def offer(self, engine: Engine) -> Engine | None:
-        """Put an engine in service, and return the one that it replaces."""
+    def offer(self, engine: Engine) -> None:
+        """Put an engine in service. One that it replaces finishes its work, and is freed with its last user."""
         with self._lock:
-            replaced, self.engine, self.progress = self.engine, engine, None
+            self.engine, self.progress = engine, None
+            self._in_use.add(engine)
         if self._closed.is_set():
-            engine.close()
+            self.close()
         self._settled.set()
-        return replaced
+
+    def in_use(self) -> list[Engine]:
+        with self._lock:
+            return list(self._in_use)
 
     def complain(self, problem: Problem) -> None:
         if problem != self.problem:
@@ -97,12 +103,11 @@ class Slot(Generic[Engine]):
             self._report(str(self.progress))
 
     def close(self) -> None:
-        with self._lock:
-            self._closed.set()
-            engine, self.engine = self.engine, None
+        self._closed.set()
         self._settled.set()
-        if engine:
+        for engine in self.in_use():
             engine.close()
+        self.engine = None
 
     def _run(self, after: "Slot | None") -> None:
         if after:

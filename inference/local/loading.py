@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -11,11 +11,13 @@ from inference import catalogue
 from inference.cores import Cores
 from inference.engines import ModelError
 from inference.files import ModelFiles
+from inference.local.chat import LocalChat
 from inference.local.embedder import LocalEmbedder
+from inference.local.fit import choose_qwen
 from inference.local.weights import Weights
 from inference.settings import ModelSettings
 from inference.slot import Slot
-from inference.status import LoadFailed
+from inference.status import LoadFailed, Problem
 
 Listed = TypeVar("Listed", bound=catalogue.Model)
 
@@ -39,11 +41,52 @@ class LocalLoader:
             else:
                 embedder = LocalEmbedder(model.name, weights, self._cores, model.max_tokens, model.query_prefix)
         slot.problem = None
-        slot.offer(embedder)
         self._report(f"The embedder {embedder.name} is ready.")
+        slot.offer(embedder)
 
     def load_chat(self, slot: Slot) -> None:
-        raise LoadFailed("The chat engine is not built yet.", "")
+        starter = catalogue.STARTER
+        try:
+            wanted = self._wanted_chat_model()
+            if wanted != starter and self._must_download(wanted) and self._files.has(starter):
+                # A download can take hours, or minutes to fail. Members need not wait for it.
+                with suppress(LoadFailed):
+                    self._serve(starter, slot)
+            self._serve(wanted, slot)
+            slot.problem = None
+        except LoadFailed as failure:
+            if self._settings.chat_model.lower() == starter.name:
+                raise
+            self._fall_back(failure.problem, slot)
+
+    def _wanted_chat_model(self) -> catalogue.ChatModel | Path:
+        if self._settings.chat_model:
+            return _resolve(self._settings.chat_model, catalogue.CHAT_MODELS, "NATMEM_CHAT_MODEL")
+        return choose_qwen(self._files)
+
+    def _must_download(self, model: catalogue.Model | Path) -> bool:
+        return not isinstance(model, Path) and not self._files.has(model)
+
+    def _fall_back(self, problem: Problem, slot: Slot) -> None:
+        slot.complain(problem)
+        if slot.engine is None:
+            try:
+                self._serve(catalogue.STARTER, slot)
+            except LoadFailed as failure:
+                cause = f"{problem.cause} The starter model failed too. {failure.problem.cause}"
+                raise LoadFailed(cause, problem.remedy) from failure
+        self._report("natmem is using the starter model, whose answers are poor. It will try again at the next start.")
+
+    def _serve(self, model: catalogue.ChatModel | Path, slot: Slot) -> None:
+        with self._weights(model, slot) as weights:
+            if isinstance(model, Path):
+                is_qwen = weights.metadata("general.architecture").startswith("qwen3")
+                name, sampling = model.stem, catalogue.QWEN_SAMPLING if is_qwen else catalogue.Sampling()
+            else:
+                name, sampling = model.name, model.sampling
+            engine = LocalChat(name, weights, sampling, self._cores, self._settings, model == catalogue.STARTER)
+        self._report(f"The chat model {name} is ready{' on the GPU' if weights.on_gpu else ''}.")
+        slot.offer(engine)
 
     @contextmanager
     def _weights(self, model: catalogue.Model | Path, slot: Slot) -> Iterator[Weights]:

@@ -1,0 +1,65 @@
+"""Picks each next token.
+
+Asking a grammar about a whole vocabulary costs more than running a small model. So, as in llama.cpp's own server, the
+sampled token is checked first. If it is refused, the grammar is asked about ever more of the likeliest tokens.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from inference.catalogue import Sampling
+from inference.engines import ModelError, Vectors
+from inference.local.grammar import Grammar, Tokens
+
+PENALTY_WINDOW = 64
+SEARCH_WIDTHS = (256, 8192)
+
+
+class Sampler:
+    def __init__(self, sampling: Sampling, grammar: Grammar | None = None, seed: int | None = None) -> None:
+        self._sampling = sampling
+        self._grammar = grammar
+        self._random = np.random.default_rng(seed)
+        self._recent: deque[int] = deque(maxlen=PENALTY_WINDOW)
+
+    def pick(self, logits: Vectors) -> int:
+        """Changes `logits`."""
+        self._penalize(logits)
+        token = self._draw(logits, _likeliest(logits, self._sampling.top_k if self._sampling.temperature else 1))
+        if self._grammar:
+            if not len(self._grammar.allowed(np.array([token]))):
+                token = self._draw(logits, _likeliest_allowed(logits, self._grammar)[: self._sampling.top_k])
+            self._grammar.accept(token)
+        self._recent.append(token)
+        return token
+
+    def _penalize(self, logits: Vectors) -> None:
+        repeat, presence = self._sampling.repeat_penalty, self._sampling.presence_penalty
+        if self._recent and (repeat != 1 or presence):
+            seen = list(set(self._recent))
+            scores = logits[seen]
+            logits[seen] = np.where(scores > 0, scores / repeat, scores * repeat) - presence
+
+    def _draw(self, logits: Vectors, candidates: Tokens) -> int:
+        """The candidates come likeliest first."""
+        if not self._sampling.temperature:
+            return int(candidates[0])
+        scores = logits[candidates].astype(np.float64)
+        mass = np.cumsum(np.exp((scores - scores[0]) / self._sampling.temperature))
+        last = min(int(np.searchsorted(mass, self._sampling.top_p * mass[-1])), len(mass) - 1)
+        return int(candidates[min(int(np.searchsorted(mass, self._random.random() * mass[last])), last)])
+
+
+def _likeliest(logits: Vectors, count: int) -> Tokens:
+    if count == 1:
+        return np.array([logits.argmax()])
+    tokens = np.argpartition(logits, -count)[-count:] if count < len(logits) else np.arange(len(logits))
+    return tokens[np.argsort(-logits[tokens])]
+
+
+def _likeliest_allowed(logits: Vectors, grammar: Grammar) -> Tokens:
+    for width in (*SEARCH_WIDTHS, len(logits)):
+        if len(allowed := grammar.allowed(_likeliest(logits, width))):
+            return allowed
+    raise ModelError("The model cannot write anything that fits the JSON schema.")

@@ -1,0 +1,91 @@
+"""HTTP to a model server, with every failure turned into a message for a member.
+
+A server's own error text can quote the prompt, so it is read to find the cause but never passed on.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from inference.engines import ModelBusy, ModelError, ModelUnavailable, PromptTooLong
+
+CONNECT_SECONDS = 5
+# How llama-server, vLLM and Ollama each say that a text does not fit.
+TOO_LONG = re.compile(
+    r"context[ _](size|length|window)|too large to process|maximum model length|max_model_len|too long", re.IGNORECASE
+)
+NOT_OPENAI = "did not answer in OpenAI's format. Check that its address ends in /v1"
+
+
+class Refused(ModelError):
+    """The server did not accept the request as it was written."""
+
+
+class Server:
+    def __init__(self, url: str, api_key: str, timeout: float) -> None:
+        self.title = f"The model server at {urlsplit(url).netloc.rpartition('@')[2]}"
+        self._client = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
+            timeout=httpx.Timeout(timeout, connect=CONNECT_SECONDS),
+            # A transport of our own ignores HTTP_PROXY: a proxy meant for downloads must not get the members' words.
+            # Each call has its own connection, which it can close to stop the server's work.
+            transport=httpx.HTTPTransport(limits=httpx.Limits(max_connections=None, max_keepalive_connections=0)),
+        )
+
+    def models(self) -> list[dict[str, Any]]:
+        """What the server lists. It is also the check that it is up, so a server that has no list passes."""
+        with self._translating_errors():
+            response = self._client.get("models", timeout=CONNECT_SECONDS)
+            if response.status_code in (404, 405, 501):
+                return []
+            self._check(response)
+            return [model for model in response.json()["data"] or [] if model["id"]]
+
+    @contextmanager
+    def post(self, path: str, body: dict[str, Any], trace: Callable | None = None) -> Iterator[httpx.Response]:
+        with (
+            self._translating_errors(),
+            self._client.stream("POST", path, json=body, extensions={"trace": trace}) as response,
+        ):
+            self._check(response)
+            yield response
+
+    def failure(self, status: int, text: str) -> ModelError:
+        if status in (401, 403):
+            return ModelUnavailable(f"{self.title} refused natmem's API key ({status}).")
+        if status == 429:
+            return ModelBusy(f"{self.title} is busy. Try again in a minute.")
+        if status == 413 or TOO_LONG.search(text):
+            return PromptTooLong("This is too long for the model server's context window.")
+        if status == 404:
+            return ModelUnavailable(f"{self.title} does not know this model or address (404).")
+        if status in (502, 503, 504):
+            return ModelUnavailable(f"{self.title} is not ready ({status}). It may still be loading its model.")
+        if status in (400, 422):
+            return Refused(f"{self.title} refused the request ({status}). Its own log says why.")
+        return ModelError(f"{self.title} failed ({status}). Its own log says why.")
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise ModelUnavailable(f"{self.title} cannot be reached ({error}).") from None
+        except httpx.TimeoutException:
+            raise ModelUnavailable(f"{self.title} took too long to answer.") from None
+        except httpx.HTTPError:
+            raise self.cut_off() from None
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise ModelError(f"{self.title} {NOT_OPENAI}.") from None
+
+    def cut_off(self) -> ModelError:
+        return ModelUnavailable(f"{self.title} broke off before its answer was complete.")
+
+    def _check(self, response: httpx.Response) -> None:
+        if not response.is_success:
+            raise self.failure(response.status_code, response.read().decode(errors="replace"))
