@@ -29,11 +29,11 @@ _AFTER_NAME = re.compile(
     r"['’]s\b|[.!]?\s*$| (?:[A-Z][a-z]|and [A-Z]|(?:is|was|has|had|will|does|did|can|went|said|told|met|got|took|made"
     r"|likes|loves|hates|lives|works|plays|uses|prefers|wants|needs|owns|goes|eats|drinks|[a-z]{2,}[a-df-z]ed)\b)"
 )
-_SURNAMES = (
+SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖"
     "贾夏韦傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤欧岑柳俞章鲁葛倪温季"
 )
-_TITLED = re.compile(f"[{_SURNAMES}](?=老师|教授|医生|大夫|先生|女士|师傅|经理|阿姨|主任|律师|博士)")
+_TITLED = re.compile(f"[{SURNAMES}](?=老师|教授|医生|大夫|先生|女士|师傅|经理|阿姨|主任|律师|博士)")
 _CALLED = re.compile(f"(?:叫做?|名字是|名为)[“「]?((?![什啥你我他她它了的醒做])[{HAN}]{{2,3}})(?![{HAN}])")
 # rjieba's dictionary has these among its names.
 _MISTAGGED = frozenset(
@@ -69,5 +69,5 @@ def _is_chinese_name(word: str, tag: str) -> bool:
     if len(word) < 2 or word in _MISTAGGED:
         return False
     if tag == "nr":
-        return word[0] in _SURNAMES + "小老阿" or word[0] == word[1] or len(word) > 2
+        return word[0] in SURNAMES + "小老阿" or word[0] == word[1] or len(word) > 2
     return tag in ("ns", "nt", "nrt", "nrfg")

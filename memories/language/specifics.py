@@ -28,7 +28,7 @@ _LONGEST_CODE = 8
 
 
 def specifics(text: str) -> set[str]:
-    """Names in lower case, numbers as digits, codes without their dashes, months and weekdays by their English names."""
+    """Names in lower case, numbers as digits, codes without their dashes, months and weekdays in English."""
     text = _plain(text)
     found = {address.lower() for address in _ADDRESS.findall(text)}
     text = _ADDRESS.sub(" ", text)

@@ -1,0 +1,1 @@
+"""Turning talk into facts, episodes and summaries. The model proposes, and code decides."""

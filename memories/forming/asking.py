@@ -1,0 +1,93 @@
+"""One call to the model: a template in, a checked value out, and a count of what it cost."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import BaseModel, ValidationError
+
+from inference.engines import ChatEngine, ModelError, Request, Turn
+
+Shape = TypeVar("Shape", bound=BaseModel)
+# A greedy call that failed would fail again in the same way.
+TEMPERATURES = (0.0, 0.5)
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "stages"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+# As a JSON string, a message cannot pass for the next line of the prompt.
+_TEMPLATES.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+_UNSTORABLE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\u0000|\\ud[89a-f]..|[\x00\ud800-\udfff])", re.IGNORECASE)
+
+
+class BadOutput(ModelError):
+    """The model's answer could not be read. That is a failure, and never "nothing to remember"."""
+
+
+@dataclass
+class Model:
+    engine: ChatEngine
+    member: str = ""
+    # Calls and tokens by stage, and what became of the proposals.
+    tally: Counter[str] = field(default_factory=Counter)
+
+    def ask(self, stage: str, shape: type[Shape], max_tokens: int, *, most: int = 0, **context: object) -> Shape:
+        """`most` bounds the answer's outer lists more tightly than its shape does."""
+        instructions, material = _TEMPLATES.get_template(f"{stage}.jinja").render(context).split("\n---\n", 1)
+        turns = [Turn("system", instructions), Turn("user", material.strip())]
+        room = self.engine.context_tokens - self.engine.count_tokens(instructions + material) - 64
+        for attempt, temperature in enumerate(TEMPERATURES, 1):
+            limit = max(64, min(max_tokens * attempt, room))
+            request = Request(turns, limit, schema(shape, most), temperature, background=True, member=self.member)
+            output = "".join(self.engine.stream(request))
+            self.tally[f"{stage}.calls"] += 1
+            self.tally[f"{stage}.prompt_tokens"] += request.usage.prompt_tokens
+            self.tally[f"{stage}.reply_tokens"] += request.usage.reply_tokens
+            if answer := parse(output, shape):
+                return answer
+            self.tally[f"{stage}.unreadable"] += 1
+        raise BadOutput(f"The model's answer at the {stage} stage could not be read.")
+
+
+def parse(output: str, shape: type[Shape]) -> Shape | None:
+    """The last whole JSON object after any thinking, if it has the shape. A draft never stands in for a cut-off one."""
+    output = output.rpartition("</think>")[2].partition("<think>")[0]
+    output = _UNSTORABLE.sub(lambda match: "" if match[1] else match[0], output)
+    last, position = None, 0
+    while opening := re.compile(r'\{\s*"').search(output, position):
+        try:
+            last, position = json.JSONDecoder(strict=False).raw_decode(output, opening.start())
+        except (ValueError, RecursionError):
+            last, position = None, opening.end()
+    try:
+        return shape.model_validate(last)
+    except ValidationError:
+        return None
+
+
+def schema(shape: type[BaseModel], most: int = 0) -> dict[str, Any]:
+    """A schema without references, which not every server follows."""
+    whole = shape.model_json_schema()
+    parts = whole.pop("$defs", {})
+
+    def inlined(node: dict[str, Any]) -> dict[str, Any]:
+        node = dict(parts[node["$ref"].rpartition("/")[2]] if "$ref" in node else node)
+        if "items" in node:
+            node["items"] = inlined(node["items"])
+        if "properties" in node:
+            fields = {name: inlined(part) for name, part in node["properties"].items()}
+            node |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+        return {key: value for key, value in node.items() if key not in ("title", "description", "default")}
+
+    whole = inlined(whole)
+    for part in whole["properties"].values():
+        if most and "maxItems" in part:
+            part["maxItems"] = min(most, part["maxItems"])
+    return whole

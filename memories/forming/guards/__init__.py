@@ -1,0 +1,1 @@
+"""The checks that stand between what a model says and the ledger."""

@@ -1,0 +1,30 @@
+"""Finds the model's quote in the real messages."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memories.forming.rules import clauses
+from memories.forming.values import Message, Quote
+from memories.language.words import share_found
+
+_EDGES = " \n\t.,;:!?\"'“”‘’。，；：！？「」…"
+# A model tidies spacing and punctuation as it copies.
+_ALIKE = ["'’‘", '"“”', ",，", ":：", ";；", "?？", "!！", "(（", ")）"]
+
+
+def find(words: str, messages: Sequence[Message]) -> Iterator[Quote]:
+    """Each place where the words stand whole: "K-471" is not in "K-4719"."""
+    letters = "".join(words.strip(_EDGES).split())
+    if not letters:
+        return
+    body = r"\s*".join(next((f"[{alike}]" for alike in _ALIKE if c in alike), re.escape(c)) for c in letters)
+    pattern = re.compile(rf"(?:(?<![a-z\d])|(?![a-z\d])){body}(?:(?![a-z\d])|(?<![a-z\d]))", re.IGNORECASE)
+    for message in messages:
+        for match in pattern.finditer(message.text):
+            yield Quote(message, *match.span())
+
+
+def clause_about(thing: str, quote: Quote) -> str:
+    """Of the whole clauses that the quote touches, the one that names the thing."""
+    touched = [c.text for c in clauses(quote.message) if c.start < quote.end and c.end > quote.start]
+    return max(touched, key=lambda clause: share_found(thing, clause), default=quote.text)

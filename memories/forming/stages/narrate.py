@@ -1,0 +1,30 @@
+"""Tells an episode as a narrative that stands alone, with a cue that names its topic."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+
+from memories.forming.asking import Model
+from memories.forming.guards.prose import faithful, faithful_cue
+from memories.forming.transcript import language, lines, longest_for, testimony
+from memories.forming.values import Episode, Message
+from memories.language.dates import with_dates
+
+
+class Story(BaseModel):
+    narrative: str = Field(max_length=700)
+    cue: str = Field(max_length=80)
+
+
+def narrate(model: Model, messages: Sequence[Message]) -> Episode | None:
+    """None if nothing that the model wrote is borne out by the members' words."""
+    dated = [replace(m, text=with_dates(m.own_words, m.said_at), borrowed=()) if m.by_member else m for m in messages]
+    shown = lines(dated, longest=longest_for(model.engine))
+    story = model.ask("narrate", Story, 900, lines=shown, language=language(messages))
+    evidence = testimony(messages)
+    if not (narrative := faithful(story.narrative, evidence, model.tally)):
+        model.tally["episodes.dropped"] += 1
+        return None
+    times = [message.said_at for message in messages]
+    return Episode(faithful_cue(story.cue, evidence), with_dates(narrative, min(times)), min(times), max(times))

@@ -1,0 +1,32 @@
+"""When a claim holds, read by code from its quote and the time of its message."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from memories.forming.values import Claim
+from memories.language.cues import is_change, is_one_off, is_standing
+from memories.language.dates import find_periods, with_dates
+
+ONE_TASK_LASTS = timedelta(days=7)
+_YEARLY = ("birth", "anniversary", "生日", "纪念日")
+
+
+def dated(claim: Claim) -> Claim:
+    said_at, sentence = claim.quote.message.said_at, claim.quote.sentence
+    ahead = True if claim.category == "promise" else None
+    # A birthday comes round every year, and so is not the 5th of May that is nearest.
+    recurs = is_standing(claim.quote.text) or any(word in claim.attribute.lower() for word in _YEARLY)
+    periods = [] if recurs else find_periods(claim.quote.text, said_at, ahead=ahead)
+    if periods:
+        claim = replace(claim, sentence=with_dates(claim.sentence, said_at, ahead=ahead))
+    if claim.category == "promise":
+        return replace(claim, lasting=True, due=periods[-1].end - timedelta(seconds=1) if periods else None)
+    if claim.category == "event":
+        first, last = min((p.start for p in periods), default=None), max((p.end for p in periods), default=None)
+        return replace(claim, lasting=True, holds_from=first, holds_until=last)
+    if is_one_off(sentence) or not claim.lasting:
+        ends = [period.end for period in find_periods(sentence, said_at, ahead=True) if period.end > said_at]
+        return replace(
+            claim, lasting=False, holds_from=said_at, holds_until=max(ends, default=said_at + ONE_TASK_LASTS)
+        )
+    return replace(claim, holds_from=periods[0].start if periods and is_change(claim.quote.text) else None)

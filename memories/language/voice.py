@@ -1,0 +1,103 @@
+"""Which words of a message are not its writer's own testimony: quoted, pasted, supposed or played."""
+
+import re
+from collections.abc import Iterable
+
+from memories.language.cues import is_first_person
+from memories.language.script import Span, sentences
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_SET_APART = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?\"\"\"|(?:^|(?<=\n))[ \t]*>[^\n]*", re.DOTALL)
+_QUOTED = re.compile(
+    r"\"[^\"]{1,2000}\"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|`[^`\n]{1,300}`"
+    r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|['’](?=[a-z])){1,300}['’](?![A-Za-z0-9])"
+)
+_TASK = (
+    r"translat(?:e|ion)|proof-?read|re-?write|re-?phrase|paraphrase|summari[sz]e|spell-?check|how (?:do|would|can) (?:you|I) say"
+    r"|how to say|(?:fix|check|correct) (?:the |my |this )?(?:grammar|spelling|sentence)|repeat after me"
+    r"|(?:say|put) (?:this|that|it) in"
+)
+_CHINESE_TASK = "(?<![是做当名个的])翻译|翻成|译成|润色|改写|校对|改病句|造句|怎么说|跟我[读念]"
+_TEXT = (
+    r"e-?mail|message|letter|text|note|post|review|article|essay|paragraph|sentence|story|poem|lyrics?|script|dialogue"
+    r"|transcript|example|sample|line|quote|bio|cv|resume"
+)
+# Whatever follows one of these was handed over, not said.
+_HANDS_OVER = re.compile(
+    rf"\b(?<!\bI )(?:{_TASK})\b|{_CHINESE_TASK}"
+    rf"|\b(?:wrote|writes|said|says|sent|texted|reads|replied|posted|forwarded|pasted|following|below|edit|polish|{_TEXT}"
+    r"|(?:reply|respond) to|(?:in|into|to) (?:French|German|Spanish|Chinese|English|Japanese|Italian))\b[^.:\n]{0,60}(?::(?!\d|//)|\n\n)"
+    rf"|\b(?:here(?:'s|’s| is)|got|received|this is) (?:an?|the|this|his|her|their) (?:\w+ )?(?:{_TEXT})\b"
+    r"|(?:(?<![跟和对]你)说|写道|发来|发的|转发|如下|下面|以下|这段|这句|这封|邮件|短信|原文|台词|例句|歌词|作文|总结)[^。：:\n]{0,20}[：:\n](?!\d)"
+    r"|(?:^|\n)(?:(?:From|Subject|发件人|主题) ?[:：]|-+ ?(?:Forwarded|Original)|Dear [A-Z]|(?:Hi|Hello) \w+,\n|尊敬的|亲爱的)",
+    _FLAGS,
+)
+_POINTS_BACK = re.compile(
+    rf"\b(?:{_TASK})(?: (?:this|that|it|the above))?(?: (?:in|into|to) \w+| \w+)?(?:,? please)?\W*$"
+    rf"|(?:{_CHINESE_TASK})[^：:，。]{{0,6}}[。？?！]?\s*$",
+    _FLAGS,
+)
+_ANNOUNCES = re.compile(
+    rf"(?:{_TASK}|{_CHINESE_TASK}).{{0,40}}(?:\bnext\b|\bfollowing\b|\bI (?:send|say|type)|下一|下面|接下来)[^:：]{{0,30}}$"
+    rf"|(?:下一|下面|接下来).{{0,20}}(?:{_CHINESE_TASK})[^:：]{{0,10}}$|\bI(?:'ll|’ll| will|'m going to) paste\b|[:：]\s*$",
+    _FLAGS,
+)
+_SUPPOSES = re.compile(
+    r"\b(?:if (?:I|we|my)|what if|I wish|I dreamt|I dreamed|in my dream|for example|for instance)\b"
+    r"|如果我|要是我|梦[见到]|比如说?我|例如我",
+    _FLAGS,
+)
+_SETS_A_SCENE = re.compile(
+    r"(?:^|[.,;!?] )(?:just |now |so |let['’]?s )?(?:suppose|imagine|assume|pretend)\b|\bhypothetical|\blet['’]?s say\b"
+    r"|(?:^|[.!?] )say(?: that)? I\b|假如|假设|假装|想象一下",
+    _FLAGS,
+)
+_JOKES = re.compile(r"\b(?:just kidding|only joking|just joking|jk)\b|开玩笑|骗你的|逗你", _FLAGS)
+_PLAY_STARTS = re.compile(
+    r"\brole[- ]?play\b|\blet['’]?s pretend\b|\bin character\b|\bpretend (?:that )?(?:you|we|I)\b|\bI(?:['’]ll| will) (?:play|be) (?:the|a|an)\b"
+    r"|\byou(?: play|['’]ll be) (?:the|a|an|my)\b|扮演|我来?演|你来?演|假装你",
+    _FLAGS,
+)
+_PLAY_ENDS = re.compile(
+    r"\b(?:stop|end|quit|enough|done with|no more)(?: \w+){0,2} (?:role[- ]?play\w*|pretending|game|scene)\b"
+    r"|\bout of character\b|\bback to (?:reality|real life|normal)\b|\bin real life\b|不演了|不玩了|(?:退出|结束|停止).{0,4}(?:扮演|角色)"
+    r"|扮演结束|回到现实|说正经的",
+    _FLAGS,
+)
+
+
+def borrowed(text: str, earlier: Iterable[str] = ()) -> list[Span]:
+    """Where the text is not its writer's testimony, in order. `earlier` is what they wrote before it, in order."""
+    playing, previous = False, ""
+    for previous in earlier:
+        playing = still_playing(previous, playing)
+    return borrowed_after(text, previous, playing)
+
+
+def still_playing(text: str, playing: bool) -> bool:
+    """Whether a role-play goes on after this message."""
+    return not _PLAY_ENDS.search(text) and (playing or bool(_PLAY_STARTS.search(text)))
+
+
+def borrowed_after(text: str, previous: str, playing: bool) -> list[Span]:
+    if still_playing(text, playing) or _JOKES.search(text) or _POINTS_BACK.search(text) or _announces(previous):
+        return [(0, len(text))]
+    spans = [match.span() for match in _SET_APART.finditer(text)]
+    spans += [match.span() for match in _QUOTED.finditer(text) if is_first_person(match[0])]
+    spans += [(match.end(), len(text)) for cue in (_HANDS_OVER, _SETS_A_SCENE) if (match := cue.search(text))]
+    spans += [(match.start(), end) for start, end in sentences(text) if (match := _SUPPOSES.search(text, start, end))]
+    return _joined(spans)
+
+
+def _announces(text: str) -> bool:
+    return bool(_ANNOUNCES.search(text[-200:]))
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        elif start < end:
+            joined.append((start, end))
+    return joined
