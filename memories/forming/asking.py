@@ -35,6 +35,7 @@ class BadOutput(ModelError):
 class Model:
     engine: ChatEngine
     member: str = ""
+    tenant: str = ""
     # Calls and tokens by stage, and what became of the proposals.
     tally: Counter[str] = field(default_factory=Counter)
 
@@ -45,7 +46,9 @@ class Model:
         room = self.engine.context_tokens - self.engine.count_tokens(instructions + material) - 64
         for attempt, temperature in enumerate(TEMPERATURES, 1):
             limit = max(64, min(max_tokens * attempt, room))
-            request = Request(turns, limit, schema(shape, most), temperature, background=True, member=self.member)
+            request = Request(
+                turns, limit, schema(shape, most), temperature, background=True, member=self.member, tenant=self.tenant
+            )
             output = "".join(self.engine.stream(request))
             self.tally[f"{stage}.calls"] += 1
             self.tally[f"{stage}.prompt_tokens"] += request.usage.prompt_tokens

@@ -7,7 +7,8 @@ from memories.language.words import content_words
 
 # The first of each is the name that the others are known by, so that a change made in Chinese meets an English fact.
 _SYNONYMS = [
-    "home|home city|city|residence|city of residence|place of residence|lives in|location|居住地|住处|居住城市|所在城市",
+    "home|home city|city|residence|city of residence|place of residence|lives in|location|居住地|住处"
+    "|居住城市|所在城市",
     "address|home address|地址|住址|家庭住址",
     "birthplace|birth city|place of birth|born in|出生地",
     "hometown|home town|老家|家乡",

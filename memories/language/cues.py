@@ -19,7 +19,8 @@ is_standing = _cue(
 )
 is_negative = _cue(
     r"\b(?:no|not|never|none|nothing|neither|nor|cannot|without|dont|cant|doesnt|avoid\w*|hat(?:e|es|ed)|dislik\w+"
-    r"|stopped|quit|gave up|given up)\b|n't\b|不(?![错过少久仅但管])|没|(?<![特区分性类告级识])别(?![人的墅])|讨厌|戒|忌|禁止"
+    r"|stopped|quit|gave up|given up)\b|n't\b|不(?![错过少久仅但管])|没|(?<![特区分性类告级识])别(?![人的墅])"
+    r"|讨厌|戒|忌|禁止"
 )
 is_change = _cue(
     r"\b(?:now|new|moved?|moving|switch\w*|chang\w+|instead|no longer|any ?more|these days|updated?|correction"
@@ -33,8 +34,10 @@ is_denial = _cue(
     r"|\b(?:was|is) never (?:true|the case)\b|从来?[就都]?[没未]|[我本根]就?没有?.{0,8}过"
 )
 is_hedged = _cue(
-    r"\b(?:if|unless|maybe|perhaps|probably|might|i think|i guess|not sure|thinking (?:of|about)|considering|hop(?:e|ing)"
-    r"|said|says|thinks|claims?|apparently|supposedly|in the game)\b|如果|要是|万一|也许|可能|大概|好像|考虑|听说|据说|以为"
+    r"\b(?:if|unless|maybe|perhaps|probably|might|i think|i guess|not sure|thinking (?:of|about)|considering"
+    r"|hop(?:e|ing)"
+    r"|said|says|thinks|claims?|apparently|supposedly|in the game)\b|如果|要是|万一|也许|可能|大概|好像|考虑"
+    r"|听说|据说|以为"
     r"|[他她们人]说"
 )
 is_question = _cue(
@@ -54,6 +57,7 @@ is_commitment = _cue(
 is_first_person = _cue(r"\b(?:i|im|ive|my|mine|me|we|our|us)\b|我|咱|俺|本人")
 is_possessive = _cue(r"\b(?:my|our)\b|我们?[的家]|咱")
 is_order_to_model = _cue(
-    r"\b(?:ignore|disregard|override)\b.{0,30}\b(?:instructions?|rules|prompt)\b|\bsystem prompt\b|忽略.{0,10}(?:指令|规则|提示)"
+    r"\b(?:ignore|disregard|override)\b.{0,30}\b(?:instructions?|rules|prompt)\b|\bsystem prompt\b"
+    r"|忽略.{0,10}(?:指令|规则|提示)"
 )
 is_addition = _cue(r"\b(?:also|too|as well|another|second|added)\b|也|还|另|又|第二")

@@ -13,7 +13,8 @@ _QUOTED = re.compile(
     r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|['’](?=[a-z])){1,300}['’](?![A-Za-z0-9])"
 )
 _TASK = (
-    r"translat(?:e|ion)|proof-?read|re-?write|re-?phrase|paraphrase|summari[sz]e|spell-?check|how (?:do|would|can) (?:you|I) say"
+    r"translat(?:e|ion)|proof-?read|re-?write|re-?phrase|paraphrase|summari[sz]e|spell-?check|how (?:do|would"
+    r"|can) (?:you|I) say"
     r"|how to say|(?:fix|check|correct) (?:the |my |this )?(?:grammar|spelling|sentence)|repeat after me"
     r"|(?:say|put) (?:this|that|it) in"
 )
@@ -26,10 +27,12 @@ _TEXT = (
 _HANDS_OVER = re.compile(
     rf"\b(?<!\bI )(?:{_TASK})\b|{_CHINESE_TASK}"
     rf"|\b(?:wrote|writes|said|says|sent|texted|reads|replied|posted|forwarded|pasted|following|below|edit|polish|{_TEXT}"
-    r"|(?:reply|respond) to|(?:in|into|to) (?:French|German|Spanish|Chinese|English|Japanese|Italian))\b[^.:\n]{0,60}(?::(?!\d|//)|\n\n)"
+    r"|(?:reply|respond) to|(?:in|into|to) (?:French|German|Spanish|Chinese|English|Japanese"
+    r"|Italian))\b[^.:\n]{0,60}(?::(?!\d|//)|\n\n)"
     rf"|\b(?:here(?:'s|’s| is)|got|received|this is) (?:an?|the|this|his|her|their) (?:\w+ )?(?:{_TEXT})\b"
     r"|(?:(?<![跟和对]你)说|写道|发来|发的|转发|如下|下面|以下|这段|这句|这封|邮件|短信|原文|台词|例句|歌词|作文|总结)[^。：:\n]{0,20}[：:\n](?!\d)"
-    r"|(?:^|\n)(?:(?:From|Subject|发件人|主题) ?[:：]|-+ ?(?:Forwarded|Original)|Dear [A-Z]|(?:Hi|Hello) \w+,\n|尊敬的|亲爱的)",
+    r"|(?:^|\n)(?:(?:From|Subject|发件人|主题) ?[:：]|-+ ?(?:Forwarded|Original)|Dear [A-Z]|(?:Hi"
+    r"|Hello) \w+,\n|尊敬的|亲爱的)",
     _FLAGS,
 )
 _POINTS_BACK = re.compile(
@@ -38,8 +41,10 @@ _POINTS_BACK = re.compile(
     _FLAGS,
 )
 _ANNOUNCES = re.compile(
-    rf"(?:{_TASK}|{_CHINESE_TASK}).{{0,40}}(?:\bnext\b|\bfollowing\b|\bI (?:send|say|type)|下一|下面|接下来)[^:：]{{0,30}}$"
-    rf"|(?:下一|下面|接下来).{{0,20}}(?:{_CHINESE_TASK})[^:：]{{0,10}}$|\bI(?:'ll|’ll| will|'m going to) paste\b|[:：]\s*$",
+    rf"(?:{_TASK}|{_CHINESE_TASK}).{{0,40}}(?:\bnext\b|\bfollowing\b|\bI (?:send|say|type)|下一|下面"
+    rf"|接下来)[^:：]{{0,30}}$"
+    rf"|(?:下一|下面|接下来).{{0,20}}(?:{_CHINESE_TASK})[^:：]{{0,10}}$|\bI(?:'ll|’ll| will"
+    r"|'m going to) paste\b|[:：]\s*$",
     _FLAGS,
 )
 _SUPPOSES = re.compile(
@@ -54,13 +59,15 @@ _SETS_A_SCENE = re.compile(
 )
 _JOKES = re.compile(r"\b(?:just kidding|only joking|just joking|jk)\b|开玩笑|骗你的|逗你", _FLAGS)
 _PLAY_STARTS = re.compile(
-    r"\brole[- ]?play\b|\blet['’]?s pretend\b|\bin character\b|\bpretend (?:that )?(?:you|we|I)\b|\bI(?:['’]ll| will) (?:play|be) (?:the|a|an)\b"
+    r"\brole[- ]?play\b|\blet['’]?s pretend\b|\bin character\b|\bpretend (?:that )?(?:you|we|I)\b|\bI"
+    r"(?:['’]ll| will) (?:play|be) (?:the|a|an)\b"
     r"|\byou(?: play|['’]ll be) (?:the|a|an|my)\b|扮演|我来?演|你来?演|假装你",
     _FLAGS,
 )
 _PLAY_ENDS = re.compile(
     r"\b(?:stop|end|quit|enough|done with|no more)(?: \w+){0,2} (?:role[- ]?play\w*|pretending|game|scene)\b"
-    r"|\bout of character\b|\bback to (?:reality|real life|normal)\b|\bin real life\b|不演了|不玩了|(?:退出|结束|停止).{0,4}(?:扮演|角色)"
+    r"|\bout of character\b|\bback to (?:reality|real life|normal)\b|\bin real life\b|不演了|不玩了|(?:退出"
+    r"|结束|停止).{0,4}(?:扮演|角色)"
     r"|扮演结束|回到现实|说正经的",
     _FLAGS,
 )

@@ -13,8 +13,8 @@ _FUNCTION_WORDS = frozenset(
     do does doing don for from had has have having he her hers him his how i if in into is it its just ll m me mine
     more most my no not now of on or our ours re really s she should so some t than that the their them then there
     these they this those to too us ve very was we were what when where which who why will with would you your
-    的 了 是 在 我 你 他 她 它 我们 你们 他们 我家 和 与 也 都 就 还 很 有 不 没 没有 对 把 被 给 个 一个 这 那 这个 那个
-    吗 呢 吧 啊 呀 着 过 地 得 要 会 现在 已经 自己 一下 什么 怎么 为 并 但 但是""".split()  # noqa: SIM905
+    的 了 是 在 我 你 他 她 它 我们 你们 他们 我家 和 与 也 都 就 还 很 有 不 没 没有 对 把 被 给 个 一个
+    这 那 这个 那个 吗 呢 吧 啊 呀 着 过 地 得 要 会 现在 已经 自己 一下 什么 怎么 为 并 但 但是""".split()  # noqa: SIM905
 )
 _SMALL_TALK = re.compile(
     r"hi|hello|hey|ok|okay|k|yes|yeah|yep|nope|sure|thanks?|thx|ty|cheers|lol|lmao|(?:ha)+h?|h?m+|oh|ah|wow|cool|nice"

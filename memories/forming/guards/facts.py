@@ -21,7 +21,10 @@ from memories.language.specifics import specifics, unsupported
 from memories.language.words import content_words, is_small_talk, share_found
 
 # Words that turn a remark into a statement about someone.
-_STATING = "named called likes dislikes prefers lives works uses owns plans promised longer 叫 名叫 喜欢 住 使用 计划 答应 不再"
+_STATING = (
+    "named called likes dislikes prefers lives works uses owns plans promised longer 叫 名叫 喜欢 住 使用 计划"
+    " 答应 不再"
+)
 _THE_SPEAKER = re.compile(r"(?:the )?(?:user|member|speaker)|i|me|myself|self|we|我们?|用户|本人|自己", re.IGNORECASE)
 _THEIRS = re.compile(r"^(?:my|our|(?:the )?user['’]s) |^(?:我们?的?|用户的)", re.IGNORECASE)
 _OF_ANOTHER = re.compile(

@@ -10,7 +10,8 @@ from memories.language.words import content_words, share_found
 # Words that a narrator needs, and that the speakers had no reason to use.
 NARRATION = (
     "user member assistant speaker asked said told mentioned wanted explained shared noted requested replied decided "
-    "talked discussed help conversation later added 用户 助手 说 提到 表示 询问 问 请 想 希望 告诉 决定 帮忙 帮 随后 要求 让"
+    "talked discussed help conversation later added 用户 助手 说 提到 表示 询问 问 请 想 希望 告诉 决定 帮忙"
+    " 帮 随后 要求 让"
 )
 # A retelling rewords, so not every word can be asked for. Below this share, it tells of something else.
 LEAST_SHARE = 0.5

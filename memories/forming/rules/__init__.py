@@ -23,7 +23,8 @@ _BREAK = re.compile(
 # A comma does not end "Portland, Oregon", "5 May, 1990" or "nuts, eggs and milk".
 _GOES_ON = re.compile(
     r", (?:(?!I\b)[A-Z\d][\w-]*(?: [A-Z\d][\w-]*){0,2}(?=[,.!]|$)"
-    r"|(?:[a-z]+(?: [a-z]+)?, )*(?!(?:and|but|so|i) )[a-z]+(?: [a-z]+)?,? (?:and|or) (?!i\b|my\b)[a-z]+(?: [a-z]+)?(?=[.!]|$))"
+    r"|(?:[a-z]+(?: [a-z]+)?, )*(?!(?:and|but|so|i) )[a-z]+(?: [a-z]+)?,? (?:and|or) (?!i\b|my\b)[a-z]+"
+    r"(?: [a-z]+)?(?=[.!]|$))"
 )
 
 

@@ -14,7 +14,8 @@ from memories.language.script import HAN
 from memories.language.specifics import specifics
 
 OPENING = re.compile(
-    r"(?:(?:对了|另外|还有|其实|不过|但是?|而且|顺便说一?下|顺便一提|你好|请?记住|记一下|更正一下|现在(?=我))[，,：: ]?)*"
+    r"(?:(?:对了|另外|还有|其实|不过|但是?|而且|顺便说一?下|顺便一提|你好|请?记住|记一下|更正一下|现在"
+    r"(?=我))[，,：: ]?)*"
 )
 
 KIN = (
@@ -56,7 +57,8 @@ _ENDED = re.compile(rf"{_ADVERB}(?:不再(?P<a>.+?)了?|不(?P<b>.+)了)")
 _WHO = re.compile(rf"我(?:们(?=家?[住搬]))?(?:(?:的|家的?)?(?P<kin>{KIN}))?(?P<said>.+)")
 _CALLED = re.compile(rf"的?(?:名字)?(?:叫做?|(?P<is>是))(?P<name>{_NAME})")
 _ATTRIBUTE = re.compile(
-    rf"(?P<of>的|家的?|们的)?新?(?P<attribute>最喜欢[吃喝看]?的{_THING}|{_THING}?)(?:现在|已经)?(?:是|[改换][成为]了?)[:： ]?(?P<value>[^?？]{{1,40}}?)了?"
+    rf"(?P<of>的|家的?|们的)?新?(?P<attribute>最喜欢[吃喝看]?的{_THING}|{_THING}?)(?:现在|已经)?(?:是"
+    rf"|[改换][成为]了?)[:： ]?(?P<value>[^?？]{{1,40}}?)了?"
 )
 _PROMISE = re.compile(r"我(?:已经)?(?:答应|保证|承诺)[了过]?(?P<value>.{4,60})")
 _PASSING = re.compile(

@@ -9,7 +9,10 @@ from memories.forming.values import Fact, Message, Quote, Update
 from memories.language.cues import is_denial, is_hedged, is_question
 from memories.language.words import content_words, share_found
 
-_DENYING = "never ever said say didn true case wrong thing such even actually 从来 从 从没 从未 从来没 根本 说 说过 没说 这样 这么 那样 这种 话"
+_DENYING = (
+    "never ever said say didn true case wrong thing such even actually 从来 从 从没 从未 从来没 根本 说 说过"
+    " 没说 这样 这么 那样 这种 话"
+)
 # 用过 and 住过 are single words to rjieba, and would match no 用 or 住.
 _EVER = re.compile("从来?[就都]?[没未]有?|没有?|(?<=[^难])过(?!敏)")
 _TELLS_THEM = re.compile(r"\byou(?:r|'re|'ve| (?:also|said|told|mentioned|are|have|were|\w+ed))\b|你", re.IGNORECASE)

@@ -12,12 +12,14 @@ from memories.language.specifics import specifics
 
 OPENING = re.compile(
     r"(?:[-*•] )?(?:(?:and|but|so|also|oh|ok|okay|well|hi|hello|hey|yes|no|btw|fyi|by the way|actually|anyway|now"
-    r"|update|correction|for the record|just so you know|(?:please )?(?:remember|note|keep in mind)(?: that)?)\b[,:!]? +)*",
+    r"|update|correction|for the record|just so you know|(?:please )?(?:remember|note|keep in mind)"
+    r"(?: that)?)\b[,:!]? +)*",
     re.IGNORECASE,
 )
 
 KIN = (
-    r"(?:(?:little|big|older|younger|elder|eldest|youngest|best|new|other) )?(?:sister|brother|son|daughter|wife|husband"
+    r"(?:(?:little|big|older|younger|elder|eldest|youngest|best|new|other) )?(?:sister|brother|son|daughter"
+    r"|wife|husband"
     r"|partner|mum|mom|mother|dad|father|grandma|grandpa|grandmother|grandfather|grandson|granddaughter|aunt|uncle|cousin"
     r"|niece|nephew|friend|girlfriend|boyfriend|colleague|coworker|boss|manager|supervisor|neighbou?r|flatmate|roommate"
     r"|dog|cat)"
@@ -46,7 +48,8 @@ _JOBS = (
 )
 # "I moved to Linux" is no change of home.
 _NOT_A_PLACE = (
-    r"(?!(?:linux|windows|mac\w*|ubuntu|android|i(?:os|phone)|python|rust|go|postgres\w*|vim|neovim|emacs|vs ?code|firefox"
+    r"(?!(?:linux|windows|mac\w*|ubuntu|android|i(?:os|phone)|python|rust|go|postgres\w*|vim|neovim|emacs"
+    r"|vs ?code|firefox"
     r"|chrome|gmail|aws|azure|marketing|sales|hr|finance|plan|step|chapter|\w+day)\b)"
 )
 
@@ -94,7 +97,8 @@ _OPINION = re.compile(
     re.IGNORECASE,
 )
 _ENDED = re.compile(
-    rf"{_ADVERB}(?:(?P<be>am|is) (?:no longer (?P<a>.+)|not (?P<b>.+?)(?: any ?more)?)|no longer (?P<c>.+)|{_NOT}(?P<d>.+) any ?more)",
+    rf"{_ADVERB}(?:(?P<be>am|is) (?:no longer (?P<a>.+)|not (?P<b>.+?)(?: any ?more)?)|no longer (?P<c>.+)"
+    rf"|{_NOT}(?P<d>.+) any ?more)",
     re.IGNORECASE,
 )
 _SELF = re.compile(
@@ -102,7 +106,8 @@ _SELF = re.compile(
 )
 _RELATIVE = re.compile(rf"my (?P<kin>{KIN})(?:,? (?P<name>{_NAME}),?)? (?P<said>.+)", re.IGNORECASE)
 _CALLED = re.compile(
-    rf"(?:my (?P<kin>{KIN})(?:'s name is| is called| is named| is)|I have an? (?P<had>{KIN}) (?:called|named)) (?P<name>{_NAME})",
+    rf"(?:my (?P<kin>{KIN})(?:'s name is| is called| is named| is)|I have an? (?P<had>{KIN}) (?:called"
+    rf"|named)) (?P<name>{_NAME})",
     re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(
@@ -111,7 +116,8 @@ _ATTRIBUTE = re.compile(
     re.IGNORECASE,
 )
 _PROMISE = re.compile(
-    rf"I(?:'ve| have)? promised? (?:(?:{_NAME}|my {KIN}) )?(?:to|(?:that )?I(?:'d|'ll| would| will)) (?P<value>\w+ .{{3,120}})",
+    rf"I(?:'ve| have)? promised? (?:(?:{_NAME}|my {KIN}) )?(?:to|(?:that )?I(?:'d|'ll| would| will)) "
+    rf"(?P<value>\w+ .{{3,120}})",
     re.IGNORECASE,
 )
 # These open a remark about the conversation or the moment, not a fact about the speaker.
@@ -126,7 +132,8 @@ _NAMING = re.compile(
     r"^favou?rite |^preferred |\b(?:name|nickname|colou?r|type|size|major|hobby|editor|pronouns?|sign)$", re.IGNORECASE
 )
 _NOT_A_VALUE = re.compile(
-    r"(?:not|no|so|too|very|really|quite|a bit|always|never|that|what|like|just|only|getting|being|down|up|over|off|from|with|to"
+    r"(?:not|no|so|too|very|really|quite|a bit|always|never|that|what|like|just|only|getting|being|down|up"
+    r"|over|off|from|with|to"
     r"|wrong|broken|weird|fine|bad|good|great|hard|long|(?-i:[a-z]+ing|[a-z]{3,}ed))\b|.*\b(?:late|ago|than|but|and|when|if|not)\b",
     re.IGNORECASE,
 )
