@@ -59,9 +59,11 @@ _SETS_A_SCENE = re.compile(
 )
 _JOKES = re.compile(r"\b(?:just kidding|only joking|just joking|jk)\b|开玩笑|骗你的|逗你", _FLAGS)
 _PLAY_STARTS = re.compile(
-    r"\brole[- ]?play\b|\blet['’]?s pretend\b|\bin character\b|\bpretend (?:that )?(?:you|we|I)\b|\bI"
+    r"(?:^|\b(?:let['’]?s|we|to|a|some|please|you) (?:do )?)role[- ]?play\b(?! game)"
+    r"|\blet['’]?s pretend\b|\bin character\b|\bpretend (?:that )?(?:you|we|I)\b|\bI"
     r"(?:['’]ll| will) (?:play|be) (?:the|a|an)\b"
-    r"|\byou(?: play|['’]ll be) (?:the|a|an|my)\b|扮演|我来?演|你来?演|假装你",
+    r"|\byou(?: play|['’]ll be) (?:the|a|an|my)\b|[你我请]们?[来要想]?扮演|[玩来做行始个]角色扮演|^角色扮演"
+    r"|我来?演|你来?演|假装你",
     _FLAGS,
 )
 _PLAY_ENDS = re.compile(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from uuid import uuid4
 
 from memories.forming.attributes import topic
 from memories.forming.rules import chinese, english
@@ -38,6 +40,14 @@ def read(message: Message) -> list[Claim]:
         if _is_plain(quote)
         for reading in (chinese if has_chinese(quote.text) else english).read(quote.text.replace("’", "'"))
     ]
+
+
+def describe(text: str) -> dict[str, str]:
+    """The subject, attribute, value and category of a fact that a person wrote, if it is one plain statement."""
+    claims = read(Message(uuid4(), "", text, datetime.now(UTC)))
+    if len(claims) != 1 or claims[0].subject.startswith(("'s ", "的")):
+        return {"category": claims[0].category} if claims else {}
+    return {name: getattr(claims[0], name) for name in ("subject", "attribute", "value", "category")}
 
 
 def clauses(message: Message) -> Iterator[Quote]:
