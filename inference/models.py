@@ -55,6 +55,7 @@ class Models:
             on_starter=bool(chat and chat.is_starter),
             progress=[progress for slot in slots if (progress := slot.progress)],
             problems=[problem for slot in slots if (problem := slot.problem)],
+            reading_speed=chat.reading_speed if chat else None,
         )
 
     def drop_states(self) -> None:

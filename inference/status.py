@@ -34,6 +34,8 @@ class ModelStatus:
     on_starter: bool
     progress: list[Progress]
     problems: list[Problem]
+    # Prompt tokens a second, in recent work. None before the first prompt, and on a model server.
+    reading_speed: float | None = None
 
 
 class LoadFailed(Exception):

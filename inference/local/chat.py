@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from queue import Empty
+from statistics import median
 
 from inference import machine
 from inference.catalogue import Sampling
@@ -40,11 +41,17 @@ class LocalChat:
         self.context_tokens = min(settings.context_tokens or DEFAULT_CONTEXT_TOKENS, weights.trained_tokens)
         self.prompts = Prompts(weights)
         self.states = StateCache(settings.state_cache_mb * 2**20 or _default_cache_bytes(weights))
-        self.scheduler = Scheduler(Runner(weights, cores, self.states))
+        self._runner = Runner(weights, cores, self.states)
+        self.scheduler = Scheduler(self._runner)
         self._weights = weights
         self._sampling = sampling
         # When Qwen replaces the starter, the starter's thread and weights go with its last reply.
         weakref.finalize(self, self.scheduler.close, wait=False).atexit = False
+
+    @property
+    def reading_speed(self) -> float | None:
+        speeds = self._runner.recent_speeds.copy()
+        return median(speeds) if speeds else None
 
     def count_tokens(self, text: str) -> int:
         return self.prompts.count(text)

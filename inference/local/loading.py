@@ -62,7 +62,7 @@ class LocalLoader:
     def _wanted_chat_model(self) -> catalogue.ChatModel | Path:
         if self._settings.chat_model:
             return _resolve(self._settings.chat_model, catalogue.CHAT_MODELS, "NATMEM_CHAT_MODEL")
-        return choose_qwen(self._files)
+        return choose_qwen(self._files, self._cores.limit, self._settings.gpu_layers, self._report)
 
     def _must_download(self, model: catalogue.Model | Path) -> bool:
         return not isinstance(model, Path) and not self._files.has(model)

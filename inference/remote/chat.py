@@ -25,6 +25,7 @@ THINKING_OFF: tuple[dict[str, Any], ...] = (
 
 class RemoteChat:
     is_starter = False
+    reading_speed = None
 
     def __init__(self, server: Server, name: str, context_tokens: int, *, cuts_silently: bool = False) -> None:
         self.server = server
