@@ -12,8 +12,10 @@ from filelock import FileLock, Timeout
 # Told the bytes so far and the total, or 0 while that is unknown. It may raise to stop the download.
 OnProgress = Callable[[int, int], None]
 
-# The pauses, in seconds, between attempts that gain nothing. An attempt that gains bytes starts the list again.
-PAUSES = (0.5, 2.0)
+# Seconds between attempts that gain nothing. A host that has never answered is soon given up, so that an offline
+# machine starts quickly. One that has sent some of the file is worth waiting for.
+FIRST_PAUSES = (0.5, 2)
+LATER_PAUSES = (0.5, 2, 5, 15, 30)
 TIMEOUT = httpx.Timeout(120, connect=15)
 
 
@@ -88,7 +90,7 @@ def _fetch_verified(url: str, part: Path, sha256: str | None, size: int | None, 
 
 
 def _fetch(url: str, part: Path, size: int | None, progress: OnProgress) -> None:
-    pauses = iter(PAUSES)
+    pauses = iter(FIRST_PAUSES)
     furthest = _length(part)
     while size is None or _length(part) < size:
         try:
@@ -96,7 +98,7 @@ def _fetch(url: str, part: Path, size: int | None, progress: OnProgress) -> None
             return
         except _Interrupted:
             if _length(part) > furthest:
-                furthest, pauses = _length(part), iter(PAUSES)
+                furthest, pauses = _length(part), iter(LATER_PAUSES)
             if (pause := next(pauses, None)) is None:
                 raise
             time.sleep(pause)

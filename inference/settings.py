@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 HUGGING_FACE = "https://huggingface.co"
 
@@ -36,8 +37,8 @@ class ModelSettings:
             embed_model=_text("NATMEM_EMBED_MODEL"),
             chat_url=_url("NATMEM_CHAT_URL"),
             embed_url=_url("NATMEM_EMBED_URL"),
-            chat_api_key=_text("NATMEM_CHAT_API_KEY"),
-            embed_api_key=_text("NATMEM_EMBED_API_KEY"),
+            chat_api_key=_key("NATMEM_CHAT_API_KEY"),
+            embed_api_key=_key("NATMEM_EMBED_API_KEY"),
             hf_endpoint=_url("HF_ENDPOINT") or HUGGING_FACE,
             threads=_number("NATMEM_THREADS", least=1) or 0,
             context_tokens=_number("NATMEM_CONTEXT_TOKENS", least=1024) or 0,
@@ -51,10 +52,22 @@ def _text(variable: str) -> str:
     return os.environ.get(variable, "").strip()
 
 
+def _key(variable: str) -> str:
+    key = _text(variable)
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError(f"{variable} holds a character that cannot be sent in a header.")
+    return key
+
+
 def _url(variable: str) -> str:
     url = _text(variable)
-    if url and not url.startswith(("http://", "https://")):
-        raise ValueError(f"{variable} must start with http:// or https://.")
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if url and not is_valid:
+        raise ValueError(f"{variable} must be an address that starts with http:// or https://.")
     return url.rstrip("/")
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import json
 import weakref
 from typing import Any
 
@@ -16,8 +17,8 @@ from inference.local.weights import Weights
 Tokens = NDArray[np.intp]
 
 CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
-# The library's own rule lets raw line breaks into a string, which is not JSON.
-CHARACTER = r'[^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})'
+# The library's own rule lets raw line breaks into a string, which is not JSON, and bytes that are no character.
+CHARACTER = r'[ !#-\x5B\x5D-\uD7FF\uE000-\U0010FFFF] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})'
 # llama.cpp refuses to count further than this.
 LONGEST_REPETITION = 1999
 WIDEST_INTEGER_RANGE = 1000
@@ -40,6 +41,13 @@ class _Converter(SchemaConverter):
         if isinstance(kind, list):
             return super().visit({"anyOf": [schema | {"type": one} for one in kind]}, name)
         return super().visit(schema, name)
+
+    def _format_literal(self, literal: str) -> str:
+        # The library leaves backslashes unescaped.
+        return json.dumps(literal, ensure_ascii=False)
+
+    def _generate_constant_rule(self, value: object) -> str:
+        return self._format_literal(json.dumps(value, ensure_ascii=False))
 
 
 def to_gbnf(schema: dict[str, Any]) -> str:

@@ -109,9 +109,9 @@ class LocalLoader:
 def _resolve(name: str, listed: Mapping[str, Listed], variable: str) -> Listed | Path:
     if model := listed.get(name.lower()):
         return model
-    path = Path(name).expanduser()
-    if path.is_file():
-        return path
+    with suppress(OSError, RuntimeError):
+        if (path := Path(name).expanduser()).is_file():
+            return path
     raise LoadFailed(
         f"{variable} is {name!r}, which is neither a model that natmem knows nor a file.",
         f"Set it to the path of a GGUF file or to one of {', '.join(listed)}, and restart natmem.",
