@@ -15,6 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from inference.engines import ModelError, Turn
 from inference.local.weights import Weights
+from inference.thinking import CLOSE, OPEN
 from inference.turns import Message, alternating, as_messages
 
 # Noncharacters, which Unicode sets aside for a program's inner use.
@@ -42,7 +43,8 @@ class Prompts:
             self._template = environment.from_string(source, names)
         except TemplateError as error:
             raise ModelError(f"its chat template cannot be read ({error})") from error
-        spellings = "|".join(map(re.escape, weights.markup())) or BREAK
+        # Templates cut a past reply at its think tags, whether or not they are tokens.
+        spellings = "|".join(map(re.escape, [*weights.markup(), OPEN, CLOSE]))
         self._markup_start = re.compile(f"(?={spellings}).", re.DOTALL)
 
     def tokens(self, turns: Sequence[Turn]) -> list[int]:

@@ -48,6 +48,10 @@ class Runner:
         finally:
             context.clear()
 
+    def rest(self) -> None:
+        """Give the context's memory back. The next task makes a new one."""
+        self._context = None
+
     def _steps(self, task: Task, context: Context, work: Work) -> Iterator[None]:
         position = self._restore(task, context)
         while position < len(task.tokens):

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 STARVED_SECONDS = 60.0
 SPELL_SECONDS = 5.0
+IDLE_SECONDS = 60.0
 
 
 class Scheduler:
@@ -101,7 +102,8 @@ class Scheduler:
 
     def _next(self) -> Task | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._line.tasks or self._is_closed)
+            while not self._changed.wait_for(lambda: self._line.tasks or self._is_closed, IDLE_SECONDS):
+                self._runner.rest()
             if self._is_closed:
                 return None
             order = self._line.in_order()

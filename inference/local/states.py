@@ -44,9 +44,10 @@ class StateCache:
     def add(self, new: State) -> None:
         if len(new.data) > self.limit_bytes:
             return
-        # A conversation's earlier states now serve only a retry or an edit, so they are the first to go.
-        self._states.sort(key=lambda state: state.is_shared or not state.starts(new.tenant, new.tokens))
-        self._states.append(new)
+        earlier = [state for state in self._states if not state.is_shared and state.starts(new.tenant, new.tokens)]
+        others = [state for state in self._states if state not in earlier]
+        # Of the conversation's earlier states, the latest still serves a retry. It is the first to go.
+        self._states = [*sorted(earlier, key=lambda state: len(state.tokens))[-1:], *others, new]
         while self.size_bytes > self.limit_bytes:
             del self._states[0]
 

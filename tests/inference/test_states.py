@@ -5,7 +5,7 @@ import pytest
 
 from inference.engines import Turn
 from inference.local.context import Context
-from tests.inference.calls import answer, ask, in_thread
+from tests.inference.calls import answer, ask, in_thread, until
 
 SYSTEM = Turn("system", "You help a family with its plans, and you answer briefly and kindly. " * 3)
 HISTORY = [SYSTEM, Turn("user", "My locker code is K-4719. " * 4), Turn("assistant", "I have noted that.")]
@@ -142,3 +142,17 @@ def test_the_live_context_is_empty_after_a_reply(qwen, run):
     run(qwen)
     qwen.scheduler.wait_until_idle()
     assert context.save()[:] == empty
+
+
+def test_a_retry_still_has_its_state_after_the_next_was_prepared(qwen, run):
+    run(qwen)
+    qwen.prepare([*PROMPT, Turn("assistant", "K-4719.")], "ana")
+    assert run(qwen)[1] == len(qwen.prompts.prefix(HISTORY))
+
+
+def test_an_idle_model_frees_its_context_but_keeps_its_states(qwen, run, monkeypatch):
+    monkeypatch.setattr("inference.local.scheduler.IDLE_SECONDS", 0.01)
+    fresh, _ = run(qwen)
+    until(lambda: qwen._runner._context is None)
+    restored, cached = run(qwen)
+    assert cached and np.array_equal(restored, fresh)
