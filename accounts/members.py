@@ -1,0 +1,68 @@
+"""Workspaces and their members."""
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from accounts import audit, events, projects
+from accounts.errors import Refused
+from accounts.models import Member, Project, Workspace
+from accounts.scope import scope
+from accounts.text import checked, checked_name
+
+DEFAULT_WORKSPACE = "Home"
+SHORTEST_PASSWORD = 8
+LONGEST_PASSWORD = 1000
+
+
+def named(name: str) -> Member:
+    if member := Member.objects.filter(name__iexact=_sign_in_name(name)).first():
+        return member
+    raise Refused(_("There is no member named %(name)s.") % {"name": name})
+
+
+def add(workspace: Workspace, name: str, password: str, *, is_admin: bool = False, by: Member | None = None) -> Member:
+    member = Member(workspace=workspace, name=_sign_in_name(name), is_admin=is_admin)
+    member.set_password(_checked_password(password))
+    with scope(workspace.id):
+        try:
+            member.save()
+        except IntegrityError:
+            raise Refused(_("The name %(name)s is taken.") % {"name": member.name}) from None
+        audit.record("member.add", by, member.id, admin=is_admin)
+        projects.join(Project.objects.create(workspace=workspace, kind=Project.Kind.PERSONAL), member, by)
+        projects.join(projects.everyone(workspace.id), member, by)
+    return member
+
+
+@transaction.atomic
+def add_to_named_workspace(workspace_name: str | None, name: str, password: str, *, is_admin: bool = False) -> Member:
+    return add(_workspace(checked_name(workspace_name or DEFAULT_WORKSPACE)), name, password, is_admin=is_admin)
+
+
+def set_password(member: Member, password: str, by: Member | None) -> None:
+    """Also ends the member's sign-ins, which are signed with the old password."""
+    member.set_password(_checked_password(password))
+    with scope(member.workspace_id):
+        member.save(update_fields=["password"])
+        audit.record("member.password", by, member.id)
+        events.access_changed(member.id)
+
+
+def _workspace(name: str) -> Workspace:
+    workspace, is_new = Workspace.objects.get_or_create(name__iexact=name, defaults={"name": name})
+    if is_new:
+        with scope(workspace.id):
+            Project.objects.create(workspace=workspace, kind=Project.Kind.EVERYONE)
+            audit.record("workspace.create", None, workspace.id)
+    return workspace
+
+
+def _sign_in_name(name: str) -> str:
+    # Normalised as the sign-in form does it, or a name typed in full-width letters could never sign in.
+    return checked_name(Member.normalize_username(name))
+
+
+def _checked_password(password: str) -> str:
+    if len(checked(password, _("The password"), LONGEST_PASSWORD)) < SHORTEST_PASSWORD:
+        raise Refused(_("The password needs at least %(count)d characters.") % {"count": SHORTEST_PASSWORD})
+    return password

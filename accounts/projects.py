@@ -1,0 +1,70 @@
+"""Projects, and who is in them."""
+
+from uuid import UUID
+
+from django.db.models import Case, When
+from django.db.models.functions import Lower
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs, events, spaces
+from accounts.errors import Refused
+from accounts.models import Member, Membership, Project
+from accounts.scope import scope
+from accounts.text import checked_name
+
+
+def of(member: Member) -> list[Project]:
+    fixed_first = Case(When(kind=Project.Kind.PERSONAL, then=0), When(kind=Project.Kind.EVERYONE, then=1), default=2)
+    with scope(member.workspace_id):
+        return list(Project.objects.filter(memberships__member=member).order_by(fixed_first, Lower("name")))
+
+
+def get(member: Member, project_id: UUID | None = None) -> Project:
+    """One of the member's projects; without an id, the personal one."""
+    which = {"id": project_id} if project_id else {"kind": Project.Kind.PERSONAL}
+    with scope(member.workspace_id):
+        return get_object_or_404(Project, memberships__member=member, **which)
+
+
+def everyone(workspace_id: UUID) -> Project:
+    with scope(workspace_id):
+        return Project.objects.get(kind=Project.Kind.EVERYONE)
+
+
+def create(member: Member, name: str) -> Project:
+    with scope(member.workspace_id):
+        project = Project.objects.create(workspace_id=member.workspace_id, name=checked_name(name))
+        audit.record("project.create", member, project.id)
+        join(project, member, by=member)
+    return project
+
+
+def join(project: Project, member: Member, by: Member | None) -> None:
+    with scope(project.workspace_id):
+        if member.workspace_id != project.workspace_id:
+            raise Refused(_("That member is not in this workspace."))
+        if project.kind == Project.Kind.PERSONAL and project.memberships.exists():
+            raise Refused(_("A personal project cannot be shared."))
+        Membership.objects.get_or_create(workspace_id=project.workspace_id, project=project, member=member)
+        spaces.own_space(member, project)
+        spaces.shared_space(project)
+        audit.record("project.join", by, project.id, member=member.id)
+
+
+def leave(project: Project, member: Member, by: Member | None) -> None:
+    """The member's private space in the project is kept, and is theirs again if they rejoin."""
+    if project.kind != Project.Kind.NAMED:
+        raise Refused(_("Nobody can leave %(project)s.") % {"project": project})
+    with scope(project.workspace_id):
+        epochs.advance(project.spaces.values_list("id", flat=True))
+        project.memberships.filter(member=member).delete()
+        audit.record("project.leave", by, project.id, member=member.id)
+        events.access_changed(member.id)
+
+
+def set_reads_personal(member: Member, project: Project, reads: bool) -> None:
+    with scope(member.workspace_id):
+        epochs.advance([spaces.own_space(member, project).id])
+        project.memberships.filter(member=member).update(reads_personal=reads)
+        audit.record("project.reads_personal", member, project.id, on=reads)

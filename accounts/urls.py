@@ -1,0 +1,19 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from accounts import sign_in, views
+
+urlpatterns = [
+    path("sign-in/", sign_in.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("welcome/<str:key>/", sign_in.create_first_admin, name="first-admin"),
+    path("projects/", views.project_list, name="projects"),
+    path("projects/switch/", views.switch_project, name="switch-project"),
+    path("projects/<uuid:project_id>/reads-personal/", views.set_reads_personal, name="reads-personal"),
+    path("projects/<uuid:project_id>/members/", views.add_to_project, name="project-add-member"),
+    path("projects/<uuid:project_id>/leave/", views.leave_project, name="leave-project"),
+    path("settings/account/", views.account, name="account"),
+    path("settings/password/", views.change_password, name="change-password"),
+    path("settings/tokens/", views.token_list, name="tokens"),
+    path("settings/tokens/<uuid:token_id>/revoke/", views.revoke_token, name="revoke-token"),
+]
