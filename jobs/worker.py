@@ -1,0 +1,124 @@
+"""Runs jobs. A claim is a lease that a heartbeat renews, so the job of a killed worker is taken up by another."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from celery import shared_task
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from accounts.epochs import Stale
+from inference.engines import ModelError, ModelUnavailable
+from jobs.kinds import KINDS, Failure, NotYet
+from jobs.models import Job, Lane
+
+LEASE = timedelta(seconds=30)
+ATTEMPTS = 4
+FIRST_RETRY = timedelta(seconds=2)
+
+logger = logging.getLogger(__name__)
+_lane_locks = {lane: threading.Lock() for lane in Lane.values}
+
+
+@shared_task(name="jobs.drain")
+def drain(lane: str) -> None:
+    if not _lane_locks[lane].acquire(blocking=False):
+        return
+    try:
+        schedule_periodic(lane)
+        while run_next(lane):
+            pass
+    except DatabaseError:
+        logger.exception("The %s lane lost the database, and will try again", lane)
+    finally:
+        _lane_locks[lane].release()
+        connection.close()
+
+
+def schedule_periodic(lane: str) -> None:
+    """A periodic job is one row that is put back after each run, so one missed during downtime runs at the start."""
+    periodic = [kind.name for kind in KINDS.values() if kind.every and kind.lane == lane]
+    rows = [Job(id=uuid.uuid5(uuid.NAMESPACE_OID, name), kind=name, lane=lane) for name in periodic]
+    Job.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def run_next(lane: str) -> bool:
+    job = _claim(lane)
+    if job is None:
+        return False
+    try:
+        if job.attempts > ATTEMPTS:
+            raise Failure("natmem stopped each time that it ran this.")
+        with _heartbeat(job):
+            KINDS[job.kind].handle(job)
+    except NotYet as pause:
+        _put_back(job, pause.after, attempts=job.attempts - 1)
+    except (Stale, ModelUnavailable):
+        _put_back(job, FIRST_RETRY, attempts=job.attempts - 1)
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.id, job.kind)
+        _fail(job, str(error) if isinstance(error, Failure | ModelError) else type(error).__name__)
+    else:
+        _finish(job)
+    return True
+
+
+@transaction.atomic
+def _claim(lane: str) -> Job | None:
+    now = timezone.now()
+    twin = Job.objects.filter(
+        kind=OuterRef("kind"), target_id=OuterRef("target_id"), state=Job.State.RUNNING, run_at__gt=now
+    )
+    due = Job.objects.filter(~Exists(twin), lane=lane, run_at__lte=now).exclude(state=Job.State.FAILED)
+    job = due.order_by("run_at").select_for_update(skip_locked=True).first()
+    if job:
+        job.state, job.run_at, job.attempts = Job.State.RUNNING, now + LEASE, job.attempts + 1
+        job.save()
+    return job
+
+
+def _claimed(job: Job) -> QuerySet[Job]:
+    """The job's row, unless its lease ran out and another worker has it."""
+    return Job.objects.filter(id=job.id, attempts=job.attempts, state=Job.State.RUNNING)
+
+
+@contextmanager
+def _heartbeat(job: Job) -> Iterator[None]:
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 3):
+            with suppress(DatabaseError):
+                _claimed(job).update(run_at=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _put_back(job: Job, after: timedelta, attempts: int, error: str = "") -> None:
+    _claimed(job).update(state=Job.State.WAITING, run_at=timezone.now() + after, attempts=attempts, error=error)
+
+
+def _finish(job: Job) -> None:
+    if every := KINDS[job.kind].every:
+        _put_back(job, every, attempts=0)
+    else:
+        _claimed(job).delete()
+
+
+def _fail(job: Job, error: str) -> None:
+    if job.attempts < ATTEMPTS:
+        _put_back(job, FIRST_RETRY * 3 ** (job.attempts - 1), job.attempts, error)
+    elif job.kind in KINDS and (every := KINDS[job.kind].every):
+        _put_back(job, every, 0, error)
+    else:
+        _claimed(job).update(state=Job.State.FAILED, error=error)
