@@ -1,0 +1,52 @@
+"""Both run inside the caller's scope, which decides what the target may name."""
+
+from contextlib import ExitStack
+from uuid import UUID
+
+from django.db import transaction
+
+from accounts import audit, epochs
+from accounts.models import Member
+from accounts.scope import in_force
+from memories import ledger
+from memories.forgetting.remove import remove
+from memories.forgetting.trace import Fallout, Target, Trace
+from memories.models import Record, Source
+
+
+@transaction.atomic
+def preview(target: Target, by: Member | None) -> Fallout:
+    """What would go. It can hold other members' rows: count those, and never show them."""
+    with ExitStack() as crossings:
+        return Trace(target, lambda spaces: _enter(crossings, spaces, "preview", by)).run()
+
+
+@transaction.atomic
+def forget(target: Target, by: Member | None) -> Fallout:
+    # Raised first: work in flight has then either committed, and is traced, or will find itself stale.
+    raised = {
+        *Source.objects.filter(id__in=target.sources).values_list("space_id", flat=True).distinct(),
+        *Record.objects.filter(id__in=[*target.records, *target.unlearned])
+        .values_list("space_id", flat=True)
+        .distinct(),
+    }
+    epochs.advance(raised)
+    with ExitStack() as crossings:
+
+        def enter(spaces: set[UUID]) -> None:
+            _enter(crossings, spaces, "forget", by)
+            if spaces - raised:
+                epochs.advance(spaces - raised)
+                raised.update(spaces)
+
+        fallout = Trace(target, enter).run()
+        remove(fallout)
+    counts = {"deleted": len(fallout.deleted), "withdrawn": len(fallout.withdrawn), "records": len(fallout.records)}
+    audit.record("memory.forget", by, None, **counts)
+    ledger.announce_change(fallout.space_ids)
+    return fallout
+
+
+def _enter(crossings: ExitStack, spaces: set[UUID], purpose: str, by: Member | None) -> None:
+    if spaces - in_force().space_ids:
+        crossings.enter_context(audit.crossing(spaces, purpose, by))

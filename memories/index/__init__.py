@@ -1,0 +1,5 @@
+"""One index over every kind of record. Postings and vectors hang on their record, and are deleted with it."""
+
+from memories.index.writing import add_records, add_utterances
+
+__all__ = ["add_records", "add_utterances"]

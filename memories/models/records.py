@@ -1,0 +1,102 @@
+import uuid
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Identified, InSpace, Member
+from accounts.policies import HangsOn
+from memories.models.sources import Source
+
+
+class Record(Identified, InSpace):
+    """One memory, of any kind. Edges say what it was made from."""
+
+    class Kind(models.TextChoices):
+        UTTERANCE = "utterance", _("Said in chat")
+        FACT = "fact", _("Fact")
+        EPISODE = "episode", _("Episode")
+        SUMMARY = "summary", _("Summary")
+        PASSAGE = "passage", _("Document")
+
+    class Status(models.TextChoices):
+        ACTIVE = "active", _("Current")
+        SUPERSEDED = "superseded", _("Earlier")
+        RETRACTED = "retracted", _("Never true")
+        QUARANTINED = "quarantined", _("Awaiting review")
+        EXPIRED = "expired", _("Expired")
+
+    class Origin(models.TextChoices):
+        # An utterance or a passage: a source's own words.
+        VERBATIM = "verbatim"
+        PERSON = "person"
+        RULE = "rule"
+        MODEL = "model"
+        STARTER = "starter"
+
+    class Category(models.TextChoices):
+        IDENTITY = "identity", _("Identity")
+        PREFERENCE = "preference", _("Preferences")
+        PROHIBITION = "prohibition", _("Things to avoid")
+        RELATIONSHIP = "relationship", _("Relationships")
+        PROJECT = "project", _("Projects")
+        EVENT = "event", _("Events")
+        PROMISE = "promise", _("Promises")
+
+    class Promise(models.TextChoices):
+        OPEN = "open", _("Still to do")
+        KEPT = "kept", _("Kept")
+        DROPPED = "dropped", _("Dropped")
+
+    class Review(models.TextChoices):
+        DOUBTFUL = "doubtful", _("The words behind this do not clearly say it.")
+        STARTER = "starter", _("The starter model proposed this, and it is often wrong.")
+        ASKED = "asked", _("You asked to see everything before it is kept.")
+        CONFLICT = "conflict", _("This seems to contradict another memory.")
+        REVIVED = "revived", _("What replaced this was deleted. Is this true again?")
+
+    kind = models.TextField(choices=Kind)
+    status = models.TextField(choices=Status, default=Status.ACTIVE)
+    origin = models.TextField(choices=Origin)
+    text = models.TextField()
+    said_at = models.DateTimeField(default=timezone.now)
+    # Whose words it rests on. These three mean what they do on a source.
+    author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    role = models.TextField(choices=Source.Role, default=Source.Role.USER)
+    speaker = models.TextField(default="")
+    conversation_id = models.UUIDField(null=True, db_index=True)
+
+    # An utterance or a passage is a stretch of one source, from this offset.
+    source = models.ForeignKey(Source, models.DO_NOTHING, null=True, db_constraint=False, related_name="records")
+    start = models.IntegerField(default=0)
+    # An episode's topic, or where a passage stands in its document.
+    cue = models.TextField(default="")
+
+    # Facts. An empty subject is the speaker. A fact that a person wrote may have only its text.
+    subject = models.TextField(default="")
+    attribute = models.TextField(default="")
+    value = models.TextField(default="")
+    category = models.TextField(choices=Category, default="")
+    tags = ArrayField(models.TextField(), default=list)
+    importance = models.FloatField(default=0.5)
+    lasting = models.BooleanField(default=True)
+    # The speaker's view of themselves, which need not be how they act.
+    self_view = models.BooleanField(default=False)
+    holds_from = models.DateTimeField(null=True)
+    holds_until = models.DateTimeField(null=True)
+    promise = models.TextField(choices=Promise, default="")
+    due_at = models.DateTimeField(null=True)
+    pinned = models.BooleanField(default=False)
+
+    # All versions of a fact share a lineage.
+    lineage = models.UUIDField(default=uuid.uuid4, db_index=True)
+    superseded_by = models.UUIDField(null=True)
+    status_changed_at = models.DateTimeField(null=True)
+    # Why it is in the review queue. A conflict is there while both of its facts stay active.
+    review = models.TextField(choices=Review, default="")
+    conflicts_with = models.UUIDField(null=True)
+
+    class Meta(InSpace.Meta):
+        constraints = [*InSpace.Meta.constraints, HangsOn(field="source", name="record_on_source")]
+        indexes = [models.Index(fields=["space", "kind", "said_at"], name="record_by_kind")]

@@ -1,0 +1,54 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Identified, InSpace, Member
+
+
+class Source(Identified, InSpace):
+    """The words of one message, title or document. Chat's and other apps' rows hang on it, and go with it."""
+
+    class Kind(models.TextChoices):
+        MESSAGE = "message"
+        TITLE = "title"
+        DOCUMENT = "document"
+
+    class Role(models.TextChoices):
+        USER = "user"
+        ASSISTANT = "assistant"
+
+    class State(models.TextChoices):
+        LIVE = "live"
+        # Stays in its member's log, but reaches no search, prompt or job.
+        WITHDRAWN = "withdrawn"
+        # Has no text, but still supports its facts.
+        EXPIRED = "expired"
+
+    class Forming(models.TextChoices):
+        NEVER = "never"
+        WAITING = "waiting"
+        # Formed by the starter model, and to be formed again by a real one.
+        PROVISIONAL = "provisional"
+        DONE = "done"
+
+    kind = models.TextField(choices=Kind, default=Kind.MESSAGE)
+    state = models.TextField(choices=State, default=State.LIVE)
+    text = models.TextField()
+    role = models.TextField(choices=Role, default=Role.USER)
+    # The member who typed it, brought it in, or asked for this reply.
+    author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    # Set where the author's own name would not do: in a transcript, or for a persona.
+    speaker = models.TextField(default="")
+    said_at = models.DateTimeField(default=timezone.now)
+    conversation_id = models.UUIDField(null=True)
+    position = models.IntegerField(default=0)
+    # Part of its own conversation, but never of memory: the conversation is temporary, or learning was paused.
+    off_record = models.BooleanField(default=False)
+    forming = models.TextField(choices=Forming, default=Forming.NEVER)
+    # A keyed hash by which the same message is known when it is sent again. Its tombstone is this hash.
+    fingerprint = models.TextField(default="")
+
+    class Meta(InSpace.Meta):
+        indexes = [
+            models.Index(fields=["conversation_id", "position"], name="source_in_conversation"),
+            models.Index(fields=["space", "fingerprint"], name="source_fingerprint"),
+        ]

@@ -1,0 +1,48 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from accounts.models import Member
+from accounts.spaces import Reach
+
+Verdict = Literal["found", "unsure", "none"]
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    member: Member
+    reach: Reach
+    time: datetime
+    limit: int = 10
+    budget: int = 1000
+    # The turns before it in its conversation, oldest first.
+    earlier_turns: Sequence[str] = ()
+    # Messages that the prompt holds anyway, the question among them.
+    in_prompt: frozenset[UUID] = frozenset()
+    # Whether a current fact comes with the value that it replaced.
+    with_earlier_values: bool = True
+
+
+@dataclass(frozen=True)
+class Item:
+    record_id: UUID
+    kind: str
+    text: str
+    time: datetime
+    speaker: str
+    source_ids: Sequence[UUID]
+    # The stretch of the record's text that is shown, if not all of it.
+    span: tuple[int, int] | None = None
+    # Other records whose words the text holds, such as an earlier value. Forgetting must know that they were shown.
+    also_shows: Sequence[UUID] = ()
+
+
+@dataclass(frozen=True)
+class Recall:
+    verdict: Verdict
+    items: Sequence[Item]
+    # Whether the question is one that only memory could answer.
+    personal: bool = False

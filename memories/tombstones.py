@@ -1,0 +1,42 @@
+"""Keyed hashes of what was deleted. They hold no text, and without the data folder's key they confirm no guess."""
+
+import hashlib
+import hmac
+import json
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.conf import settings
+
+from memories.models import Tombstone
+
+
+def digest(*parts: object) -> str:
+    message = json.dumps([str(part) for part in parts]).encode()
+    return hmac.new(settings.TOMBSTONE_KEY.encode(), message, hashlib.sha256).hexdigest()[:40]
+
+
+def of_deleted(row_id: UUID) -> str:
+    return digest("deleted", row_id)
+
+
+def of_withdrawn(source_id: UUID) -> str:
+    return digest("withdrawn", source_id)
+
+
+def of_episode(source_id: UUID) -> str:
+    """The message was part of an episode that was forgotten, and is not to be narrated again."""
+    return digest("episode", source_id)
+
+
+def of_fact(space_id: UUID, text: str) -> str:
+    """The same fact in the same space, whatever its case, spacing and punctuation."""
+    return digest("fact", space_id, "".join(filter(str.isalnum, text.casefold())))
+
+
+def leave(digests: Iterable[str]) -> None:
+    Tombstone.objects.bulk_create([Tombstone(digest=each) for each in set(digests) if each], ignore_conflicts=True)
+
+
+def among(digests: Iterable[str]) -> set[str]:
+    return set(Tombstone.objects.filter(digest__in=list(digests)).values_list("digest", flat=True))

@@ -1,0 +1,34 @@
+"""The personas that a member can talk to."""
+
+from uuid import UUID
+
+from django.db.models.functions import Lower
+from django.http import Http404
+
+from accounts.models import Member
+from accounts.scope import member_scope
+from personas.built_in import all_built_in
+from personas.models import Persona
+
+
+def of(member: Member) -> list[Persona]:
+    with member_scope(member):
+        return [*all_built_in(), *Persona.objects.select_related("space").order_by(Lower("name"))]
+
+
+def find(member: Member, persona_id: UUID) -> Persona | None:
+    if built_in := next((each for each in all_built_in() if each.id == persona_id), None):
+        return built_in
+    with member_scope(member):
+        return Persona.objects.select_related("space").filter(id=persona_id).first()
+
+
+def get(member: Member, persona_id: UUID) -> Persona:
+    if persona := find(member, persona_id):
+        return persona
+    raise Http404
+
+
+def or_default(member: Member, persona_id: UUID) -> Persona:
+    """A conversation outlives its persona, which its owner may delete or stop sharing."""
+    return find(member, persona_id) or all_built_in()[0]
