@@ -1,0 +1,113 @@
+"""Starting, arranging and deleting conversations."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs, events, spaces
+from accounts.errors import Refused
+from accounts.models import Member, Project, Space
+from accounts.scope import member_scope, space_scope
+from chat.models import Conversation
+from memories import forgetting, moving
+from memories.models import Source
+from personas import roster
+from personas.built_in import EVERYDAY
+
+
+def get(member: Member, conversation_id: UUID) -> Conversation:
+    with member_scope(member):
+        return get_object_or_404(Conversation.objects.select_related("space__project"), id=conversation_id)
+
+
+def start(
+    member: Member, project: Project, kind: str = Conversation.Kind.PRIVATE, persona_id: UUID = EVERYDAY, **fields: Any
+) -> Conversation:
+    persona = roster.get(member, persona_id)
+    is_group = kind == Conversation.Kind.GROUP
+    if kind not in Conversation.Kind.values:
+        raise Refused(_("A conversation is private, group or temporary."))
+    if is_group and not persona.is_shared:
+        raise Refused(_("%(name)s is a private persona. Share it before using it in a group.") % {"name": persona.name})
+    space = _space(member, project, is_group, persona.id if persona.own_memory else None)
+    with space_scope(space):
+        conversation = Conversation.objects.create(
+            space=space, kind=kind, starter=member, persona_id=persona.id, **fields
+        )
+        audit.record("conversation.start", member, conversation.id)
+    return conversation
+
+
+def _space(member: Member, project: Project, is_group: bool, persona_id: UUID | None) -> Space:
+    if is_group and project.kind == Project.Kind.PERSONAL:
+        raise Refused(_("A group conversation needs a shared project."))
+    return spaces.shared_space(project, persona_id) if is_group else spaces.own_space(member, project, persona_id)
+
+
+def lock(conversation: Conversation) -> Conversation:
+    """The conversation as it now is, safe from deletion and from other writers until the transaction ends."""
+    epochs.hold([conversation.space_id])
+    rows = Conversation.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
+    return get_object_or_404(rows, id=conversation.id)
+
+
+def set_pinned(member: Member, conversation: Conversation, pinned: bool) -> None:
+    _mark(member, conversation, "pinned_by", pinned)
+
+
+def set_archived(member: Member, conversation: Conversation, archived: bool) -> None:
+    _mark(member, conversation, "archived_by", archived)
+
+
+def _mark(member: Member, conversation: Conversation, mark: str, on: bool) -> None:
+    with space_scope(conversation.space):
+        others = [each for each in getattr(lock(conversation), mark) if each != member.id]
+        Conversation.objects.filter(id=conversation.id).update(**{mark: [*others, member.id] if on else others})
+        audit.record(f"conversation.{mark}", member, conversation.id, on=on)
+
+
+def set_always_answers(member: Member, conversation: Conversation, always: bool) -> None:
+    with space_scope(conversation.space):
+        Conversation.objects.filter(id=conversation.id).update(always_answers=always)
+        audit.record("conversation.always_answers", member, conversation.id, on=always)
+
+
+def move(member: Member, conversation: Conversation, project: Project) -> None:
+    """A private conversation stays private, and what was learnt from it alone moves with it."""
+    if conversation.kind != Conversation.Kind.PRIVATE:
+        raise Refused(_("Only a private conversation can be moved: another project has other members."))
+    old, new = conversation.space, spaces.own_space(member, project, conversation.space.persona_id)
+    if old == new:
+        return
+    with member_scope(member):
+        epochs.advance([old.id, new.id])
+        moving.move_conversation(lock(conversation).id, old, new)
+        Conversation.objects.filter(id=conversation.id).update(space=new)
+        audit.record("conversation.move", member, conversation.id, project=project.id)
+        events.access_changed(member.id)
+
+
+def sources_of(conversation: Conversation) -> QuerySet[Source]:
+    return Source.objects.filter(conversation_id=conversation.id)
+
+
+def deletion(conversation: Conversation) -> forgetting.Target:
+    return forgetting.Target(sources=set(sources_of(conversation).values_list("id", flat=True)))
+
+
+def may_delete(member: Member, conversation: Conversation) -> bool:
+    return conversation.starter_id == member.id or member.is_admin
+
+
+def delete(member: Member | None, conversation: Conversation) -> None:
+    if member and not may_delete(member, conversation):
+        raise Refused(_("Only an admin, or the member who started it, can delete a group conversation."))
+    with member_scope(member) if member else space_scope(conversation.space):
+        epochs.advance([conversation.space_id])
+        forgetting.forget(deletion(conversation), member)
+        Conversation.objects.filter(id=conversation.id).delete()
+        audit.record("conversation.delete", member, conversation.id)
+        events.send(conversation.id, "access.changed")

@@ -1,0 +1,65 @@
+"""Replies that this process is writing. Their words are stored only at the end, once the epochs are confirmed."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from accounts import events
+from chat.markdown import to_html
+
+PUSH_SECONDS = 0.05
+
+
+@dataclass
+class Draft:
+    message_id: UUID
+    conversation_id: UUID
+    text: str = ""
+    # How many requests are ahead of it at the model.
+    ahead: int = 0
+    stop: threading.Event = field(default_factory=threading.Event)
+    _next_push: float = 0
+
+    def restart(self) -> None:
+        self.text = ""
+        self._push()
+
+    def add(self, piece: str) -> None:
+        self.text += piece.replace("\x00", "")
+        self.ahead = 0
+        if time.monotonic() >= self._next_push:
+            self._push()
+
+    def wait_behind(self, ahead: int) -> None:
+        self.ahead = ahead
+        events.send(self.conversation_id, "log.changed")
+
+    def _push(self) -> None:
+        """Each push holds the whole reply so far, so a tab that joins late or misses one needs nothing else."""
+        started = time.monotonic()
+        events.send(self.conversation_id, "reply.text", id=str(self.message_id), html=str(to_html(self.text)))
+        # Rendering grows with the reply, and must not take the model's time.
+        self._next_push = started + max(PUSH_SECONDS, 50 * (time.monotonic() - started))
+
+
+_open: dict[UUID, Draft] = {}
+
+
+def begin(message_id: UUID, conversation_id: UUID) -> Draft:
+    _open[message_id] = Draft(message_id, conversation_id)
+    return _open[message_id]
+
+
+def end(draft: Draft) -> None:
+    _open.pop(draft.message_id, None)
+
+
+def in_conversation(conversation_id: UUID) -> dict[UUID, Draft]:
+    """A message that is still being written and has no draft was interrupted by a restart."""
+    return {draft.message_id: draft for draft in list(_open.values()) if draft.conversation_id == conversation_id}
+
+
+def stop_all(conversation_id: UUID) -> None:
+    for draft in in_conversation(conversation_id).values():
+        draft.stop.set()

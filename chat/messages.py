@@ -1,0 +1,132 @@
+"""Adding, editing and deleting messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs, events
+from accounts.errors import Refused
+from accounts.models import Member
+from accounts.scope import member_scope, space_scope
+from accounts.text import LONGEST_NAME, checked
+from chat import conversations, titles
+from chat.models import Conversation, Message
+from memories import forgetting, requests, sources
+from memories.models import Source
+
+LONGEST_MESSAGE = 100_000
+LONGEST_LOGGED = 1_000_000
+
+
+@dataclass(frozen=True)
+class Said:
+    """One message of talk that took place elsewhere."""
+
+    role: str
+    text: str
+    speaker: str = ""
+    time: datetime | None = None
+    fingerprint: str = ""
+
+
+def get(member: Member, message_id: UUID) -> Message:
+    with member_scope(member):
+        return get_object_or_404(
+            Message.objects.select_related("source", "conversation__space__project"), pk=message_id
+        )
+
+
+def log_of(conversation: Conversation) -> QuerySet[Message]:
+    return (
+        Message.objects.filter(conversation=conversation).select_related("source__author").order_by("source__position")
+    )
+
+
+def post(member: Member, conversation: Conversation, text: str) -> Message:
+    """A member's new message. It is stored and searchable when this returns."""
+    checked(text, _("The message"), LONGEST_MESSAGE)
+    # A request to forget often repeats what is to be forgotten.
+    off_record = is_off_record(member, conversation) or bool(requests.to_forget(text))
+    with space_scope(conversation.space):
+        [message] = append(conversation, [Source(text=text, author=member, off_record=off_record)])
+        sources.take_in(conversation.space, [message.source], member, distill=conversation.distill)
+        titles.give_first(conversation, member)
+        audit.record("message.post", member, message.pk)
+    return message
+
+
+def is_off_record(member: Member, conversation: Conversation) -> bool:
+    return conversation.kind == Conversation.Kind.TEMPORARY or member.learning_paused
+
+
+def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said]) -> list[Message]:
+    """A finished stretch of talk, which gets no reply."""
+    now = timezone.now()
+    drafts = [
+        Source(
+            role=said.role,
+            text=checked(said.text, _("Message %(number)d") % {"number": number}, LONGEST_LOGGED),
+            speaker=checked(said.speaker, _("The name"), LONGEST_NAME, may_be_empty=True).strip(),
+            said_at=said.time or now,
+            fingerprint=said.fingerprint,
+            author=member,
+            off_record=conversation.kind == Conversation.Kind.TEMPORARY,
+        )
+        for number, said in enumerate(talk, 1)
+    ]
+    if not drafts:
+        return []
+    with space_scope(conversation.space):
+        added = append(conversation, drafts)
+        sources.take_in(conversation.space, drafts, member, distill=conversation.distill, finished=True)
+        audit.record("messages.add", member, conversation.id, messages=len(added))
+    return added
+
+
+def append(conversation: Conversation, drafts: Sequence[Source], state: str = Message.State.DONE) -> list[Message]:
+    current = conversations.lock(conversation)
+    for position, source in enumerate(drafts, current.next_position):
+        source.space_id, source.conversation_id, source.position = current.space_id, current.id, position
+    Source.objects.bulk_create(drafts)
+    Conversation.objects.filter(id=current.id).update(
+        next_position=current.next_position + len(drafts), updated_at=max(source.said_at for source in drafts)
+    )
+    events.send(current.id, "log.changed")
+    return Message.objects.bulk_create(
+        Message(source=source, conversation=current, space_id=current.space_id, state=state) for source in drafts
+    )
+
+
+def may_delete(member: Member, message: Message) -> bool:
+    return message.source.role == Source.Role.ASSISTANT or message.source.author_id == member.id
+
+
+def delete(member: Member, message: Message) -> None:
+    if not may_delete(member, message):
+        raise Refused(_("Only the member who wrote a message can delete it."))
+    with member_scope(member):
+        forgetting.forget(forgetting.Target(sources={message.pk}), member)
+
+
+def discard_from(member: Member, message: Message) -> None:
+    """Delete a message and all that follow it, from the log and from memory, to take the talk another way."""
+    with member_scope(member):
+        epochs.advance([message.space_id])
+        rest = list(log_of(message.conversation).filter(source__position__gte=message.source.position))
+        if not all(may_delete(member, each) for each in rest):
+            raise Refused(_("Someone else has written since. Send a new message instead."))
+        forgetting.forget(forgetting.Target(sources={each.pk for each in rest}), member)
+
+
+def edit(member: Member, message: Message, text: str) -> Message:
+    if message.source.role != Source.Role.USER:
+        raise Refused(_("A reply cannot be edited."))
+    with member_scope(member):
+        discard_from(member, message)
+        return post(member, message.conversation, text)

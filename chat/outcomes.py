@@ -1,0 +1,87 @@
+"""Stores how a reply ended, with an edge to each record that it was shown."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs
+from accounts.epochs import Epochs, Stale
+from accounts.models import Member
+from accounts.scope import space_scope
+from accounts.spaces import Reach
+from chat import titles
+from chat.drafts import Draft
+from chat.models import Conversation, Message
+from chat.prompt import Prompt
+from inference.engines import ChatEngine
+from jobs import queue
+from memories import sources
+from memories.models import Edge, Source
+from memories.recall import Item, Recall
+
+
+@dataclass
+class Reply:
+    member: Member
+    conversation: Conversation
+    asked: Source
+    message: Message
+    draft: Draft
+    # Off when the member has declined the offer to forget, and wants an answer.
+    may_offer_forgetting: bool = True
+    started: float = field(default_factory=time.monotonic)
+
+
+def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
+    message, conversation, stable = reply.message, reply.conversation, prompt.stable
+    message.state = Message.State.STOPPED if reply.draft.stop.is_set() else Message.State.DONE
+    message.verdict, message.read_in_part = prompt.recalled.verdict, prompt.read_in_part
+    message.source.text = reply.draft.text.strip()
+    with stable.reach.scope():
+        _save(reply, stable.epochs, prompt.recalled.items, stable.primed)
+        sources.take_in(conversation.space, [message.source], reply.member, distill=conversation.distill)
+        if not stable.history and not engine.is_starter and conversation.kind != Conversation.Kind.TEMPORARY:
+            queue.enqueue(titles.name_topic, conversation.space, conversation.id, None)
+    return message
+
+
+def store_offer(reply: Reply, reach: Reach, read: Epochs, found: Recall) -> Message:
+    message = reply.message
+    message.state, message.verdict, message.offers_forgetting = Message.State.DONE, found.verdict, True
+    message.source.off_record = True
+    message.source.text = (
+        _("Nothing is forgotten until you confirm. Which of these should go?")
+        if found.items
+        else _("I found nothing about that in memory.")
+    )
+    with reach.scope():
+        _save(reply, read, found.items, primed=())
+    return message
+
+
+def fail(reply: Reply, reason: str) -> None:
+    with space_scope(reply.conversation.space):
+        Message.objects.filter(pk=reply.message.pk, state=Message.State.WRITING).update(
+            state=Message.State.FAILED, error=reason
+        )
+
+
+def _save(reply: Reply, read: Epochs, shown: Sequence[Item], primed: Sequence[UUID]) -> None:
+    epochs.confirm(read)
+    message, source, space_id = reply.message, reply.message.source, reply.conversation.space_id
+    message.space_id = source.space_id = space_id
+    if not Source.objects.filter(id=source.id).update(text=source.text, off_record=source.off_record):
+        raise Stale
+    message.save(force_update=True)
+
+    def edge(kind: str, record_id: UUID, span: tuple[int, int] | None = None) -> Edge:
+        start, end = span or (None, None)
+        return Edge(kind=kind, child_id=source.id, child_space_id=space_id, parent_id=record_id, start=start, end=end)
+
+    unlisted = [*primed, *(record_id for item in shown for record_id in item.also_shows)]
+    edges = [edge(Edge.Kind.SHOWN, item.record_id, item.span) for item in shown]
+    Edge.objects.bulk_create([*edges, *(edge(Edge.Kind.PRIMED, each) for each in unlisted)], ignore_conflicts=True)
+    audit.record("reply.write", reply.member, source.id, shown=len(shown))

@@ -1,0 +1,152 @@
+"""One turn of the assistant, for the socket, the pages and the API alike. No scope is open while the model runs."""
+
+import logging
+import re
+import threading
+import time
+from contextlib import suppress
+
+from django.db import DatabaseError, connection
+from django.http import Http404
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from accounts import epochs, events, spaces
+from accounts.epochs import Stale
+from accounts.errors import Refused
+from accounts.models import Member
+from accounts.scope import member_scope, space_scope
+from chat import conversations, drafts, messages, outcomes, prompt
+from chat.models import Conversation, Message
+from chat.outcomes import Reply
+from inference.engines import ChatEngine, ModelError, Request
+from memories import requests
+from memories.engines import models
+from memories.models import Source
+from memories.recall import Question, recall
+from personas import roster
+
+ATTEMPTS = 3
+
+logger = logging.getLogger(__name__)
+
+
+def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
+    """In a group, the assistant answers when it is addressed, unless it is set always to."""
+    if conversation.kind != Conversation.Kind.GROUP or conversation.always_answers:
+        return True
+    name = roster.or_default(member, conversation.persona_id).name
+    names = "|".join(map(re.escape, {name, "assistant", "natmem", "助手"}))
+    return bool(re.search(rf"(?i)(?:@|＠|^\s*(?:(?:hey|hi|ok)[,\s]+)?)(?:{names})(?![a-z0-9])", text))
+
+
+def begin(member: Member, conversation: Conversation, asked: Source, *, may_offer_forgetting: bool = True) -> Reply:
+    """Put an empty reply in the log. `write` must follow."""
+    off_record = messages.is_off_record(member, conversation)
+    source = Source(role=Source.Role.ASSISTANT, text="", author=member, off_record=off_record)
+    draft = drafts.begin(source.id, conversation.id)
+    try:
+        with space_scope(conversation.space):
+            [message] = messages.append(conversation, [source], Message.State.WRITING)
+    except BaseException:
+        drafts.end(draft)
+        raise
+    return Reply(member, conversation, asked, message, draft, may_offer_forgetting)
+
+
+def begin_again(member: Member, conversation: Conversation) -> Reply:
+    """Answer the last question anew. Replies that it already has are discarded, from memory too."""
+    drafts.stop_all(conversation.id)
+    with member_scope(member):
+        log = messages.log_of(conversation)
+        asked = log.filter(source__role=Source.Role.USER).last()
+        if asked is None or asked.source.state != Source.State.LIVE:
+            raise Refused(_("There is no message left to answer. Send a new one."))
+        if discarded := log.filter(source__position__gt=asked.source.position).first():
+            messages.discard_from(member, discarded)
+    declined = bool(discarded and discarded.offers_forgetting)
+    return begin(member, conversation, asked.source, may_offer_forgetting=not declined)
+
+
+def write_in_background(reply: Reply) -> None:
+    """The reply then outlives the tab that asked for it."""
+    language = translation.get_language()
+
+    def run() -> None:
+        try:
+            with translation.override(language), suppress(ModelError, Http404):
+                write(reply)
+        except Exception:
+            logger.exception("Reply %s failed", reply.message.pk)
+        finally:
+            connection.close()
+
+    threading.Thread(target=run, daemon=True).start()
+
+
+def write(reply: Reply) -> Message:
+    """A failure is recorded on the message, and raised. The member's own message is kept."""
+    try:
+        for _attempt in range(ATTEMPTS):
+            with suppress(Stale):
+                return _attempt_reply(reply)
+            reply.draft.restart()
+        raise ModelError(_("Memory kept changing while this reply was written."))
+    except Exception as error:
+        with suppress(DatabaseError):
+            outcomes.fail(reply, str(error) if isinstance(error, ModelError) else _("The reply could not be written."))
+        raise
+    finally:
+        drafts.end(reply.draft)
+        events.send(reply.conversation.id, "log.changed")
+
+
+def _attempt_reply(reply: Reply) -> Message:
+    member, asked = reply.member, reply.asked
+    conversation = reply.conversation = conversations.get(member, reply.conversation.id)
+    if reply.may_offer_forgetting and (subject := requests.to_forget(asked.text)):
+        return _offer_forgetting(reply, subject)
+    engine = models().chat()
+    stable = prompt.stable_part(member, conversation, engine, asked.position)
+    _require_live(reply)
+    assembled = prompt.assemble(member, stable, asked, engine, timezone.now())
+    _stream(reply, assembled, engine)
+    message = outcomes.store(reply, assembled, engine)
+    with suppress(Http404, ModelError):
+        following = prompt.stable_part(member, conversation, engine, message.source.position + 1)
+        engine.prepare(following.turns, following.tenant)
+    return message
+
+
+def _require_live(reply: Reply) -> None:
+    with space_scope(reply.conversation.space):
+        if Source.objects.filter(id__in=[reply.asked.id, reply.message.pk], state=Source.State.LIVE).count() < 2:
+            raise ModelError(_("The message was deleted or withdrawn before it was answered."))
+
+
+def _stream(reply: Reply, assembled: prompt.Prompt, engine: ChatEngine) -> None:
+    draft, message = reply.draft, reply.message
+    request = Request(
+        assembled.turns,
+        assembled.max_tokens,
+        member=str(reply.member.id),
+        tenant=assembled.stable.tenant,
+        stop=draft.stop,
+        on_wait=draft.wait_behind,
+    )
+    connection.close()
+    for piece in engine.stream(request):
+        if message.first_token_ms is None:
+            message.first_token_ms = int(1000 * (time.monotonic() - reply.started))
+        draft.add(piece)
+    if not draft.text.strip() and not draft.stop.is_set():
+        raise ModelError(_("The model gave an empty reply."))
+    message.cut_off = request.usage.cut_off
+
+
+def _offer_forgetting(reply: Reply, subject: str) -> Message:
+    reach = spaces.reach(reply.member, reply.conversation.space)
+    with reach.scope():
+        read = epochs.read(reach.reads)
+    found = recall(Question(subject, reply.member, reach, timezone.now(), limit=5))
+    return outcomes.store_offer(reply, reach, read, found)

@@ -1,0 +1,3 @@
+"""Imports every module that declares a job."""
+
+from chat import temporary, titles  # noqa: F401

@@ -1,0 +1,22 @@
+from django.urls import path
+
+from chat.socket import ConversationSocket
+from chat.views import conversation, home, message, settings
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("chat/", home.conversation_list, name="conversations"),
+    path("chat/new/", home.start, name="start-conversation"),
+    path("chat/<uuid:conversation_id>/", conversation.show, name="conversation"),
+    path("chat/<uuid:conversation_id>/log/", conversation.show_log, name="conversation-log"),
+    path("chat/<uuid:conversation_id>/retry/", conversation.retry, name="retry-reply"),
+    path("chat/<uuid:conversation_id>/change/", conversation.change, name="change-conversation"),
+    path("chat/<uuid:conversation_id>/export/", conversation.export, name="export-conversation"),
+    path("chat/<uuid:conversation_id>/delete/", conversation.delete, name="delete-conversation"),
+    path("messages/<uuid:message_id>/", message.show, name="message"),
+    path("messages/<uuid:message_id>/edit/", message.edit, name="edit-message"),
+    path("messages/<uuid:message_id>/delete/", message.delete, name="delete-message"),
+    path("settings/", settings.replies, name="settings"),
+]
+
+socket_urlpatterns = [path("chat/<uuid:conversation_id>/socket/", ConversationSocket.as_asgi())]

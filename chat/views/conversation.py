@@ -1,0 +1,100 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts import projects
+from accounts.pages import MemberRequest, back, choose_project, current_project, go, member_page, signed_in
+from chat import conversations, drafts, log, messages, replies, titles
+from chat.models import Conversation
+from memories import forgetting
+from memories.views.forgetting import confirmation
+from personas import roster
+
+
+@member_page
+def show(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = conversations.get(request.user, conversation_id)
+    choose_project(request, conversation.space.project)
+    context = {
+        "projects": projects.of(request.user),
+        "members": conversation.space.project.memberships.select_related("member").order_by("member__name"),
+        "may_delete": conversations.may_delete(request.user, conversation),
+        "longest": messages.LONGEST_MESSAGE,
+    }
+    return render(request, "chat/conversation.html", context | _log(request, conversation))
+
+
+@member_page
+def show_log(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    return render(request, "chat/_log.html", _log(request, conversations.get(request.user, conversation_id)))
+
+
+def _log(request: MemberRequest, conversation: Conversation) -> dict[str, Any]:
+    """From position `start` to the end; with `earlier`, a page more."""
+    given = request.GET.get("start", "")
+    start = int(given) if given.isdecimal() and len(given) < 10 else None
+    if start is None or "earlier" in request.GET:
+        start = log.first_position(conversation, before=start)
+    entries = log.entries(request.user, conversation, start)
+    return {
+        "conversation": conversation,
+        "title": titles.of(conversation),
+        "persona": roster.or_default(request.user, conversation.persona_id),
+        "entries": entries,
+        "start": start,
+        "is_group": conversation.kind == Conversation.Kind.GROUP,
+        "is_writing": any(entry.is_writing for entry in entries),
+    }
+
+
+@require_POST
+@signed_in
+def retry(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    replies.write_in_background(replies.begin_again(request.user, conversations.get(request.user, conversation_id)))
+    return HttpResponse(status=204)
+
+
+@require_POST
+@member_page
+def change(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    member, conversation, form = request.user, conversations.get(request.user, conversation_id), request.POST
+    if "title" in form:
+        titles.rename(member, conversation, form["title"])
+    elif "project" in form:
+        conversations.move(member, conversation, current_project(request))
+    elif "pinned" in form:
+        conversations.set_pinned(member, conversation, form["pinned"] == "1")
+    elif "archived" in form:
+        conversations.set_archived(member, conversation, form["archived"] == "1")
+    elif "always_answers" in form:
+        conversations.set_always_answers(member, conversation, form["always_answers"] == "1")
+    return back(request)
+
+
+@member_page
+def export(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = conversations.get(request.user, conversation_id)
+    title, persona = titles.of(conversation), roster.or_default(request.user, conversation.persona_id)
+    said = [message.source for message in messages.log_of(conversation) if message.source.text]
+    text = render_to_string("chat/export.md", {"title": title, "persona": persona, "sources": said})
+    name = "".join(each if each.isalnum() else "-" for each in title[:60]).strip("-") or "conversation"
+    disposition = content_disposition_header(True, f"{name}.md")
+    return HttpResponse(text, "text/markdown; charset=utf-8", headers={"Content-Disposition": disposition})
+
+
+@member_page
+def delete(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    conversation = conversations.get(request.user, conversation_id)
+    if request.method == "POST":
+        conversations.delete(request.user, conversation)
+        drafts.stop_all(conversation_id)
+        return go(request, reverse("home"))
+    fallout = forgetting.preview(conversations.deletion(conversation), request.user)
+    return confirmation(request, fallout, _("Delete this conversation?"), _("Delete"))

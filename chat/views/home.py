@@ -1,0 +1,88 @@
+"""Starting a conversation, and finding one again."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts.pages import MemberRequest, current_project, go, member_page, optional_id, signed_in
+from accounts.text import checked
+from chat import conversations, listing, messages, titles, turns
+from chat.models import Conversation
+from memories.models import Record
+from personas import roster
+from personas.built_in import EVERYDAY
+
+DUE_WITHIN = timedelta(days=7)
+OVERDUE_FOR = timedelta(days=30)
+AROUND_MATCH = 70
+
+
+@member_page
+def home(request: MemberRequest) -> HttpResponse:
+    now = timezone.now()
+    promises = Record.objects.filter(
+        kind=Record.Kind.FACT,
+        status=Record.Status.ACTIVE,
+        promise=Record.Promise.OPEN,
+        due_at__range=(now - OVERDUE_FOR, now + DUE_WITHIN),
+    )
+    context = {
+        "project": current_project(request),
+        "personas": roster.of(request.user),
+        "chosen": roster.get(request.user, optional_id(request.GET.get("persona")) or EVERYDAY),
+        "promises": promises.order_by("due_at")[:5],
+        "is_new": not Conversation.objects.exists(),
+        "longest": messages.LONGEST_MESSAGE,
+        "now": now,
+    }
+    return render(request, "chat/home.html", context)
+
+
+@require_POST
+@signed_in
+def start(request: MemberRequest) -> HttpResponse:
+    member, (kind, _sep, without_memory) = request.user, request.POST.get("kind", "private").partition("-")
+    persona_id = optional_id(request.POST.get("persona")) or EVERYDAY
+    with transaction.atomic():
+        conversation = conversations.start(
+            member, current_project(request), kind, persona_id, reads_memory=not without_memory
+        )
+        # A form sends line ends as CRLF.
+        message = messages.post(member, conversation, request.POST.get("text", "").replace("\r\n", "\n"))
+    turns.answer_soon(member, conversation, message)
+    return go(request, conversation.get_absolute_url())
+
+
+@member_page
+def conversation_list(request: MemberRequest) -> HttpResponse:
+    words = checked(request.GET.get("q", ""), _("The search"), 500, may_be_empty=True).strip()
+    archived = "archived" in request.GET
+    rows = (
+        listing.search(words)
+        if words
+        else listing.in_project(request.user, current_project(request), archived=archived)
+    )
+    page = Paginator(rows, 30).get_page(request.GET.get("page"))
+    context = {"words": words, "archived": archived, "page": page, "hits": _hits(list(page), words) if words else []}
+    return render(request, "chat/list.html", context)
+
+
+def _hits(found: list[Any], words: str) -> list[dict[str, object]]:
+    homes = titles.with_titles(Conversation.objects.select_related("space__project"))
+    by_id = homes.in_bulk({source.conversation_id for source in found})
+    first = words.split()[0].lower()
+    hits = []
+    for source in found:
+        start = max(source.text.lower().find(first), 0)
+        end = start + len(first)
+        lead = ("…" if start > AROUND_MATCH else "") + source.text[max(start - AROUND_MATCH, 0) : start]
+        parts = {"lead": lead, "match": source.text[start:end], "rest": source.text[end : end + 4 * AROUND_MATCH]}
+        hits.append({"source": source, "conversation": by_id[source.conversation_id], **parts})
+    return hits

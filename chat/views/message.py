@@ -1,0 +1,42 @@
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from accounts.pages import MemberRequest, done, member_page, signed_in
+from chat import drafts, log, messages, turns
+from memories import forgetting
+from memories.views.forgetting import confirmation
+
+CONTEXT_MESSAGES = 4
+
+
+@member_page
+def show(request: MemberRequest, message_id: UUID) -> HttpResponse:
+    message = messages.get(request.user, message_id)
+    start = min(max(message.source.position - CONTEXT_MESSAGES, 0), log.first_position(message.conversation))
+    return redirect(f"{message.conversation.get_absolute_url()}?start={start}#m-{message.pk}")
+
+
+@signed_in
+def edit(request: MemberRequest, message_id: UUID) -> HttpResponse:
+    message = messages.get(request.user, message_id)
+    if request.method != "POST":
+        return render(request, "chat/_edit.html", {"source": message.source})
+    stale = drafts.in_conversation(message.conversation_id)
+    edited = messages.edit(request.user, message, request.POST.get("text", "").replace("\r\n", "\n"))
+    for draft in stale.values():
+        draft.stop.set()
+    turns.answer_soon(request.user, message.conversation, edited)
+    return done(request)
+
+
+@member_page
+def delete(request: MemberRequest, message_id: UUID) -> HttpResponse:
+    message = messages.get(request.user, message_id)
+    if request.method == "POST":
+        messages.delete(request.user, message)
+        return done(request)
+    fallout = forgetting.preview(forgetting.Target(sources={message.pk}), request.user)
+    return confirmation(request, fallout, _("Delete this message?"), _("Delete"))

@@ -1,0 +1,154 @@
+// Keeps a conversation's page in step with the server.
+// The socket carries a reply's text as it grows. For any other change it says only "changed", and the page
+// fetches the log again. So a reload, a dropped connection and a second tab all need the same one mechanism.
+import { fit, notify, words } from "./app.js";
+
+const page = document.querySelector("[data-live]");
+const log = document.getElementById("log");
+const composer = document.getElementById("composer");
+const field = composer.elements.text;
+const FORBIDDEN = 4403;
+
+const rendered = new WeakMap();
+const liveText = new Map();
+let socket;
+let sending = null;
+let refreshing = Promise.resolve();
+let refreshQueued = false;
+
+function keepingPlace(change, fromBottom = false) {
+  const distance = page.scrollHeight - page.scrollTop;
+  const atEnd = distance - page.clientHeight < 80;
+  change();
+  if (fromBottom) page.scrollTop = page.scrollHeight - distance;
+  else if (atEnd) page.scrollTop = page.scrollHeight;
+}
+
+function adopt(element, html = element.outerHTML) {
+  rendered.set(element, html);
+  htmx.process(element);
+  for (const block of element.querySelectorAll(".prose pre")) {
+    block.append(document.getElementById("copy-code").content.cloneNode(true));
+  }
+  if (element.id === "earlier") topWatcher.observe(element);
+}
+
+function showLiveText() {
+  for (const [id, html] of liveText) {
+    const message = document.getElementById(`m-${id}`);
+    if (message?.ariaBusy === "true") message.querySelector(".prose").innerHTML = html;
+    else if (message) liveText.delete(id);
+  }
+}
+
+// Only messages that changed are replaced, so selections, focus and open lists stay.
+function patch(fresh) {
+  const wanted = [...fresh.children];
+  const ids = new Set(wanted.map((element) => element.id));
+  for (const old of [...log.children]) if (!ids.has(old.id)) old.remove();
+  let previous = null;
+  for (const element of wanted) {
+    const old = document.getElementById(element.id);
+    const html = element.outerHTML;
+    if (old && rendered.get(old) === html) {
+      previous = old;
+      continue;
+    }
+    if (old?.ariaBusy === "true" && element.ariaBusy !== "true") {
+      document.getElementById("announcer").textContent = element.querySelector(".prose, .notice")?.textContent;
+    }
+    const list = element.querySelector("details.shown");
+    if (list && old?.querySelector("details.shown")) list.open = old.querySelector("details.shown").open;
+    old?.remove();
+    if (previous) previous.after(element);
+    else log.prepend(element);
+    adopt(element, html);
+    previous = element;
+  }
+  Object.assign(log.dataset, fresh.dataset);
+  showLiveText();
+  showState();
+}
+
+function showState() {
+  const writing = log.dataset.writing === "1";
+  document.getElementById("stop").hidden = !writing;
+  document.getElementById("send").hidden = writing && !("group" in page.dataset);
+  for (const title of document.querySelectorAll("[data-title-of-open]")) title.textContent = log.dataset.title;
+}
+
+function refresh(earlier = false) {
+  if (refreshQueued && !earlier) return;
+  refreshQueued = true;
+  refreshing = refreshing.then(async () => {
+    refreshQueued = false;
+    const response = await fetch(`${page.dataset.live}log/?start=${log.dataset.start}${earlier ? "&earlier" : ""}`);
+    if (response.status === 404 || response.redirected) return location.assign("/");
+    if (!response.ok) return;
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("log");
+    keepingPlace(() => patch(fresh), earlier);
+  }).catch(() => {});
+}
+
+const handlers = {
+  changed: () => refresh(),
+  text({ id, html }) {
+    liveText.set(id, html);
+    keepingPlace(showLiveText);
+  },
+  stored() {
+    // What was typed while the message was on its way stays.
+    if (field.value.startsWith(sending)) field.value = field.value.slice(sending.length);
+    sending = null;
+    fit(field);
+    page.scrollTop = page.scrollHeight;
+  },
+  error({ error }) {
+    sending = null;
+    notify(error);
+  },
+};
+
+function connect(pause = 250) {
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}${page.dataset.live}socket/`);
+  socket.onopen = () => {
+    pause = 250;
+    document.getElementById("offline").hidden = true;
+    if (sending !== null) transmit();
+    refresh();
+  };
+  socket.onmessage = ({ data }) => {
+    const frame = JSON.parse(data);
+    handlers[frame.type](frame);
+  };
+  socket.onclose = ({ code }) => {
+    if (code === FORBIDDEN) return location.assign("/");
+    if (sending !== null) handlers.error({ error: words.offline });
+    document.getElementById("offline").hidden = pause < 1000;
+    refresh();
+    setTimeout(() => connect(Math.min(2 * pause, 4000)), pause);
+  };
+}
+
+function transmit() {
+  socket.send(JSON.stringify({ type: "send", text: sending }));
+}
+
+composer.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (sending !== null || document.getElementById("send").hidden) return;
+  if (socket.readyState > WebSocket.OPEN) return notify(words.offline);
+  sending = field.value;
+  if (socket.readyState === WebSocket.OPEN) transmit();
+});
+document.getElementById("stop").addEventListener("click", () => socket.send(JSON.stringify({ type: "stop" })));
+log.addEventListener("click", ({ target }) => target.closest("#earlier") && refresh(true));
+document.addEventListener("natmem:done", () => refresh());
+
+const topWatcher = new IntersectionObserver(([seen]) => seen.isIntersecting && refresh(true), { root: page });
+for (const element of log.children) adopt(element);
+showState();
+const linked = location.hash && document.getElementById(location.hash.slice(1));
+if (linked) linked.scrollIntoView({ block: "center" });
+else page.scrollTop = page.scrollHeight;
+connect();
