@@ -66,7 +66,7 @@ def install_llama(uv: str) -> None:
             return
         print("The prebuilt llama.cpp does not load on this machine.")
     require_compilers()
-    print("Compiling llama.cpp, once. This takes about 5 minutes on two cores.", flush=True)
+    print("Compiling llama.cpp, once. This takes 3 to 7 minutes on two cores.", flush=True)
     trim = f"-DLLAVA_BUILD=OFF -DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT / 'scripts' / 'trim-llama.cmake'}"
     own = os.environ.get("CMAKE_ARGS", "")
     # uv's cache is not keyed by CMAKE_ARGS, and would hand back the last build.

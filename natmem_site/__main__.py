@@ -1,0 +1,3 @@
+from natmem_site.cli import main
+
+main()

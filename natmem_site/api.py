@@ -1,0 +1,37 @@
+"""The REST API. Every error is {"detail": ...}."""
+
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI, Swagger
+
+from accounts.api import TokenAuth
+from accounts.errors import Refused
+from inference.engines import ModelError
+
+APPS = ["accounts", "jobs", "chat", "memories", "imports", "privacy"]
+
+api = NinjaAPI(
+    title="natmem",
+    version="1",
+    description="Send `Authorization: Bearer TOKEN`. Without `project_id`, your personal project is meant.",
+    auth=TokenAuth(),
+    # Swagger's default validator is a remote service.
+    docs=Swagger(settings={"validatorUrl": None}),
+    urls_namespace="api",
+)
+for app in APPS:
+    api.add_router("", f"{app}.api.router")
+
+
+def _answer(error_type: type[Exception], status: int, detail: str = "") -> None:
+    def handle(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+        return api.create_response(request, {"detail": detail or str(error)}, status=status)
+
+    api.add_exception_handler(error_type, handle)
+
+
+_answer(Refused, 422)
+_answer(ModelError, 503)
+_answer(Http404, 404, "Not Found")
+_answer(ObjectDoesNotExist, 404, "Not Found")
+_answer(RequestDataTooBig, 413, "The request is over the limit of 32 MB.")

@@ -1,0 +1,23 @@
+"""Log lines as JSON, holding no one's words."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+
+
+class WordlessFormatter(logging.Formatter):
+    """An exception's message can quote what a member wrote, so only its type and its place are kept."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        error = record.exc_info[1] if record.exc_info else None
+        line: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="seconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "event": record.getMessage().replace(str(error), "…") if error and str(error) else record.getMessage(),
+        }
+        if error:
+            line["error"] = type(error).__qualname__
+            line["stack"] = [f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(error.__traceback__)]
+        return json.dumps(line, ensure_ascii=False)

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from accounts import members, tokens
+from natmem_site.management.base import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Add, list or revoke a member's API tokens."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        verbs = parser.add_subparsers(dest="verb", required=True)
+        add, listing, revoke = (verbs.add_parser(verb) for verb in ("add", "list", "revoke"))
+        for verb in (add, listing, revoke):
+            verb.add_argument("name", help="the member")
+        add.add_argument("--label", default="Command line", help="what the token is for")
+        revoke.add_argument("id", help="as `natmem token list` prints it")
+
+    def handle(self, *, verb: str, name: str, **options: Any) -> None:
+        member = members.named(name)
+        if verb == "add":
+            self.stdout.write(tokens.add(member, options["label"]))
+        elif verb == "revoke":
+            tokens.revoke(member, options["id"])
+        else:
+            for token in member.tokens.all():
+                self.stdout.write(f"{token.id}  {token.created_at:%Y-%m-%d}  {token.label}")

@@ -1,0 +1,37 @@
+"""Tags that every template has."""
+
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from accounts import projects
+from accounts.pages import current_project
+from accounts.scope import member_scope
+from chat import listing
+
+SIDEBAR_CONVERSATIONS = 40
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    sprite = static("vendor/lucide.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', sprite, name)
+
+
+@register.inclusion_tag("sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    request: Any = context.request
+    project = current_project(request)
+    with member_scope(request.user):
+        return {
+            "request": request,
+            "projects": projects.of(request.user),
+            "project": project,
+            "conversations": list(listing.in_project(request.user, project)[:SIDEBAR_CONVERSATIONS]),
+            "section": request.path.split("/")[1],
+        }

@@ -1,0 +1,42 @@
+"""The server's own pages: its health, its notices and its errors."""
+
+from django.core.exceptions import DisallowedHost
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from accounts.pages import MemberRequest, back, signed_in
+from jobs import queue
+from memories.engines import models
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+        ready = models().status().ready
+    except DatabaseError:
+        ready = False
+    return JsonResponse({"ready": ready}, status=200 if ready else 503)
+
+
+@signed_in
+def status(request: MemberRequest) -> HttpResponse:
+    failures = list(queue.failures(request.user).values_list("error", flat=True))
+    return render(request, "status.html", {"models": models().status(), "failures": failures})
+
+
+@require_POST
+@signed_in
+def retry_jobs(request: MemberRequest) -> HttpResponse:
+    queue.retry_failures(request.user)
+    return back(request)
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return render(request, "errors/stale_form.html", status=403)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return render(request, "errors/bad_request.html", {"wrong_host": isinstance(exception, DisallowedHost)}, status=400)

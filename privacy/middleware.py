@@ -1,0 +1,5 @@
+from collections.abc import Callable
+
+
+def maintenance_notice(respond: Callable) -> Callable:
+    return respond

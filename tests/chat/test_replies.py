@@ -1,0 +1,58 @@
+import pytest
+
+from inference.engines import ModelError
+from tests.support.people import settle, tables_holding
+
+
+def test_a_reply_is_shown_what_was_said_in_another_conversation(ada, model):
+    ada.say("My locker code is K-4719")
+    settle()
+    model.answer = "It is K-4719."
+    reply = ada.say("What is my locker code?")
+    assert reply["text"] == "It is K-4719."
+    assert "K-4719" in model.replies[-1].turns[-1].text
+    assert "K-4719" in ada.call("GET", f"/memories/{reply['memory_ids'][0]}")["text"]
+
+
+def test_a_message_is_searchable_before_any_job_has_run(ada):
+    ada.converse("我喜欢北京烤鸭")
+    assert "烤鸭" in ada.recalled("我在北京喜欢吃什么？")
+
+
+def test_a_failed_reply_keeps_the_message_and_can_be_retried(ada, model):
+    conversation = ada.converse()["id"]
+    model.answer = ModelError("The model server is down.")
+    response = ada.request("POST", f"/conversations/{conversation}/reply", {"text": "Hello there"})
+    assert (response.status_code, response.json()["detail"]) == (503, "The model server is down.")
+    assert "Try again" in ada.read(f"/chat/{conversation}/")
+
+    model.answer = "Hello!"
+    ada.call("POST", f"/conversations/{conversation}/retry")
+    assert [each["text"] for each in ada.log(conversation)] == ["Hello there", "Hello!"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(" \n", "empty"), ("x" * 100_001, "the limit is 100,000"), ("a\x00b", "NUL"), ("a\ud800", "Unicode")],
+    ids=["empty", "long", "nul", "surrogate"],
+)
+def test_a_bad_message_is_refused_by_its_cause(ada, text, cause):
+    conversation = ada.converse()["id"]
+    response = ada.request("POST", f"/conversations/{conversation}/reply", {"text": text})
+    assert response.status_code == 422
+    assert cause in response.json()["detail"] or "unicode" in response.text
+    assert ada.log(conversation) == []
+
+
+def test_a_memory_deleted_during_a_reply_is_not_stored_in_it(ada, model):
+    fact = ada.remember("My locker code is K-4719")
+
+    def answer(request):
+        if "K-4719" not in request.turns[-1].text:
+            return "I don't know."
+        ada.call("DELETE", f"/memories/{fact}")
+        return "It is K-4719."
+
+    model.answer = answer
+    assert ada.say("What is my locker code?")["text"] == "I don't know."
+    assert not tables_holding("K-4719")

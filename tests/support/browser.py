@@ -1,0 +1,48 @@
+"""Finds Chromium, or installs one. `python -m tests.support.browser` does that ahead of the tests."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+NAMES = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+]
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def find(playwright):
+    candidates = [os.environ.get("NATMEM_TEST_CHROMIUM", ""), *NAMES, playwright.chromium.executable_path]
+    return next((path for name in candidates if name and (path := shutil.which(name)) and _runs(path)), None)
+
+
+def _runs(path):
+    # Ubuntu's chromium-browser can be a script that only asks for a snap.
+    return subprocess.run([path, "--version"], capture_output=True).returncode == 0
+
+
+def launch(playwright):
+    path = find(playwright)
+    assert path, "No Chromium was found. Run scripts/test, or name one in NATMEM_TEST_CHROMIUM."
+    return playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+def install():
+    with sync_playwright() as playwright:
+        ways = [[sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]]
+        if os.geteuid() == 0 and Path("/etc/debian_version").exists():
+            ways.insert(0, ["sh", "-c", "apt-get update -qq && apt-get install -y -qq chromium"])
+        while not find(playwright):
+            if not ways:
+                sys.exit("Chromium could not be installed. Install it, or name one in NATMEM_TEST_CHROMIUM.")
+            subprocess.run(ways.pop(0), env=os.environ | {"DEBIAN_FRONTEND": "noninteractive"})
+
+
+if __name__ == "__main__":
+    install()

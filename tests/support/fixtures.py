@@ -1,0 +1,139 @@
+import pytest
+from django.conf import settings
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.db import connections
+from django.test import override_settings
+from playwright.sync_api import expect, sync_playwright
+
+from accounts import members, projects
+from inference.models import Models, ModelSettings
+from memories import engines
+from natmem_site import database
+from tests.support import browser
+from tests.support.people import PASSWORD, Person, tables
+from tests.support.scripted import ScriptedChat, ScriptedModels, ScriptedServer
+from tests.support.server import Server
+
+KEPT_TABLES = {"django_migrations", "django_content_type", "auth_permission", "memories_vectortable"}
+
+
+class QuickHasher(PBKDF2PasswordHasher):
+    """Keeps the cast quick to create. A real server reads the number of rounds from the stored hash."""
+
+    iterations = 1
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with database.opened():
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_models():
+    models = Models(ModelSettings.from_environment(settings.CACHE_DIR))
+    yield models
+    models.close()
+
+
+def empty_database():
+    with connections["owner"].cursor() as cursor:
+        deletes = "".join(f"DELETE FROM {table};" for table in tables() if table not in KEPT_TABLES)
+        cursor.execute(f"BEGIN; SET LOCAL session_replication_role = replica; {deletes} COMMIT")
+
+
+@pytest.fixture
+def model(real_models, monkeypatch):
+    """The scripted chat model that this process talks to."""
+    chat = ScriptedChat()
+    monkeypatch.setattr(engines, "_models", ScriptedModels(real_models, chat))
+    return chat
+
+
+@pytest.fixture
+def db(postgres, model):
+    """An empty database. Transactions really commit, as they do in use."""
+    empty_database()
+
+
+def add_person(name, workspace=None, *, is_admin=False):
+    with override_settings(PASSWORD_HASHERS=[f"{__name__}.QuickHasher"]):
+        return Person(members.add_to_named_workspace(workspace, name, PASSWORD, is_admin=is_admin))
+
+
+@pytest.fixture
+def ada(db):
+    return add_person("Ada", is_admin=True)
+
+
+@pytest.fixture
+def ben(db):
+    return add_person("Ben")
+
+
+@pytest.fixture
+def cyd(db):
+    return add_person("Cyd", "Elsewhere", is_admin=True)
+
+
+@pytest.fixture
+def garden(ada, ben):
+    """A project that Ada and Ben share."""
+    project = projects.create(ada.member, "Garden")
+    projects.join(project, ben.member, by=ada.member)
+    return project
+
+
+@pytest.fixture(scope="module")
+def _live_server(postgres):
+    with ScriptedServer() as scripted, Server(NATMEM_CHAT_URL=scripted.url, NATMEM_CHAT_MODEL="scripted") as server:
+        server.scripted = scripted
+        yield server
+        scripted.shutdown()
+
+
+@pytest.fixture
+def live(_live_server, model, db):
+    """A real server on the tests' database, which runs its own jobs, and whose chat model is `model`."""
+    _live_server.scripted.chat = model
+    return _live_server
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield browser.launch(playwright)
+
+
+@pytest.fixture
+def new_tab(chromium):
+    """Opens pages, each in a browser profile of its own. A script error or a blocked resource fails the test."""
+    contexts, faults = [], []
+
+    def open_tab(base_url, **options):
+        contexts.append(chromium.new_context(base_url=base_url, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith((base_url, "data:", "blob:")) or faults.append(sent.url))
+        return page
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def visit(live, new_tab):
+    """Opens a page of the live server, signed in as a person."""
+
+    def open_as(person, path="/", **options):
+        page = new_tab(live.url, **options)
+        session = person.pages.cookies[settings.SESSION_COOKIE_NAME]
+        page.context.add_cookies([{"name": session.key, "value": session.value, "url": live.url}])
+        page.goto(path)
+        return page
+
+    return open_as
