@@ -5,22 +5,33 @@ from uuid import UUID
 
 from accounts.models import Member, Space
 from memories import ledger, requests
+from memories.forming import at_once, conversations, summaries, upkeep  # noqa: F401 (upkeep declares jobs)
 from memories.models import Record, Source
 
 
 def learn_from(space: Space, sources: Sequence[Source], member: Member, *, finished: bool) -> None:
     """New live messages of one conversation."""
-    for source in sources:
-        if source.role == Source.Role.USER and (span := requests.to_remember(source.text)):
-            ledger.remember(member, space, source, span)
+    asked = {
+        source.id: ledger.remember(member, space, source, span)
+        for source in sources
+        if source.role == Source.Role.USER and (span := requests.to_remember(source.text))
+    }
+    at_once.learn(space, sources, asked)
+    Source.objects.filter(id__in=[source.id for source in sources]).update(forming=Source.Forming.WAITING)
+    if conversation_id := sources[-1].conversation_id:
+        conversations.schedule(space, conversation_id, member.id, finished=finished)
+    if not finished:
+        summaries.schedule(space, sources[-1])
 
 
-def summary_of(conversation_id: UUID) -> Record | None:
-    """The working memory of a conversation that has outgrown its prompt, which holds its last 10 to 20 messages."""
-    summaries = Record.objects.filter(conversation_id=conversation_id, kind=Record.Kind.SUMMARY)
-    return summaries.filter(status=Record.Status.ACTIVE).order_by("created_at").last()
+def summary_of(conversation_id: UUID, shown_from: int = 0) -> Record | None:
+    """The working memory of a conversation whose prompt starts at the message at `shown_from`."""
+    return summaries.of(conversation_id, shown_from)
 
 
 def form_again(source_ids: Collection[UUID]) -> None:
-    """Messages, perhaps of several spaces in force, whose episode or summary was removed by a deletion."""
-    Source.objects.filter(id__in=source_ids).update(forming=Source.Forming.WAITING)
+    """Messages, perhaps of several spaces in force, whose episode was removed by a deletion or a move."""
+    sources = Source.objects.filter(id__in=source_ids, state=Source.State.LIVE).exclude(forming=Source.Forming.NEVER)
+    sources.update(forming=Source.Forming.WAITING)
+    for space in Space.objects.filter(id__in=sources.values("space_id")):
+        conversations.schedule_all(space, sources.filter(space=space))

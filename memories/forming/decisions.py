@@ -101,6 +101,8 @@ def _adds_nothing(claim: Claim, fact: Fact) -> bool:
         and is_negative(claim.sentence) == is_negative(fact.sentence)
         and share_found(topic(claim.attribute, claim.value), fact.sentence) == 1
         and not unsupported(claim.sentence, f"{fact.subject} {fact.sentence}")
+        # A source must bear the fact out alone, since the others may be deleted.
+        and not unsupported(fact.sentence, f"{claim.subject} {claim.sentence}")
     )
 
 

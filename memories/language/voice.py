@@ -13,26 +13,30 @@ _QUOTED = re.compile(
     r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|['’](?=[a-z])){1,300}['’](?![A-Za-z0-9])"
 )
 _TASK = (
-    r"translat(?:e|ion)|proof-?read|re-?write|re-?phrase|paraphrase|summari[sz]e|spell-?check|how (?:do|would"
-    r"|can) (?:you|I) say"
-    r"|how to say|(?:fix|check|correct) (?:the |my |this )?(?:grammar|spelling|sentence)|repeat after me"
-    r"|(?:say|put) (?:this|that|it) in"
+    # After these, the word is a noun or tells of the writer's own work.
+    r"(?<!\bI )(?<!\bthe )(?<!\ba )(?<!\bin )(?!\w+(?:, which| is| was)\b)"
+    r"(?:translat(?:e|ion)|proof-?read|re-?write|re-?phrase|paraphrase|summari[sz]e|spell-?check)"
+    r"|how (?:do|would|can) (?:you|I) say|how to say|repeat after me|(?:say|put) (?:this|that|it) in"
+    r"|(?:fix|check|correct) (?:the |my |this )?(?:grammar|spelling|sentence)"
 )
-_CHINESE_TASK = "(?<![是做当名个的])翻译|翻成|译成|润色|改写|校对|改病句|造句|怎么说|跟我[读念]"
+_CHINESE_TASK = "(?<![是做当名个的])翻译|翻成|译成|润色|改写|校对|改病句|造句|怎么说(?!呢)|跟我[读念]"
 _TEXT = (
     r"e-?mail|message|letter|text|note|post|review|article|essay|paragraph|sentence|story|poem|lyrics?|script|dialogue"
     r"|transcript|example|sample|line|quote|bio|cv|resume"
 )
+_INTRODUCES = (
+    r"wrote|writes|said|says|sent|texted|reads|replied|posted|forwarded|pasted|following|below|edit|polish"
+    r"|(?:reply|respond) to|(?:in|into|to) (?:French|German|Spanish|Chinese|English|Japanese|Italian)"
+    rf"|(?:this|the|an?|his|her|their|\w+['’]s) (?:\w+ )?(?:{_TEXT})|(?:{_TEXT})(?= from|(?<!note):)"
+)
 # Whatever follows one of these was handed over, not said.
 _HANDS_OVER = re.compile(
-    rf"\b(?<!\bI )(?:{_TASK})\b|{_CHINESE_TASK}"
-    rf"|\b(?:wrote|writes|said|says|sent|texted|reads|replied|posted|forwarded|pasted|following|below|edit|polish|{_TEXT}"
-    r"|(?:reply|respond) to|(?:in|into|to) (?:French|German|Spanish|Chinese|English|Japanese"
-    r"|Italian))\b[^.:\n]{0,60}(?::(?!\d|//)|\n\n)"
+    rf"\b(?:{_TASK})\b|{_CHINESE_TASK}|\b(?:{_INTRODUCES})\b[^.:\n]{{0,60}}(?::(?!\d|//)|\n\n)"
     rf"|\b(?:here(?:'s|’s| is)|got|received|this is) (?:an?|the|this|his|her|their) (?:\w+ )?(?:{_TEXT})\b"
-    r"|(?:(?<![跟和对]你)说|写道|发来|发的|转发|如下|下面|以下|这段|这句|这封|邮件|短信|原文|台词|例句|歌词|作文|总结)[^。：:\n]{0,20}[：:\n](?!\d)"
-    r"|(?:^|\n)(?:(?:From|Subject|发件人|主题) ?[:：]|-+ ?(?:Forwarded|Original)|Dear [A-Z]|(?:Hi"
-    r"|Hello) \w+,\n|尊敬的|亲爱的)",
+    r"|(?:(?<![跟和对]你)说|写道|发来|发的|转发|如下|下面|以下|这段|这句|这封|邮件|短信|原文|台词|例句|歌词|作文|总结)"
+    r"[^。：:\n]{0,20}[：:\n](?!\d)"
+    r"|(?:^|\n)(?:(?:From|Subject|发件人|主题) ?[:：]|-+ ?(?:Forwarded|Original)"
+    r"|Dear [A-Z]|(?:Hi|Hello) \w+,\n|尊敬的|亲爱的)",
     _FLAGS,
 )
 _POINTS_BACK = re.compile(
@@ -48,12 +52,13 @@ _ANNOUNCES = re.compile(
     _FLAGS,
 )
 _SUPPOSES = re.compile(
-    r"\b(?:if (?:I|we|my)|what if|I wish|I dreamt|I dreamed|in my dream|for example|for instance)\b"
+    r"\b(?:(?<!as )if (?:I|we|my)|what if|I wish|I dreamt|I dreamed|in my dream|for example|for instance)\b"
     r"|如果我|要是我|梦[见到]|比如说?我|例如我",
     _FLAGS,
 )
 _SETS_A_SCENE = re.compile(
-    r"(?:^|[.,;!?] )(?:just |now |so |let['’]?s )?(?:suppose|imagine|assume|pretend)\b|\bhypothetical|\blet['’]?s say\b"
+    r"(?:^|[.,;!?] )(?:just |now |so |let['’]?s )?(?:suppose|imagine|assume|pretend)\b|\bhypothetical(?:ly)?"
+    r"|\blet['’]?s say\b"
     r"|(?:^|[.!?] )say(?: that)? I\b|假如|假设|假装|想象一下",
     _FLAGS,
 )

@@ -9,7 +9,8 @@ import Stemmer
 from memories.language.script import HAN, has_chinese
 
 _FUNCTION_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by can could d did
+    """a about after again all also am an and any are as at be because been
+    before being both but by can cannot could d did
     do does doing don for from had has have having he her hers him his how i if in into is it its just ll m me mine
     more most my no not now of on or our ours re really s she should so some t than that the their them then there
     these they this those to too us ve very was we were what when where which who why will with would you your

@@ -15,6 +15,7 @@ from memories.forming.timing import dated
 from memories.forming.transcript import clipped, testimony
 from memories.forming.values import Claim, Message, Quote
 from memories.language import cues
+from memories.language.names import names
 from memories.language.script import has_chinese, is_chinese
 from memories.language.secrets import holds_secret
 from memories.language.specifics import specifics, unsupported
@@ -105,7 +106,7 @@ def _check(claim: Claim, clause: str, messages: Sequence[Message]) -> None:
         raise Dropped("invented_specifics")
     if share_found(thing, said) < 0.5 or share_found(thing, claim.sentence) < 0.5:
         raise Dropped("value_not_said")
-    if _share_said(claim, named) < 0.4:
+    if _share_said(claim, f"{said}\n{named}") < 0.4:
         raise Dropped("sentence_not_said")
     if _only_asks(clause) and not cues.is_possessive(clause) and (cues.is_question(clause) or not specifics(thing)):
         raise Dropped("not_a_statement")
@@ -118,8 +119,7 @@ def _is_doubtful(claim: Claim, clause: str, messages: Sequence[Message]) -> bool
         or _share_said(claim, _said(claim.quote)) < 0.7
         or bool(unsupported(claim.sentence, f"{_said(claim.quote)}\n{claim.subject}"))
         or _echoes_the_assistant(claim, messages)
-        or cues.is_negative(clause) != cues.is_negative(claim.sentence)
-        or (has_ended(claim.value) and not (cues.is_negative(clause) or cues.is_ending(clause)))
+        or _turns_it_round(claim, clause)
         or cues.is_hedged(claim.quote.sentence.partition(clause)[0] + clause)
         or cues.is_question(clause)
         or (_only_asks(clause) and not cues.is_possessive(clause))
@@ -144,6 +144,16 @@ def _echoes_the_assistant(claim: Claim, messages: Sequence[Message]) -> bool:
     return claim.quote.message.by_member and any(share_found(word, testimony(messages)) == 0 for word in echoed)
 
 
+def _turns_it_round(claim: Claim, clause: str) -> bool:
+    """Whether a "not" was lost or added between the words and the fact."""
+    words = f"{clause}. {claim.quote.text}"
+    if has_ended(claim.value):
+        return not (cues.is_negative(words) or cues.is_ending(words))
+    if cues.is_negative(claim.sentence):
+        return not cues.is_negative(words)
+    return cues.is_negative(clause) or cues.is_negative(claim.value)
+
+
 def _only_asks(clause: str) -> bool:
     return (cues.is_question(clause) or cues.is_request(clause)) and not cues.is_standing(clause)
 
@@ -152,6 +162,8 @@ def _is_anothers(claim: Claim, clause: str) -> bool:
     if claim.subject != claim.quote.message.speaker:
         relative = claim.subject.removeprefix(claim.quote.message.speaker)
         return bool(_OF_ONESELF.match(clause)) and share_found(relative, clause) == 0
+    if any(clause.startswith(name) and name not in claim.sentence for name in names(clause)):
+        return True
     # "My sister is vegan" is a fact about the speaker only if it is told as one about their sister.
     other = _OF_ANOTHER.match(clause)
     return other is not None and (not content_words(other[0]) or share_found(other[0], claim.sentence) < 1)

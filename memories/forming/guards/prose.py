@@ -1,5 +1,6 @@
 """Holds narratives, predictions and summaries to their evidence, a sentence at a time."""
 
+import re
 from collections import Counter
 
 from memories.language.script import has_chinese, is_chinese, sentences
@@ -16,6 +17,9 @@ NARRATION = (
 # A retelling rewords, so not every word can be asked for. Below this share, it tells of something else.
 LEAST_SHARE = 0.5
 
+_JOINS_IN = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Yy]our?)\b|(?<![自迷])[我你您]|[?？]$")
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+
 
 def faithful(text: str, evidence: str, tally: Counter[str] | None = None) -> str:
     """The sentences whose every name, number and code, and most of whose words, the evidence holds."""
@@ -28,6 +32,12 @@ def faithful(text: str, evidence: str, tally: Counter[str] | None = None) -> str
         elif tally is not None:
             tally["sentences.dropped"] += 1
     return ("" if is_chinese(text) else " ").join(kept)
+
+
+def in_third_person(narrative: str) -> str:
+    """A sentence with "I" or "you" in it, or a question, is the model joining the talk instead of telling of it."""
+    told = (narrative[start:end] for start, end in sentences(narrative))
+    return " ".join(sentence for sentence in told if not _JOINS_IN.search(_QUOTED.sub("", sentence)))
 
 
 def faithful_cue(cue: str, evidence: str) -> str:

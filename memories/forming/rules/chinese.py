@@ -55,6 +55,7 @@ _OPINION = re.compile(
 )
 _ENDED = re.compile(rf"{_ADVERB}(?:不再(?P<a>.+?)了?|不(?P<b>.+)了)")
 _WHO = re.compile(rf"我(?:们(?=家?[住搬]))?(?:(?:的|家的?)?(?P<kin>{KIN}))?(?P<said>.+)")
+_NAMED = re.compile(f"({_NAME})(对.+过敏)")
 _CALLED = re.compile(rf"的?(?:名字)?(?:叫做?|(?P<is>是))(?P<name>{_NAME})")
 _ATTRIBUTE = re.compile(
     rf"(?P<of>的|家的?|们的)?新?(?P<attribute>最喜欢[吃喝看]?的{_THING}|{_THING}?)(?:现在|已经)?(?:是"
@@ -71,10 +72,12 @@ _PERSON = re.compile("^[小老阿]|(?:老师|教授|医生|先生|女士|总)$|^
 
 def read(clause: str) -> list[Reading]:
     clause = _TAIL.sub("", clause)
-    if promise := _PROMISE.fullmatch(clause):
+    if (promise := _PROMISE.fullmatch(clause)) and len(rjieba.cut(promise["value"])) > 2:
         return [Reading("承诺", promise["value"], "promise")]
     if not (who := _WHO.fullmatch(clause)):
-        return []
+        # Of someone who is only named, just their allergies: the rest may be news or trivia.
+        named = _NAMED.fullmatch(clause)
+        return [replace(r, name=named[1]) for r in _said(named[2])] if named and _is_person(named[1]) else []
     kin, said = who["kin"], who["said"]
     if not kin:
         return list(_said(said)) or list(_attribute(said))

@@ -28,7 +28,7 @@ _NAME = r"(?-i:(?:(?:Dr|Mr|Mrs|Ms|Prof|St)\.? )?[A-ZÀ-Þ][\w'-]+(?:,? (?:(?:of|
 _VAGUE = (
     r"it|its|this|that|these|those|them|you|your|him|her|his|their|me|what|how|when|where|why|who|which|if|to|so|too|very"
     r"|not|no|the|some|any|all|both|one|something|anything|everything|nothing|here|there|with|for|in|on|at|up|out|about"
-    r"|as|like|i|we|they|he|she|is|are|was|but|because|being|having|more|much|enough|lol|again|by|than|my|such"
+    r"|as|like|i|we|they|he|she|is|are|was|but|because|being|having|more|much|enough|lol|again|by|than|my|such|also|itself"
 )
 _WORD = rf"(?!(?:{_VAGUE}|and|or)\b)[\w+#][\w+#'.-]*"
 _THING = rf"{_WORD}(?: {_WORD}){{0,2}}"
@@ -105,6 +105,9 @@ _SELF = re.compile(
     r"I (?P<said>.+)|I(?P<short>'?m|'ve) (?P<rest>.+)|we (?P<shared>(?:\w+ )?(?:live|moved) .+)", re.IGNORECASE
 )
 _RELATIVE = re.compile(rf"my (?P<kin>{KIN})(?:,? (?P<name>{_NAME}),?)? (?P<said>.+)", re.IGNORECASE)
+_INTRODUCED = re.compile(rf"(?P<name>{_NAME}) is my (?P<kin>{KIN})")
+_NAMED = re.compile(rf"(?!My |Our )(?P<name>{_NAME}) (?P<said>(?:is|has) .+)")
+_OF_ANYONE = ("allergy", "diet", "condition")
 _CALLED = re.compile(
     rf"(?:my (?P<kin>{KIN})(?:'s name is| is called| is named| is)|I have an? (?P<had>{KIN}) (?:called"
     rf"|named)) (?P<name>{_NAME})",
@@ -124,7 +127,7 @@ _PROMISE = re.compile(
 _PASSING = re.compile(
     r"\b(?:question|problem|issue|point|guess|answer|error|output|result|input|concern|worry|understanding|idea|thought"
     r"|bad|mistake|request|task|query|prompt|message|reply|response|attempt|turn|move|day|morning|mood|head|brain|life"
-    r"|battery|function|variable|script|test|build|loop|array|list|string|plan|take|feeling|advice|reasoning)$|^code$",
+    r"|battery|function|variable|script|test|build|loop|array|list|string|plan|take|feeling|thing|part|one|advice|reasoning)$|^code$",
     re.IGNORECASE,
 )
 # After these, a plain word is a value and not a complaint: "my editor is vim", but "my laptop is slow".
@@ -152,6 +155,13 @@ def read(clause: str) -> list[Reading]:
     if (relative := _RELATIVE.fullmatch(clause)) and (readings := list(_said(relative["said"]))):
         name, kin = relative["name"] or "", relative["kin"].lower()
         return [replace(reading, name=name, relative=kin, self_view=False) for reading in readings]
+    if (introduced := _INTRODUCED.fullmatch(clause)) and specifics(clause):
+        return [_relationship(introduced["kin"], introduced["name"])]
+    if (named := _NAMED.fullmatch(clause)) and specifics(f"{named['name']} is"):
+        # Of someone who is only named, just what must not be served to them: the rest may be news or trivia.
+        return [
+            replace(r, name=named["name"], self_view=False) for r in _said(named["said"]) if r.attribute in _OF_ANYONE
+        ]
     return list(_attribute(match)) if (match := _ATTRIBUTE.fullmatch(clause)) else []
 
 

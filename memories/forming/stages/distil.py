@@ -9,6 +9,8 @@ from memories.forming.values import Fact, Message
 from memories.language.script import sentences
 
 TOKENS_A_FACT = 300
+# It never stops of itself, and a person must read all that it proposes.
+MOST_FROM_STARTER = 3
 
 
 def distil(
@@ -17,6 +19,8 @@ def distil(
     # A model that rambles fills whatever room it is given, so the room follows how much was said.
     said = [message.own_words for message in messages if message.by_member]
     most = 1 + sum(max(len(list(sentences(text))), len(text.encode()) // 50) for text in said)
+    if model.engine.is_starter:
+        most = min(most, MOST_FROM_STARTER)
     shown = lines(messages, longest=longest_for(model.engine))
     context = {"lines": shown, "prediction": prediction, "known": known, "attributes": attributes}
     return model.ask("distil", Proposals, TOKENS_A_FACT * min(most + 1, 14), most=most, **context)

@@ -29,11 +29,11 @@ class Notes(BaseModel):
     open: list[Item] = Field(max_length=4)
 
 
-def summarise(model: Model, summary: str, messages: Sequence[Message]) -> str:
+def summarise(model: Model, summary: str, messages: Sequence[Message], *, by_model: bool = True) -> str:
     """The summary, brought up to date. It reaches prompts unreviewed, so the starter model has no part in it."""
     # A draft or a role-play is the very thing that this conversation must keep track of.
     messages = [replace(message, borrowed=()) for message in messages]
-    written = [] if model.engine.is_starter else _written(model, summary, messages)
+    written = _written(model, summary, messages) if by_model and not model.engine.is_starter else []
     return _bounded(written or _excerpts(summary, messages), model.engine.count_tokens)
 
 

@@ -1,0 +1,103 @@
+"""Forms a space's memory again from its messages, at an operator's request."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from uuid import UUID
+
+from django.db.models import Min, Q, QuerySet
+
+from accounts import audit, epochs
+from accounts.models import AuditEntry, Space
+from accounts.scope import space_scope
+from inference.engines import PromptTooLong
+from jobs import worker
+from jobs.models import Lane
+from memories import ledger
+from memories.forming import at_once, conversations
+from memories.forming.asking import BadOutput, Model
+from memories.forming.store import loading
+from memories.models import Edge, Record, Source
+
+
+def clear(space: Space, *, has_real_model: bool) -> Counter[str]:
+    """Remove what can be formed again, and run the rules anew. It is one transaction, and leaves no tombstone."""
+    with space_scope(space):
+        epochs.advance([space.id])
+        origins = [Record.Origin.RULE, Record.Origin.STARTER, *([Record.Origin.MODEL] if has_real_model else [])]
+        removed = _replaceable(origins)
+        _remove(removed)
+        sources = Source.objects.filter(state=Source.State.LIVE).exclude(forming=Source.Forming.NEVER)
+        # The starter model has nothing to add to what a real one has formed.
+        (sources if has_real_model else sources.exclude(forming=Source.Forming.DONE)).update(
+            forming=Source.Forming.WAITING
+        )
+        tally = Counter({"records.removed": len(removed)})
+        for conversation_id in _oldest_first(sources):
+            log = loading.log_of(conversation_id).exclude(forming=Source.Forming.NEVER)
+            tally += at_once.learn(space, list(log), {})
+        audit.record("memory.rebuild", None, space.id, **tally)
+        ledger.announce_change([space.id])
+    return tally
+
+
+def form_now(space: Space, model: Model, mode: str) -> Iterator[tuple[int, int]]:
+    """Form all that waits, in this process. Yields how many conversations are done, and of how many."""
+    with space_scope(space):
+        waiting = _oldest_first(Source.objects.filter(state=Source.State.LIVE, forming=Source.Forming.WAITING))
+    for number, conversation_id in enumerate(waiting, 1):
+        _embed()
+        try:
+            # A running server may have taken it up, or a member deleted from it. The server forms what is left.
+            with suppress(epochs.Stale):
+                conversations.form_waiting(space, conversation_id, model, mode)
+        except (BadOutput, PromptTooLong):
+            model.tally["conversations.failed"] += 1
+        yield number, len(waiting)
+    _embed()
+
+
+def _embed() -> None:
+    while worker.run_next(Lane.INDEXING):
+        pass
+
+
+def _oldest_first(sources: QuerySet[Source]) -> list[UUID]:
+    firsts = sources.exclude(conversation_id=None).values_list("conversation_id").annotate(first=Min("said_at"))
+    return [conversation_id for conversation_id, _ in firsts.order_by("first")]
+
+
+def _replaceable(origins: list[Record.Origin]) -> list[UUID]:
+    """Every version of a memory stays if a person had a hand in one, or if its messages could not give it again."""
+    records = Record.objects.filter(kind__in=[Record.Kind.FACT, Record.Kind.EPISODE])
+    made_from = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=records.values("id"))
+    usable = Source.objects.filter(state=Source.State.LIVE).exclude(forming=Source.Forming.NEVER)
+    kept = records.filter(
+        ~Q(origin__in=origins)
+        | Q(pinned=True)
+        | Q(status=Record.Status.RETRACTED)
+        | Q(promise__in=[Record.Promise.KEPT, Record.Promise.DROPPED])
+        | Q(origin=Record.Origin.STARTER, status=Record.Status.ACTIVE)
+        | Q(id__in=AuditEntry.objects.exclude(actor_id=None).exclude(target_id=None).values("target_id"))
+        | Q(id__in=Edge.objects.filter(kind=Edge.Kind.COPY_OF).values("parent_id"))
+        | ~Q(id__in=made_from.values("child_id"))
+        | Q(id__in=made_from.exclude(parent_id__in=usable.values("id")).values("child_id"))
+    )
+    return list(records.exclude(lineage__in=kept.values("lineage")).values_list("id", flat=True))
+
+
+def _remove(record_ids: list[UUID]) -> None:
+    # A reply that was shown a record is tied to that record's messages instead, so forgetting still finds it.
+    sources = defaultdict(list)
+    for edge in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=record_ids):
+        sources[edge.child_id].append(edge.parent_id)
+    seen = Edge.objects.filter(kind__in=[Edge.Kind.SHOWN, Edge.Kind.PRIMED], parent_id__in=record_ids)
+    ties = [
+        Edge(kind=Edge.Kind.PRIMED, child_id=edge.child_id, child_space_id=edge.child_space_id, parent_id=source_id)
+        for edge in seen
+        for source_id in sources[edge.parent_id]
+    ]
+    Edge.objects.bulk_create(ties, ignore_conflicts=True, batch_size=5000)
+    Edge.objects.filter(Q(child_id__in=record_ids) | Q(parent_id__in=record_ids)).delete()
+    Record.objects.filter(id__in=record_ids).delete()
+    Record.objects.filter(conflicts_with__in=record_ids).update(conflicts_with=None, review="")

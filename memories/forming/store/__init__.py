@@ -1,0 +1,1 @@
+"""Where forming meets the database. Everything here runs in one space."""

@@ -1,0 +1,90 @@
+"""Rows as the stages' values. These run in the caller's scope."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from accounts.models import Member
+from memories.forming.values import ASSISTANT, Fact, Message, Moment
+from memories.language.secrets import mask
+from memories.language.voice import borrowed_after, still_playing
+from memories.models import Edge, Record, Source
+
+_LAST = 2**31
+
+
+def log_of(conversation_id: UUID | None) -> QuerySet[Source]:
+    """The messages of a conversation that a job may see."""
+    live = Source.objects.filter(kind=Source.Kind.MESSAGE, state=Source.State.LIVE)
+    return live.filter(conversation_id=conversation_id).order_by("position")
+
+
+def messages(sources: Sequence[Source]) -> list[Message]:
+    """Sources of one conversation, in order. Whether their words are borrowed depends on what came before."""
+    if not sources:
+        return []
+    authors = Member.objects.in_bulk({source.author_id for source in sources})
+    said = log_of(sources[0].conversation_id).filter(role=Source.Role.USER, position__lt=sources[-1].position)
+    before: dict[int, tuple[str, bool]] = {}
+    earlier, previous, playing = list(said.values_list("position", "text"))[::-1], "", False
+    for source in sources:
+        while earlier and earlier[-1][0] < source.position:
+            previous = earlier.pop()[1]
+            playing = still_playing(previous, playing)
+        before[source.position] = previous, playing
+    return [_message(source, authors.get(source.author_id), *before[source.position]) for source in sources]
+
+
+def facts(records: Iterable[Record]) -> list[Fact]:
+    records = list(records)
+    ids = [record.id for record in records]
+    edges = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=ids))
+    sources = Source.objects.only("said_at", "position", "author").in_bulk({edge.parent_id for edge in edges})
+    authors = Member.objects.in_bulk({record.author_id for record in records})
+    support: dict[UUID, list[tuple[Source, int]]] = defaultdict(list)
+    for edge in edges:
+        if edge.parent_id in sources:
+            support[edge.child_id].append((sources[edge.parent_id], edge.start or 0))
+    return [_fact(record, authors.get(record.author_id), support[record.id]) for record in records]
+
+
+def _speaker(row: Source | Record, author: Member | None) -> str:
+    return ASSISTANT if row.role == Source.Role.ASSISTANT else row.speaker or (author.name if author else "user")
+
+
+def _message(source: Source, author: Member | None, previous: str, playing: bool) -> Message:
+    text, by_member = mask(source.text), source.role == Source.Role.USER
+    return Message(
+        id=source.id,
+        speaker=_speaker(source, author),
+        text=text,
+        said_at=source.said_at.astimezone(author.zone) if author else source.said_at,
+        position=source.position,
+        by_member=by_member,
+        author_id=source.author_id,
+        borrowed=tuple(borrowed_after(text, previous, playing)) if by_member else (),
+    )
+
+
+def _fact(record: Record, author: Member | None, support: list[tuple[Source, int]]) -> Fact:
+    moments: list[Moment] = [(source.said_at, source.position, start) for source, start in support]
+    if record.status == Record.Status.RETRACTED and record.status_changed_at:
+        moments.append((record.status_changed_at, _LAST, 0))
+    return Fact(
+        id=record.id,
+        subject=record.subject or _speaker(record, author),
+        attribute=record.attribute,
+        value=record.value,
+        # A person may ask to have a password remembered. No prompt of forming needs it.
+        sentence=mask(record.text),
+        last_said=max([(record.said_at, 0, 0), *moments]),
+        status=record.status,
+        lasting=record.lasting,
+        by_person=record.origin == Record.Origin.PERSON,
+        open_promise=record.promise == Record.Promise.OPEN,
+        occasion=record.due_at or record.holds_until,
+        source_ids=frozenset(source.id for source, _ in support),
+        author_ids=frozenset(filter(None, [record.author_id, *(source.author_id for source, _ in support)])),
+    )

@@ -1,0 +1,61 @@
+"""What the pipeline may know of a space. Each lookup has a short transaction of its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, QuerySet
+
+from accounts.models import Space
+from accounts.scope import space_scope
+from memories.forming.attributes import attribute_key
+from memories.forming.stages import consolidate, integrate, predict
+from memories.forming.store import loading
+from memories.forming.store.nearest import nearest
+from memories.forming.values import Claim, Episode, Fact
+from memories.models import Record
+
+ATTRIBUTES_SHOWN = 30
+PROMISES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class SpaceMemory:
+    space: Space
+    # The starter model's episodes await review, and may be joined only to each other.
+    provisional: bool = False
+
+    def episodes_near(self, episode: Episode) -> Sequence[Episode]:
+        status = Record.Status.QUARANTINED if self.provisional else Record.Status.ACTIVE
+        origin = Record.Origin.STARTER if self.provisional else Record.Origin.MODEL
+        episodes = Record.objects.filter(kind=Record.Kind.EPISODE, status=status, origin=origin)
+        return [
+            Episode(each.cue, each.text, each.holds_from or each.said_at, each.said_at, each.id)
+            for each in nearest(self.space, episode.narrative, episodes, integrate.NEAREST)
+        ]
+
+    def facts_related_to(self, text: str) -> Sequence[Fact]:
+        """The nearest facts, and the latest open promises, which talk can settle without naming them closely."""
+        near = nearest(self.space, text, _active_facts(), predict.RELATED)
+        with space_scope(self.space):
+            promises = _active_facts().filter(promise=Record.Promise.OPEN).order_by("-said_at")[:PROMISES_SHOWN]
+            return loading.facts(list(dict.fromkeys([*promises, *near]))[: predict.RELATED])
+
+    def facts_near(self, claim: Claim) -> Sequence[Fact]:
+        """Facts of the same attribute come first, however they are worded."""
+        near = nearest(self.space, claim.sentence, _active_facts(), consolidate.NEAREST)
+        with space_scope(self.space):
+            names = _active_facts().values_list("attribute", flat=True).distinct()
+            same = [name for name in names if attribute_key(name) == attribute_key(claim.attribute)]
+            alike = loading.facts(_active_facts().filter(attribute__in=same).order_by("-said_at"))
+            own = [fact for fact in alike if fact.subject.casefold() == claim.subject.casefold()]
+            return list(dict.fromkeys([*own, *loading.facts(near)]))
+
+    def attributes(self, known: Sequence[Fact]) -> Sequence[str]:
+        with space_scope(self.space):
+            usual = _active_facts().values("attribute").annotate(uses=Count("id")).order_by("-uses", "attribute")
+            names = [*(fact.attribute for fact in known), *(row["attribute"] for row in usual[:ATTRIBUTES_SHOWN])]
+        return list(dict.fromkeys(filter(None, names)))[:ATTRIBUTES_SHOWN]
+
+
+def _active_facts() -> QuerySet[Record]:
+    return Record.objects.filter(kind=Record.Kind.FACT, status=Record.Status.ACTIVE)

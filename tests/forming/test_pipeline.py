@@ -1,0 +1,260 @@
+"""The background jobs, with a model that says what each test tells it to."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import override_settings
+from django.utils import timezone
+
+from accounts.models import AuditEntry, Member
+from inference.engines import ModelError
+from jobs import queue
+from jobs.models import Job
+from memories import learning
+from memories.forming import upkeep
+from memories.models import Source
+from tests.forming.people import form, judges, ledger, proposes, quotes, records, tell
+from tests.forming.talk import NOTHING
+
+TRIP = {"narrative": "Ada booked flight 212 to Oslo.", "cue": "travel plans"}
+
+
+def learn_commute(ada, staged, vehicle="tram", attribute="commute", words="I commute by", on="2023-05-07"):
+    proposes(staged, f"{words} {vehicle}", attribute, vehicle, f"Ada commutes by {vehicle}.")
+    told = tell(ada, f"{words} {vehicle}, any podcast ideas?", on=on)
+    form()
+    return told
+
+
+def test_talk_becomes_an_episode_and_a_quoted_fact(ada, staged):
+    staged.answers["narrate"] = TRIP
+    proposes(staged, "booked flight 212 to Oslo", "trip", "Oslo", "Ada booked flight 212 to Oslo.", category="event")
+    told = tell(ada, "just booked flight 212 to Oslo", "A: Have a good trip")
+    form()
+    [episode], [fact] = records(ada, "episode", status="active"), records(ada, status="active")
+    assert {str(edge.parent_id) for edge in quotes(episode)} == set(told["message_ids"])
+    assert [(edge.start, edge.end) for edge in quotes(fact)] == [(5, 30)]
+    assert ada.call("GET", "/status")["distilling"] == 0
+
+
+def test_calls_that_cannot_matter_are_skipped_and_the_rest_are_counted(ada, staged):
+    learn_commute(ada, staged)
+    with ada.scope():
+        counts = AuditEntry.objects.get(action="memory.form").details
+    assert staged.stages == ["narrate", "distil"]
+    assert counts["distil.calls"] == counts["facts.kept"] == 1
+    assert counts["distil.prompt_tokens"] > 0
+
+
+def test_the_direct_mode_only_distils(ada, staged):
+    with override_settings(FORMING="direct"):
+        learn_commute(ada, staged)
+    assert (staged.stages, ledger(ada)) == (["distil"], {"Ada commutes by tram.": "active"})
+
+
+def test_small_talk_costs_no_call_and_leaves_no_fact(ada, staged):
+    tell(ada, *["嗯", "A: You love tea!", "lol", "谢谢", "ok"] * 10)
+    form()
+    assert (staged.stages, ledger(ada), ada.call("GET", "/status")["distilling"]) == ([], {}, 0)
+
+
+def test_the_prediction_is_made_without_the_messages_and_shown_to_distilling(ada, staged):
+    tell(ada, "I live in Leeds")
+    form()
+    staged.answers |= {"narrate": TRIP, "predict": {"prediction": "Ada lives in Leeds."}}
+    tell(ada, "booked flight 212 to Oslo. My seat is 14C")
+    form()
+    prompts = dict(staged.prompts)
+    assert not re.search("Oslo|14C", prompts["predict"])
+    assert "Ada lives in Leeds." in prompts["distil"]
+    assert not re.search("[0-9a-f]{8}-", "".join(prompts.values()))
+
+
+def test_an_episode_that_goes_on_is_joined_and_rests_on_all_its_messages(ada, staged):
+    joined = "Ada booked flight 212 to Oslo, and then a hotel in Oslo."
+    staged.answers["narrate"] = TRIP
+    tell(ada, "booked flight 212 to Oslo")
+    form()
+    staged.answers["narrate"] = {"narrative": "Ada booked a hotel in Oslo.", "cue": "travel plans"}
+    staged.answers["integrate"] = {"continues": 1, "narrative": joined}
+    tell(ada, "booked a hotel in Oslo", on="2023-05-08")
+    form()
+    [episode] = records(ada, "episode", status="active")
+    assert (episode.text, len(quotes(episode))) == (joined, 2)
+
+
+def test_a_live_conversation_is_formed_when_it_goes_quiet_or_fills_a_window(ada, staged):
+    conversation = ada.say("question 0")["conversation"]
+    due = Job.objects.filter(kind="forming.form", run_at__lte=timezone.now() + timedelta(seconds=60))
+    assert not due.exists()
+    for number in range(1, 10):
+        ada.say(f"question {number}", conversation)
+    assert due.exists()
+    assert set(staged.stages) == {"other"}
+
+
+def test_a_relative_date_is_resolved_from_the_message_in_the_members_zone(ada, staged):
+    Member.objects.filter(id=ada.id).update(time_zone="Asia/Shanghai")
+    proposes(staged, "昨天我去了杭州", "行程", "杭州", "Ada昨天去了杭州。", category="event")
+    ada.converse({"role": "user", "text": "昨天我去了杭州", "time": "2023-05-06T17:00:00Z"}, distill=True)
+    form()
+    [fact] = records(ada)
+    assert (fact.text, fact.holds_from.isoformat()) == ("Ada昨天（2023-05-06）去了杭州。", "2023-05-05T16:00:00+00:00")
+
+
+def test_a_conflict_that_code_confirms_supersedes(ada, staged):
+    learn_commute(ada, staged)
+    judges(staged, "conflict")
+    learn_commute(ada, staged, "ferry", words="I now commute by", on="2023-06-01")
+    assert ledger(ada) == {"Ada commutes by tram.": "superseded", "Ada commutes by ferry.": "active"}
+
+
+def test_a_conflict_that_code_cannot_confirm_leaves_both_and_is_flagged(ada, staged):
+    learn_commute(ada, staged)
+    judges(staged, "conflict")
+    learn_commute(ada, staged, "ferry", words="I also commute by", on="2023-06-01")
+    old, new = records(ada, status="active")
+    assert (new.review, new.conflicts_with) == ("conflict", old.id)
+
+
+def test_a_wrong_merge_loses_nothing(ada, staged):
+    learn_commute(ada, staged)
+    judges(staged, "merge")
+    learn_commute(ada, staged, "ferry", on="2023-06-01")
+    assert [len(quotes(fact)) for fact in records(ada, status="active")] == [1, 1]
+
+
+def test_a_rewording_merges_into_the_fact_that_it_repeats(ada, staged):
+    learn_commute(ada, staged)
+    judges(staged, "merge")
+    learn_commute(ada, staged, attribute="way to work", on="2023-06-01")
+    assert [len(quotes(fact)) for fact in records(ada)] == [2]
+
+
+def test_a_one_off_does_not_override_a_standing_rule(ada, staged):
+    judges(staged, "conflict")
+    for words, language, day in [
+        ("Reports go out", "English", "01"),
+        ("just this once, reports go out", "Chinese", "02"),
+    ]:
+        proposes(
+            staged,
+            f"{words} in {language}",
+            "default report language",
+            language,
+            f"Ada's reports go out in {language}.",
+        )
+        tell(ada, f"{words} in {language}", on=f"2023-05-{day}")
+        form()
+    assert [(fact.status, fact.lasting) for fact in records(ada)] == [("active", True), ("active", False)]
+
+
+def test_a_fact_that_the_prediction_filters_out_still_gains_a_source(ada, staged):
+    learn_commute(ada, staged)
+    staged.answers["distil"] = {"facts": [], "updates": [{"fact": 1, "change": "repeated", "quote": "my tram commute"}]}
+    tell(ada, "read a whole book on my tram commute", on="2023-06-01")
+    form()
+    assert [len(quotes(fact)) for fact in records(ada)] == [2]
+
+
+def test_the_model_finding_what_a_rule_found_adds_no_second_fact(ada, staged):
+    proposes(staged, "I'm allergic to peanuts", "food intolerance", "peanuts", "Ada is allergic to peanuts.")
+    tell(ada, "I'm allergic to peanuts")
+    form()
+    assert ledger(ada) == {"I'm allergic to peanuts": "active"}
+
+
+def test_the_model_does_not_bring_back_a_denied_fact(ada, staged):
+    proposes(staged, "I use KeePass", "password manager", "KeePass", "Ada uses KeePass.")
+    tell(ada, "I use KeePass", "That's wrong, I never did")
+    form()
+    assert ledger(ada) == {"I use KeePass": "retracted"}
+
+
+@pytest.mark.parametrize(
+    ("words", "change", "state"),
+    [
+        ("gave the drill back", "kept", "kept"),
+        ("can't return the drill", "dropped", "dropped"),
+        ("can't return the drill", "kept", "open"),
+    ],
+)
+def test_a_promise_is_settled_only_by_words_that_bear_it_out(ada, staged, words, change, state):
+    tell(ada, "I promised to return the drill by Friday")
+    form()
+    staged.answers["distil"] = {"facts": [], "updates": [{"fact": 1, "change": change, "quote": words}]}
+    tell(ada, words, on="2023-05-10")
+    form()
+    assert [fact.promise for fact in records(ada)] == [state]
+
+
+def test_running_a_job_again_changes_nothing(ada, staged):
+    staged.answers["narrate"] = {"narrative": "Ada commutes by tram.", "cue": "commuting"}
+    told = learn_commute(ada, staged)
+    before = ada.memories()
+    with ada.scope():
+        learning.form_again(told["message_ids"])
+    form()
+    assert staged.stages.count("distil") == 2
+    assert ada.memories() == before
+
+
+def test_a_job_whose_source_is_deleted_meanwhile_writes_nothing(ada, staged):
+    told = tell(ada, "booked flight 212 to Oslo")
+
+    def narrate_and_delete(prompt):
+        ada.call("DELETE", f"/messages/{told['message_ids'][0]}")
+        return TRIP
+
+    staged.answers["narrate"] = narrate_and_delete
+    form()
+    assert ada.memories() == []
+
+
+def test_an_episode_that_loses_a_message_is_formed_again_without_it(ada, staged):
+    staged.answers["narrate"] = TRIP | {"narrative": "Ada booked flight 212 to Oslo. Ada packed the red scarf."}
+    told = tell(ada, "booked flight 212 to Oslo", "packed the red scarf")
+    form()
+    ada.call("DELETE", f"/messages/{told['message_ids'][0]}")
+    form()
+    assert ledger(ada, "episode") == {"Ada packed the red scarf.": "active"}
+
+
+@pytest.mark.parametrize("fault", ["", '{"facts": [{"quote": "cut', ModelError("The server said no.")])
+def test_a_failed_call_is_shown_as_failed_and_can_be_retried(ada, staged, fault):
+    staged.answers["distil"] = fault
+    tell(ada, "I commute by tram")
+    form()
+    assert ada.call("GET", "/status")["failed"] == 1
+    proposes(staged, "I commute by tram", "commute", "tram", "Ada commutes by tram.")
+    queue.retry_failures(ada.member)
+    form()
+    assert ledger(ada) == {"Ada commutes by tram.": "active"}
+
+
+def test_a_window_that_fails_does_not_hold_up_the_next(ada, staged):
+    staged.answers["distil"] = lambda prompt: "" if "poison" in prompt else NOTHING["distil"]
+    tell(ada, "poison", *["ok"] * 19, "something else")
+    form()
+    with ada.scope():
+        assert Source.objects.get(text="something else").forming == "done"
+
+
+def test_pausing_stops_what_was_already_waiting(ada, staged):
+    tell(ada, "I commute by tram")
+    Member.objects.filter(id=ada.id).update(learning_paused=True)
+    form()
+    assert staged.stages == []
+
+
+def test_the_starters_proposals_await_review_and_are_formed_again_by_a_real_model(ada, staged, model):
+    model.is_starter = True
+    staged.answers["narrate"] = {"narrative": "Ada commutes by tram.", "cue": "commuting"}
+    learn_commute(ada, staged)
+    assert {(r.status, r.review) for r in records(ada) + records(ada, "episode")} == {("quarantined", "starter")}
+    model.is_starter = False
+    upkeep.resume.handle(Job())
+    form()
+    for kind in ("fact", "episode"):
+        assert [(r.origin, r.status) for r in records(ada, kind)] == [("starter", "expired"), ("model", "active")]
