@@ -109,7 +109,7 @@ class Space(Identified):
 
 
 class InSpace(models.Model):
-    """A row that holds content. A subclass with constraints of its own must keep these."""
+    """A row that holds content. A subclass's Meta must extend this one, and keep its constraints."""
 
     space = models.ForeignKey(Space, models.PROTECT, related_name="+")
 
@@ -122,6 +122,9 @@ class Token(Identified):
     member = models.ForeignKey(Member, models.CASCADE, related_name="tokens")
     label = models.TextField()
     digest = models.TextField(unique=True)
+    # Reaches only this project, which is then meant where none is named.
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    read_only = models.BooleanField(default=False)
     used_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -12,7 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from accounts import projects
 from accounts.errors import Refused
@@ -82,6 +82,12 @@ def back(request: HttpRequest) -> HttpResponse:
 def done(request: HttpRequest) -> HttpResponse:
     """Close the dialog. A conversation then updates itself in place, and any other page is loaded again."""
     return HttpResponse(status=204, headers={"HX-Trigger": "natmem:done"}) if is_htmx(request) else back(request)
+
+
+def attachment(text: str, content_type: str, name: str, extension: str) -> HttpResponse:
+    stem = "".join(each if each.isalnum() else "-" for each in name[:60]).strip("-") or "natmem"
+    headers = {"Content-Disposition": content_disposition_header(True, f"{stem}.{extension}")}
+    return HttpResponse(text, f"{content_type}; charset=utf-8", headers=headers)
 
 
 def optional_id(value: str | None) -> UUID | None:

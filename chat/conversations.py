@@ -16,6 +16,7 @@ from memories import forgetting, moving
 from memories.models import Source
 from personas import roster
 from personas.built_in import EVERYDAY
+from personas.models import Persona
 
 
 def get(member: Member, conversation_id: UUID) -> Conversation:
@@ -45,6 +46,13 @@ def _space(member: Member, project: Project, is_group: bool, persona_id: UUID | 
     if is_group and project.kind == Project.Kind.PERSONAL:
         raise Refused(_("A group conversation needs a shared project."))
     return spaces.shared_space(project, persona_id) if is_group else spaces.own_space(member, project, persona_id)
+
+
+def persona_of(member: Member, conversation: Conversation) -> Persona:
+    """A conversation outlives its persona, which its owner may delete or stop sharing."""
+    persona = roster.find(member, conversation.persona_id)
+    is_usable = persona and (persona.is_shared or conversation.kind != Conversation.Kind.GROUP)
+    return persona if persona and is_usable else roster.get(member, EVERYDAY)
 
 
 def lock(conversation: Conversation) -> Conversation:

@@ -16,14 +16,13 @@ from accounts import epochs, spaces
 from accounts.epochs import Epochs
 from accounts.models import Member
 from accounts.spaces import Reach
-from chat import instructions, window
+from chat import conversations, instructions, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
 from memories import learning, requests
 from memories.models import Source
 from memories.recall import Question, Recall, evidence_prefix, profile, profile_text, recall
-from personas import roster
 from personas.models import Persona
 from personas.prompt import introduction, knowledge
 
@@ -69,15 +68,13 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
     """For the message at position `before`. The conversation need not be saved."""
     reach = spaces.reach(member, conversation.space)
     is_group = conversation.kind == Conversation.Kind.GROUP
-    persona = roster.or_default(member, conversation.persona_id)
-    if is_group and not persona.is_shared:
-        persona = roster.of(member)[0]
+    persona = conversations.persona_of(member, conversation)
     settings = None if is_group else instructions.of(member)
     with reach.scope():
         read = epochs.read(reach.reads)
         facts = profile(member, conversation.created_at) if conversation.reads_memory and persona.with_profile else []
         history = window.recent(conversation.id, before, engine)
-        summary = learning.summary_of(conversation.id)
+        summary = learning.summary_of(conversation.id, shown_from=history[0].position if history else before)
     system = render(
         "system",
         persona=introduction(persona),

@@ -24,7 +24,7 @@ from memories import requests
 from memories.engines import models
 from memories.models import Source
 from memories.recall import Question, recall
-from personas import roster
+from personas.built_in import EVERYDAY
 
 ATTEMPTS = 3
 
@@ -35,7 +35,7 @@ def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
     """In a group, the assistant answers when it is addressed, unless it is set always to."""
     if conversation.kind != Conversation.Kind.GROUP or conversation.always_answers:
         return True
-    name = roster.or_default(member, conversation.persona_id).name
+    name = conversations.persona_of(member, conversation).name
     names = "|".join(map(re.escape, {name, "assistant", "natmem", "助手"}))
     return bool(re.search(rf"(?i)(?:@|＠|^\s*(?:(?:hey|hi|ok)[,\s]+)?)(?:{names})(?![a-z0-9])", text))
 
@@ -43,7 +43,10 @@ def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
 def begin(member: Member, conversation: Conversation, asked: Source, *, may_offer_forgetting: bool = True) -> Reply:
     """Put an empty reply in the log. `write` must follow."""
     off_record = messages.is_off_record(member, conversation)
-    source = Source(role=Source.Role.ASSISTANT, text="", author=member, off_record=off_record)
+    persona = conversations.persona_of(member, conversation)
+    # Named, so that its promises are known as its own wherever they are recalled.
+    speaker = "" if persona.id == EVERYDAY else persona.name
+    source = Source(role=Source.Role.ASSISTANT, text="", author=member, speaker=speaker, off_record=off_record)
     draft = drafts.begin(source.id, conversation.id)
     try:
         with space_scope(conversation.space):

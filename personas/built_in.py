@@ -1,5 +1,6 @@
 """The personas that natmem ships. They are never stored, and their ids never change."""
 
+from typing import Any
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -9,10 +10,17 @@ from personas.models import Persona
 EVERYDAY = UUID(int=1)
 
 
+def _built_in(blurb: str, **fields: Any) -> Persona:
+    persona = Persona(**fields)
+    persona.blurb = blurb
+    return persona
+
+
 def all_built_in() -> list[Persona]:
-    """Only the name and the greeting are translated: the rest is in the prompt, which must not change."""
+    """What goes into the prompt is not translated, since it must not change with the language of the page."""
     return [
-        Persona(
+        _built_in(
+            _("For everyday questions and chores. It uses all that you have told it."),
             id=EVERYDAY,
             name=_("Assistant"),
             emoji="🌿",
@@ -21,7 +29,8 @@ def all_built_in() -> list[Persona]:
             boundaries="Say when you are not sure. On health, law and money, say when to ask a professional.",
             greeting=_("What can I help with?"),
         ),
-        Persona(
+        _built_in(
+            _("Keeps track of a project's goal, its decisions and what is still open."),
             id=UUID(int=2),
             name=_("Project partner"),
             emoji="🧭",
@@ -32,7 +41,8 @@ def all_built_in() -> list[Persona]:
             most_records=15,
             budget=1400,
         ),
-        Persona(
+        _built_in(
+            _("Listens, and remembers what matters to you. What you tell it stays with it."),
             id=UUID(int=3),
             name=_("Companion"),
             emoji="🌙",

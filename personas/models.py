@@ -26,6 +26,15 @@ class Persona(Identified, InSpace):
     with_earlier_values = models.BooleanField(default=True)
     own_memory = models.BooleanField(default=False)
 
+    # What the list of personas says of a built-in one, whose identity is not translated.
+    blurb = ""
+
+    class Meta(InSpace.Meta):
+        pass
+
+    def greeting_for(self, member: Member) -> str:
+        return self.greeting.replace("{{user}}", member.name)
+
     @property
     def is_built_in(self) -> bool:
         return self.owner_id is None

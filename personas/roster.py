@@ -27,8 +27,3 @@ def get(member: Member, persona_id: UUID) -> Persona:
     if persona := find(member, persona_id):
         return persona
     raise Http404
-
-
-def or_default(member: Member, persona_id: UUID) -> Persona:
-    """A conversation outlives its persona, which its owner may delete or stop sharing."""
-    return find(member, persona_id) or all_built_in()[0]

@@ -5,17 +5,15 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import projects
-from accounts.pages import MemberRequest, back, choose_project, current_project, go, member_page, signed_in
+from accounts.pages import MemberRequest, attachment, back, choose_project, current_project, go, member_page, signed_in
 from chat import conversations, drafts, log, messages, replies, titles
 from chat.models import Conversation
 from memories import forgetting
 from memories.views.forgetting import confirmation
-from personas import roster
 
 
 @member_page
@@ -26,7 +24,6 @@ def show(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
         "projects": projects.of(request.user),
         "members": conversation.space.project.memberships.select_related("member").order_by("member__name"),
         "may_delete": conversations.may_delete(request.user, conversation),
-        "longest": messages.LONGEST_MESSAGE,
     }
     return render(request, "chat/conversation.html", context | _log(request, conversation))
 
@@ -43,10 +40,12 @@ def _log(request: MemberRequest, conversation: Conversation) -> dict[str, Any]:
     if start is None or "earlier" in request.GET:
         start = log.first_position(conversation, before=start)
     entries = log.entries(request.user, conversation, start)
+    persona = conversations.persona_of(request.user, conversation)
     return {
         "conversation": conversation,
         "title": titles.of(conversation),
-        "persona": roster.or_default(request.user, conversation.persona_id),
+        "persona": persona,
+        "greeting": "" if persona.is_built_in else persona.greeting_for(request.user),
         "entries": entries,
         "start": start,
         "is_group": conversation.kind == Conversation.Kind.GROUP,
@@ -81,12 +80,10 @@ def change(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
 @member_page
 def export(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     conversation = conversations.get(request.user, conversation_id)
-    title, persona = titles.of(conversation), roster.or_default(request.user, conversation.persona_id)
+    title, persona = titles.of(conversation), conversations.persona_of(request.user, conversation)
     said = [message.source for message in messages.log_of(conversation) if message.source.text]
     text = render_to_string("chat/export.md", {"title": title, "persona": persona, "sources": said})
-    name = "".join(each if each.isalnum() else "-" for each in title[:60]).strip("-") or "conversation"
-    disposition = content_disposition_header(True, f"{name}.md")
-    return HttpResponse(text, "text/markdown; charset=utf-8", headers={"Content-Disposition": disposition})
+    return attachment(text, "text/markdown", title, "md")
 
 
 @member_page

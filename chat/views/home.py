@@ -18,15 +18,18 @@ from chat.models import Conversation
 from memories.models import Record
 from personas import roster
 from personas.built_in import EVERYDAY
+from personas.models import Persona
 
 DUE_WITHIN = timedelta(days=7)
 OVERDUE_FOR = timedelta(days=30)
 AROUND_MATCH = 70
+LONGEST_HEADING = 80
 
 
 @member_page
 def home(request: MemberRequest) -> HttpResponse:
     now = timezone.now()
+    chosen = roster.get(request.user, optional_id(request.GET.get("persona")) or EVERYDAY)
     promises = Record.objects.filter(
         kind=Record.Kind.FACT,
         status=Record.Status.ACTIVE,
@@ -35,14 +38,19 @@ def home(request: MemberRequest) -> HttpResponse:
     )
     context = {
         "project": current_project(request),
-        "personas": roster.of(request.user),
-        "chosen": roster.get(request.user, optional_id(request.GET.get("persona")) or EVERYDAY),
+        "personas": [(persona, _heading(request, persona)) for persona in roster.of(request.user)],
+        "chosen": chosen,
+        "heading": _heading(request, chosen),
         "promises": promises.order_by("due_at")[:5],
         "is_new": not Conversation.objects.exists(),
-        "longest": messages.LONGEST_MESSAGE,
         "now": now,
     }
     return render(request, "chat/home.html", context)
+
+
+def _heading(request: MemberRequest, persona: Persona) -> str:
+    greeting = persona.greeting_for(request.user)
+    return greeting if 0 < len(greeting) <= LONGEST_HEADING else _("Talk to %(name)s") % {"name": persona.name}
 
 
 @require_POST
