@@ -1,4 +1,4 @@
-from memories.models import documents, forming  # noqa: F401
+from memories.models import documents  # noqa: F401
 from memories.models.edges import Edge, Tombstone
 from memories.models.index import Posting, VectorTable
 from memories.models.records import Record
