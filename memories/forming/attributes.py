@@ -58,6 +58,14 @@ def holds_one_value(attribute: str) -> bool | None:
     return True if _ONE_VALUE.search(name) else None
 
 
+def rules_out(attribute: str, value: str, other: str, *, one_value: bool = False) -> bool:
+    """Whether two values of an attribute cannot both hold. `one_value` counts where the name does not tell."""
+    if has_ended(value) or has_ended(other):
+        return same_thing(value, other) and not same_value(value, other)
+    by_name = holds_one_value(attribute)
+    return not same_value(value, other) and (one_value if by_name is None else by_name)
+
+
 def same_value(one: str, other: str) -> bool:
     return has_ended(one) == has_ended(other) and same_thing(one, other)
 

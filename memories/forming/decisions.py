@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memories.forming.attributes import attribute_key, has_ended, holds_one_value, same_thing, same_value, topic
+from memories.forming.attributes import attribute_key, rules_out, same_thing, same_value, topic
 from memories.forming.values import Claim, Fact, Opinion, Quote
 from memories.language.cues import is_addition, is_change, is_negative
 from memories.language.specifics import unsupported
@@ -110,17 +110,9 @@ def _is_rival(claim: Claim, fact: Fact) -> bool:
     """Whether code can confirm that the two do not both hold."""
     if fact.status != "active" or not fact.lasting or not same_slot(claim, fact):
         return False
-    if has_ended(claim.value) or has_ended(fact.value):
-        return same_thing(claim.value, fact.value) and not same_value(claim.value, fact.value)
-    if claim.one_value or claim.category in ("event", "promise"):
-        return claim.one_value or (claim.category == "event" and _is_stated_change(claim))
-    one_value = holds_one_value(claim.attribute)
-    return _is_stated_change(claim) if one_value is None else one_value
-
-
-def _is_stated_change(claim: Claim) -> bool:
-    return (
-        holds_one_value(claim.attribute) is not False
-        and is_change(claim.quote.sentence)
-        and not is_addition(claim.quote.sentence)
-    )
+    stated = claim.one_value or (is_change(claim.quote.sentence) and not is_addition(claim.quote.sentence))
+    # Things that happen do not rule each other out, unless the speaker says that one has changed.
+    if claim.category == "promise" or (claim.category == "event" and not stated):
+        return False
+    is_rescheduled = claim.one_value and claim.occasion not in (None, fact.occasion)
+    return is_rescheduled or rules_out(claim.attribute, claim.value, fact.value, one_value=stated)

@@ -20,7 +20,7 @@ def tell(person, *texts, on="2023-05-07", **fields):
 
 
 def form():
-    settle(Lane.INDEXING, Lane.DISTILLING)
+    settle(Lane.DISTILLING)
 
 
 def proposes(staged, quote, attribute, value, sentence, subject="Ada", **more):

@@ -4,6 +4,8 @@ import pytest
 
 from accounts.models import Member
 from jobs.models import Job
+from memories.forming import accepting
+from memories.models import Record
 from tests.forming.people import ledger, quotes, records, tell
 
 
@@ -155,6 +157,16 @@ def test_asking_first_sends_facts_to_review_and_replaces_nothing(ada):
     Member.objects.filter(id=ada.id).update(ask_first=True)
     tell(ada, "I live in York", on="2023-06-01")
     assert ledger(ada) == {"I live in Leeds": "active", "I live in York": "quarantined"}
+
+
+def test_an_accepted_fact_replaces_the_value_that_it_rules_out(ada):
+    tell(ada, "I live in Leeds")
+    Member.objects.filter(id=ada.id).update(ask_first=True)
+    tell(ada, "I live in York", on="2023-06-01")
+    with ada.scope():
+        Record.objects.filter(status="quarantined").update(status="active", review="")
+        accepting.take_place(Record.objects.get(value="York"))
+    assert ledger(ada) == {"I live in Leeds": "superseded", "I live in York": "active"}
 
 
 def test_a_category_that_is_never_to_be_learnt_is_not(ada):

@@ -16,6 +16,7 @@ from memories.forming import upkeep
 from memories.models import Source
 from tests.forming.people import form, judges, ledger, proposes, quotes, records, tell
 from tests.forming.talk import NOTHING
+from tests.support.people import settle
 
 TRIP = {"narrative": "Ada booked flight 212 to Oslo.", "cue": "travel plans"}
 
@@ -258,3 +259,18 @@ def test_the_starters_proposals_await_review_and_are_formed_again_by_a_real_mode
     form()
     for kind in ("fact", "episode"):
         assert [(r.origin, r.status) for r in records(ada, kind)] == [("starter", "expired"), ("model", "active")]
+
+
+def test_among_many_facts_the_model_is_shown_the_related_ones(ada, staged):
+    tell(
+        ada,
+        "I'm allergic to shellfish",
+        *(f"My locker {letter} code is K-{n}0" for n, letter in enumerate("bcefghjklnpq")),
+    )
+    form()
+    settle()
+    tell(ada, "is there a seafood restaurant that could cook for me safely?", on="2023-06-01")
+    form()
+    known = re.findall(r"\d+\. about .*", staged.prompts[-1][1])
+    assert len(known) == 10
+    assert "shellfish" in known[0]

@@ -130,7 +130,7 @@ def _attribute(said: str) -> Iterator[Reading]:
         return
     if specifics(value) or _is_person(value) or (_NAMING.search(attribute) and re.fullmatch(_THING, value)):
         category: Category = "preference" if attribute.startswith("最喜欢") else "identity"
-        yield Reading(attribute, value, category, one_value=holds_one_value(attribute) is not False)
+        yield Reading(attribute, value, category, one_value=True)
 
 
 def _is_person(word: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memories.forming.attributes import holds_one_value
 from memories.forming.rules.reading import Reading
 from memories.forming.values import Category
 from memories.language.dates.english import MONTHS
@@ -200,7 +199,7 @@ def _attribute(match: re.Match[str]) -> Iterator[Reading]:
             value,
             "event" if _APPOINTMENT.search(attribute) else category,
             relative=(match["kin"] or "").lower(),
-            one_value=holds_one_value(attribute) is not False and not attribute.startswith(("other ", "second ")),
+            one_value=not attribute.startswith(("other ", "second ")),
         )
 
 

@@ -31,6 +31,22 @@ def lock(space: Space) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [space.id.int >> 65])
 
 
+def supersede(earlier: Sequence[Fact], record: Record, since: datetime) -> None:
+    """The caller saves `record`, which joins their lineage."""
+    versions = Record.objects.filter(id__in=[fact.id for fact in earlier])
+    lineages, pins = zip(*versions.values_list("lineage", "pinned"), strict=True)
+    record.lineage, record.pinned = lineages[0], any(pins)
+    Record.objects.filter(lineage__in=lineages).update(lineage=record.lineage)
+    versions.update(
+        status=Status.SUPERSEDED,
+        superseded_by=record.id,
+        status_changed_at=timezone.now(),
+        holds_until=Coalesce("holds_until", Value(since)),
+        review="",
+        conflicts_with=None,
+    )
+
+
 class FactWriter:
     """Good for one transaction, in the space's scope and under its lock. The caller indexes what was `added`."""
 
@@ -57,7 +73,8 @@ class FactWriter:
             return
         record = self._record(claim)
         if decision.action == "supersede":
-            self._supersede(decision.facts, record, claim.holds_from or record.said_at)
+            supersede(decision.facts, record, claim.holds_from or record.said_at)
+            self.tally["facts.superseded"] += len(decision.facts)
         elif decision.action == "precede":
             later = Record.objects.get(id=decision.facts[0].id)
             record.status, record.lineage, record.superseded_by = Status.SUPERSEDED, later.lineage, later.id
@@ -77,7 +94,7 @@ class FactWriter:
         own = [replace(fact, by_person=fact.by_person and author_id not in fact.author_ids) for fact in others]
         decision = decide(claim, None, own)
         if decision.action == "supersede":
-            self._supersede(decision.facts, record, record.said_at)
+            supersede(decision.facts, record, record.said_at)
         elif decision.action == "flag":
             record.review, record.conflicts_with = Record.Review.CONFLICT, decision.facts[0].id
         if not record.attribute:
@@ -132,21 +149,6 @@ class FactWriter:
         if self.origin != Record.Origin.STARTER:
             facts = facts.exclude(Q(origin=Record.Origin.STARTER), status__in=[Status.QUARANTINED, Status.EXPIRED])
         return loading.facts(facts)
-
-    def _supersede(self, earlier: Sequence[Fact], record: Record, since: datetime) -> None:
-        versions = Record.objects.filter(id__in=[fact.id for fact in earlier])
-        lineages, pins = zip(*versions.values_list("lineage", "pinned"), strict=True)
-        record.lineage, record.pinned = lineages[0], any(pins)
-        Record.objects.filter(lineage__in=lineages).update(lineage=record.lineage)
-        versions.update(
-            status=Status.SUPERSEDED,
-            superseded_by=record.id,
-            status_changed_at=timezone.now(),
-            holds_until=Coalesce("holds_until", Value(since)),
-            review="",
-            conflicts_with=None,
-        )
-        self.tally["facts.superseded"] += len(earlier)
 
     def _cite(self, fact_id: UUID, quote: Quote) -> None:
         edge = Edge(kind=Edge.Kind.MADE_FROM, child_id=fact_id, child_space_id=self.space.id)
