@@ -4,7 +4,6 @@ Speed does not depend on the weights' values, so a random model times like the r
 """
 
 import argparse
-import os
 import random
 import time
 from collections import deque
@@ -12,13 +11,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-import platformdirs
-
 from inference import catalogue
 from inference.files import ModelFiles
 from inference.local.random_qwen import write_random_qwen
 from inference.local.shapes import SHAPES
 from inference.models import Models, ModelSettings
+from natmem_site.folders import cache_dir
 
 TEMPLATE = Path(__file__).parent.parent / "tests/inference/qwen_template.jinja"
 WORDS = ["we", "walked", "to", "the", "market", "and", "bought", "tea", "for", "my", "sister", "on", "a", "cold", "day"]
@@ -32,10 +30,6 @@ def arguments(description: str) -> argparse.ArgumentParser:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=5)
     return parser
-
-
-def cache_dir() -> Path:
-    return Path(os.environ.get("NATMEM_CACHE_DIR") or platformdirs.user_cache_dir("natmem"))
 
 
 def model_path(name: str) -> Path:

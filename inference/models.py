@@ -8,15 +8,17 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from inference import catalogue
+from inference.choices import Choices, Plan
 from inference.engines import ChatEngine, Embedder
 from inference.settings import ModelSettings
 from inference.slot import Slot
-from inference.status import ModelStatus, Problem, Progress
+from inference.status import Listing, ModelStatus, Problem, Progress
 
 if TYPE_CHECKING:
     from inference.local.loading import LocalLoader
 
-__all__ = ["ModelSettings", "ModelStatus", "Models", "Problem", "Progress"]
+__all__ = ["Choices", "Listing", "ModelSettings", "ModelStatus", "Models", "Plan", "Problem", "Progress"]
 
 RETRY_SECONDS = 60
 WATCH_SECONDS = 2
@@ -26,7 +28,8 @@ class Models:
     def __init__(self, settings: ModelSettings, report: Callable[[str], None] = print) -> None:
         self.settings = settings
         self._report = report
-        self._lock = threading.Lock()
+        self._lock, self._choosing = threading.Lock(), threading.Lock()
+        self._choices = Choices()
         self._local_loader: LocalLoader | None = None
         self._chat = self._slot("chat model", self._load_chat, settings.chat_url)
         self._embedder = self._slot("embedder", self._load_embedder, settings.embed_url)
@@ -55,8 +58,47 @@ class Models:
             on_starter=bool(chat and chat.is_starter),
             progress=[progress for slot in slots if (progress := slot.progress)],
             problems=[problem for slot in slots if (problem := slot.problem)],
-            reading_speed=chat.reading_speed if chat else None,
         )
+
+    def plan(self) -> Plan:
+        """Variables come first, then the admin's choices, then what suits the chat model on this machine."""
+        chat, chosen = self._chat.engine, self.choices()
+        suited = Plan.for_speed(chat.reading_speed if chat else None)
+        return Plan(
+            self.settings.evidence_tokens or chosen.evidence_tokens or suited.evidence_tokens,
+            self.settings.forming or chosen.forming or suited.forming,
+        )
+
+    def choices(self) -> Choices:
+        return Choices.read(self.settings.choices_file) if self.settings.choices_file else self._choices
+
+    def choose(self, choices: Choices) -> None:
+        """Returns at once. A newly chosen model is fetched and loaded while the old one serves."""
+        with self._choosing:
+            before, self._choices = self.choices(), choices
+            if self.settings.choices_file:
+                choices.write(self.settings.choices_file)
+        for slot, choice in ((self._chat, "chat_model"), (self._embedder, "embed_model")):
+            is_new = getattr(choices, choice) != getattr(before, choice)
+            # Choosing again is also how an admin retries a download that failed.
+            if (is_new or slot.problem) and choice not in self.settings.fixed:
+                slot.problem = None
+                slot.reload()
+
+    def catalogue(self) -> list[Listing]:
+        in_use = [slot.engine.name for slot in (self._chat, self._embedder) if slot.engine]
+        fit = self._local_loader.fit if self._local_loader else None
+        return [
+            Listing(
+                model.name,
+                is_chat=model.name in catalogue.CHAT_MODELS,
+                download_bytes=sum(file.size for file in model.downloads),
+                is_present=(self.settings.models_dir / model.gguf.name).exists(),
+                is_in_use=model.name in in_use,
+                first_token_seconds=fit.first_token_seconds(model.name) if fit and fit.is_measured else None,
+            )
+            for model in (*catalogue.CHAT_MODELS.values(), *catalogue.EMBEDDING_MODELS.values())
+        ]
 
     def drop_states(self) -> None:
         for chat in self._chat.in_use():
@@ -76,7 +118,7 @@ class Models:
 
             watch_chat(self.settings, slot, self._report)
         else:
-            self._local().load_chat(slot)
+            self._local().load_chat(slot, self.settings.chat_model or self.choices().chat_model)
 
     def _load_embedder(self, slot: Slot) -> None:
         if self.settings.embed_url:
@@ -84,7 +126,7 @@ class Models:
 
             watch_embedder(self.settings, slot, self._report)
         else:
-            self._local().load_embedder(slot)
+            self._local().load_embedder(slot, self.settings.embed_model or self.choices().embed_model)
 
     def _local(self) -> "LocalLoader":
         with self._lock:

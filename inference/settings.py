@@ -3,8 +3,10 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 from urllib.parse import urlsplit
+
+from inference.choices import EVIDENCE_RANGE, FORMING_MODES, Forming
 
 HUGGING_FACE = "https://huggingface.co"
 
@@ -27,9 +29,30 @@ class ModelSettings:
     # None puts every layer on the GPU, if llama.cpp was built for one.
     gpu_layers: int | None = None
     server_timeout: float = 300
+    evidence_tokens: int = 0
+    forming: Forming | Literal[""] = ""
+    # Where an admin's choices are kept. Without it they last as long as the process.
+    choices_file: Path | None = None
+
+    @property
+    def models_dir(self) -> Path:
+        return self.cache_dir / "models"
+
+    @property
+    def fixed(self) -> dict[str, str]:
+        """The choices that are not the admin's to make, each with the variable that has made it."""
+        variables = (
+            ("chat_model", "NATMEM_CHAT_MODEL", self.chat_model),
+            ("chat_model", "NATMEM_CHAT_URL", self.chat_url),
+            ("embed_model", "NATMEM_EMBED_MODEL", self.embed_model),
+            ("embed_model", "NATMEM_EMBED_URL", self.embed_url),
+            ("evidence_tokens", "NATMEM_EVIDENCE_TOKENS", self.evidence_tokens),
+            ("forming", "NATMEM_FORMING", self.forming),
+        )
+        return {choice: variable for choice, variable, value in variables if value}
 
     @classmethod
-    def from_environment(cls, cache_dir: Path) -> Self:
+    def from_environment(cls, cache_dir: Path, choices_file: Path | None = None) -> Self:
         """Raises ValueError, naming the variable, for a value that cannot be right."""
         return cls(
             cache_dir,
@@ -45,11 +68,21 @@ class ModelSettings:
             state_cache_mb=_number("NATMEM_STATE_CACHE_MB", least=1) or 0,
             gpu_layers=_number("NATMEM_GPU_LAYERS", least=0),
             server_timeout=_number("NATMEM_MODEL_TIMEOUT", least=1) or cls.server_timeout,
+            evidence_tokens=_number("NATMEM_EVIDENCE_TOKENS", least=EVIDENCE_RANGE[0]) or 0,
+            forming=_forming("NATMEM_FORMING"),
+            choices_file=choices_file,
         )
 
 
 def _text(variable: str) -> str:
     return os.environ.get(variable, "").strip()
+
+
+def _forming(variable: str) -> Forming | Literal[""]:
+    text = _text(variable)
+    if text and text not in FORMING_MODES:
+        raise ValueError(f"{variable} must be one of {', '.join(FORMING_MODES)}.")
+    return next((mode for mode in FORMING_MODES if mode == text), "")
 
 
 def _key(variable: str) -> str:

@@ -22,8 +22,8 @@ class Closeable(Protocol):
 Engine = TypeVar("Engine", bound=Closeable)
 
 
-class Closed(Exception):
-    """Ends a load, because natmem is stopping."""
+class Abandoned(Exception):
+    """Ends a download, because another model was chosen or natmem is stopping."""
 
 
 class Slot(Generic[Engine]):
@@ -51,6 +51,7 @@ class Slot(Generic[Engine]):
         self._is_started = False
         self._settled = threading.Event()
         self._closed = threading.Event()
+        self._woken = threading.Event()
         self._next_progress_line = 0.0
 
     @property
@@ -63,6 +64,10 @@ class Slot(Generic[Engine]):
                 return
             self._is_started = True
         threading.Thread(target=self._run, args=(after,), name=f"load {self._title}", daemon=True).start()
+
+    def reload(self) -> None:
+        """Load again. The engine in service stays there until a new one is offered."""
+        self._woken.set()
 
     def get(self, *, wait: bool) -> Engine:
         self.start()
@@ -95,8 +100,8 @@ class Slot(Generic[Engine]):
         self.problem, self.progress = problem, None
 
     def advance(self, label: str, done: int, total: int) -> None:
-        if self._closed.is_set():
-            raise Closed
+        if self._woken.is_set():
+            raise Abandoned
         self.progress = Progress(label, done, total)
         if time.monotonic() >= self._next_progress_line or done == total:
             self._next_progress_line = time.monotonic() + PROGRESS_SECONDS
@@ -104,6 +109,7 @@ class Slot(Generic[Engine]):
 
     def close(self) -> None:
         self._closed.set()
+        self._woken.set()
         self._settled.set()
         for engine in self.in_use():
             engine.close()
@@ -112,18 +118,20 @@ class Slot(Generic[Engine]):
     def _run(self, after: "Slot | None") -> None:
         if after:
             after._settled.wait()
-        while not self._closed.is_set():
+        while True:
+            self._woken.clear()
+            if self._closed.is_set():
+                return
             self._attempt()
             self.progress = None
-            self._settled.set()
-            if self.engine and not self._repeat:
-                return
-            self._closed.wait(self._pause)
+            if not self._woken.is_set():
+                self._settled.set()
+            self._woken.wait(None if self.engine and not self._repeat else self._pause)
 
     def _attempt(self) -> None:
         try:
             self._load(self)
-        except Closed:
+        except Abandoned:
             pass
         except LoadFailed as failure:
             self.complain(failure.problem)

@@ -34,8 +34,19 @@ class ModelStatus:
     on_starter: bool
     progress: list[Progress]
     problems: list[Problem]
-    # Prompt tokens a second, in recent work. None before the first prompt, and on a model server.
-    reading_speed: float | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A catalogue model, as an admin sees it."""
+
+    name: str
+    is_chat: bool
+    download_bytes: int
+    is_present: bool
+    is_in_use: bool
+    # An estimate for this machine, where there is one.
+    first_token_seconds: float | None
 
 
 class LoadFailed(Exception):

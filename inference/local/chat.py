@@ -5,7 +5,6 @@ import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from queue import Empty
-from statistics import median
 
 from inference import machine
 from inference.catalogue import Sampling
@@ -34,10 +33,14 @@ class LocalChat:
         sampling: Sampling,
         cores: Cores,
         settings: ModelSettings,
+        *,
         is_starter: bool = False,
+        reading_speed: float | None = None,
     ) -> None:
         self.name = name
         self.is_starter = is_starter
+        # Prompt tokens a second, as estimated for this machine.
+        self.reading_speed = reading_speed
         self.context_tokens = min(settings.context_tokens or DEFAULT_CONTEXT_TOKENS, weights.trained_tokens)
         self.prompts = Prompts(weights)
         self.states = StateCache(settings.state_cache_mb * 2**20 or _default_cache_bytes(weights))
@@ -47,11 +50,6 @@ class LocalChat:
         self._sampling = sampling
         # When Qwen replaces the starter, the starter's thread and weights go with its last reply.
         weakref.finalize(self, self.scheduler.close, wait=False).atexit = False
-
-    @property
-    def reading_speed(self) -> float | None:
-        speeds = self._runner.recent_speeds.copy()
-        return median(speeds) if speeds else None
 
     def count_tokens(self, text: str) -> int:
         return self.prompts.count(text)

@@ -13,7 +13,7 @@ from inference.engines import ModelError
 from inference.files import ModelFiles
 from inference.local.chat import LocalChat
 from inference.local.embedder import LocalEmbedder
-from inference.local.fit import choose_qwen
+from inference.local.fit import Fit
 from inference.local.weights import Weights
 from inference.settings import ModelSettings
 from inference.slot import Slot
@@ -28,12 +28,12 @@ class LocalLoader:
     def __init__(self, settings: ModelSettings, report: Callable[[str], None]) -> None:
         self._settings = settings
         self._report = report
-        self._files = ModelFiles(settings.cache_dir / "models", settings.hf_endpoint, report)
+        self._files = ModelFiles(settings.models_dir, settings.hf_endpoint, report)
         self._cores = Cores(settings.threads)
+        self.fit = Fit(self._files, self._cores.limit, settings.gpu_layers, report)
 
-    def load_embedder(self, slot: Slot) -> None:
-        name = self._settings.embed_model or catalogue.MINILM.name
-        model = _resolve(name, catalogue.EMBEDDING_MODELS, "NATMEM_EMBED_MODEL")
+    def load_embedder(self, slot: Slot, name: str) -> None:
+        model = _resolve(name or catalogue.MINILM.name, catalogue.EMBEDDING_MODELS, "NATMEM_EMBED_MODEL")
         with self._weights(model, slot) as weights:
             if isinstance(model, Path):
                 name = f"{model.stem[:60]}@{_fingerprint(model)}"
@@ -44,28 +44,26 @@ class LocalLoader:
         self._report(f"The embedder {embedder.name} is ready.")
         slot.offer(embedder)
 
-    def load_chat(self, slot: Slot) -> None:
-        starter = catalogue.STARTER
+    def load_chat(self, slot: Slot, name: str) -> None:
         try:
-            wanted = self._wanted_chat_model()
-            if wanted != starter and self._must_download(wanted) and self._files.has(starter):
+            wanted = _resolve(name, catalogue.CHAT_MODELS, "NATMEM_CHAT_MODEL") if name else self.fit.qwen()
+            if not isinstance(wanted, Path) and not self._files.has(wanted):
                 # A download can take hours, or minutes to fail. Members need not wait for it.
-                with suppress(LoadFailed):
-                    self._serve(starter, slot)
+                self._stand_in(slot, wanted)
             self._serve(wanted, slot)
             slot.problem = None
         except LoadFailed as failure:
-            if self._settings.chat_model.lower() == starter.name:
+            if name.lower() == catalogue.STARTER.name:
                 raise
             self._fall_back(failure.problem, slot)
 
-    def _wanted_chat_model(self) -> catalogue.ChatModel | Path:
-        if self._settings.chat_model:
-            return _resolve(self._settings.chat_model, catalogue.CHAT_MODELS, "NATMEM_CHAT_MODEL")
-        return choose_qwen(self._files, self._cores.limit, self._settings.gpu_layers, self._report)
-
-    def _must_download(self, model: catalogue.Model | Path) -> bool:
-        return not isinstance(model, Path) and not self._files.has(model)
+    def _stand_in(self, slot: Slot, wanted: catalogue.ChatModel) -> None:
+        """Serve the best smaller model that is here already."""
+        for model in catalogue.CHAT_MODELS.values():
+            is_smaller = model == catalogue.STARTER or model.gguf.size < wanted.gguf.size
+            with suppress(LoadFailed):
+                if slot.engine is None and is_smaller and self._files.has(model):
+                    self._serve(model, slot)
 
     def _fall_back(self, problem: Problem, slot: Slot) -> None:
         slot.complain(problem)
@@ -75,16 +73,24 @@ class LocalLoader:
             except LoadFailed as failure:
                 cause = f"{problem.cause} The starter model failed too. {failure.problem.cause}"
                 raise LoadFailed(cause, problem.remedy) from failure
-        self._report("natmem is using the starter model, whose answers are poor. It will try again at the next start.")
+        if engine := slot.engine:
+            used = "the starter model, whose answers are poor" if engine.is_starter else engine.name
+            self._report(f"natmem is using {used}. It will try again at the next start.")
 
     def _serve(self, model: catalogue.ChatModel | Path, slot: Slot) -> None:
+        name = model.stem if isinstance(model, Path) else model.name
+        if slot.engine and slot.engine.name == name:
+            return
         with self._weights(model, slot) as weights:
-            if isinstance(model, Path):
-                is_qwen = weights.metadata("general.architecture").startswith("qwen3")
-                name, sampling = model.stem, catalogue.QWEN_SAMPLING if is_qwen else catalogue.Sampling()
-            else:
-                name, sampling = model.name, model.sampling
-            engine = LocalChat(name, weights, sampling, self._cores, self._settings, model == catalogue.STARTER)
+            engine = LocalChat(
+                name,
+                weights,
+                _guess_sampling(weights) if isinstance(model, Path) else model.sampling,
+                self._cores,
+                self._settings,
+                is_starter=model == catalogue.STARTER,
+                reading_speed=self.fit.reading_speed(weights.block_weights),
+            )
         self._report(f"The chat model {name} is ready{' on the GPU' if weights.on_gpu else ''}.")
         slot.offer(engine)
 
@@ -116,6 +122,11 @@ def _resolve(name: str, listed: Mapping[str, Listed], variable: str) -> Listed |
         f"{variable} is {name!r}, which is neither a model that natmem knows nor a file.",
         f"Set it to the path of a GGUF file or to one of {', '.join(listed)}, and restart natmem.",
     )
+
+
+def _guess_sampling(weights: Weights) -> catalogue.Sampling:
+    is_qwen = weights.metadata("general.architecture").startswith("qwen3")
+    return catalogue.QWEN_SAMPLING if is_qwen else catalogue.Sampling()
 
 
 def _fingerprint(path: Path) -> str:

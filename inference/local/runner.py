@@ -4,8 +4,6 @@ The context is wiped after every task, so the saved states are the only trace th
 """
 
 import threading
-import time
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,7 +18,6 @@ BATCH_TOKENS = 512
 SMALL_BATCH_TOKENS = 128
 # A state costs tens of megabytes however few its tokens.
 LEAST_TOKENS_TO_SAVE = 32
-LEAST_TOKENS_TO_TIME = 32
 # A context takes all its memory at once, so it starts small and grows in these steps when a task needs more.
 CONTEXT_STEP = 1024
 
@@ -31,7 +28,6 @@ class Runner:
         self.abort = AbortFlag()
         # Guards the states, and each task's tenant and checkpoint. The scheduler shares it.
         self.lock = threading.RLock()
-        self.recent_speeds: deque[float] = deque(maxlen=15)
         self._weights = weights
         self._cores = cores
         self._context: Context | None = None
@@ -56,9 +52,7 @@ class Runner:
         position = self._restore(task, context)
         while position < len(task.tokens):
             end = self._batch_end(task, position)
-            started = time.perf_counter()
             context.read(task.tokens[position:end], position, self._cores.threads(work))
-            self._note_speed(end - position, context, started)
             position = end
             self._save(task, context, position)
             # A state holds no logits, so a task must not be put aside between its last batch and its next token.
@@ -67,12 +61,6 @@ class Runner:
         while task.sampler and self._write(task, task.sampler.pick(context.logits())):
             yield
             context.read(task.tokens[-1:], len(task.tokens) - 1, self._cores.threads(work))
-
-    def _note_speed(self, tokens: int, context: Context, started: float) -> None:
-        if tokens >= LEAST_TOKENS_TO_TIME:
-            # A GPU works in the background until its result is asked for.
-            context.logits()
-            self.recent_speeds.append(tokens / (time.perf_counter() - started))
 
     def _write(self, task: Task, token: int) -> bool:
         """Returns whether the reply goes on."""

@@ -47,6 +47,8 @@ class Weights:
         self.vocabulary = vocabulary
         self.vocabulary_size: int = llama_cpp.llama_vocab_n_tokens(vocabulary)
         self.trained_tokens: int = llama_cpp.llama_model_n_ctx_train(model)
+        table = self.vocabulary_size * llama_cpp.llama_model_n_embd(model)
+        self.block_weights: int = max(llama_cpp.llama_model_n_params(model) - table, 1)
         self.size_bytes: int = llama_cpp.llama_model_size(model)
 
     def metadata(self, key: str) -> str:

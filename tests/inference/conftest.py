@@ -1,4 +1,3 @@
-import os
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +14,7 @@ from inference.local.sampler import Sampler
 from inference.local.shapes import Shape
 from inference.local.weights import Weights
 from inference.models import Models, ModelSettings
+from natmem_site.folders import cache_dir
 from tests.inference.servers import FileServer, ModelServer
 
 TINY = Shape(
@@ -37,8 +37,8 @@ TEMPLATE = Path(__file__).with_name("qwen_template.jinja").read_text()
 @pytest.fixture(scope="session")
 def model_files():
     """The real models, in the folder where natmem itself keeps them."""
-    cache = Path(os.environ.get("NATMEM_CACHE_DIR") or "/var/cache/natmem")
-    return ModelFiles(cache / "models", ModelSettings.from_environment(cache).hf_endpoint, print)
+    settings = ModelSettings.from_environment(cache_dir())
+    return ModelFiles(settings.models_dir, settings.hf_endpoint, print)
 
 
 @pytest.fixture(scope="session")
@@ -96,7 +96,8 @@ def printed():
 
 
 @pytest.fixture
-def make_models(tmp_path, printed, file_server):
+def make_models(tmp_path, printed, file_server, monkeypatch):
+    monkeypatch.setattr("inference.local.fit.weights_a_second", lambda: 1e11)
     made = []
 
     def make(**settings):

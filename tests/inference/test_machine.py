@@ -1,6 +1,7 @@
 import pytest
 
 from inference import machine
+from inference.choices import Plan
 from inference.cores import Cores
 from inference.files import ModelFiles
 from inference.local import fit
@@ -18,16 +19,27 @@ FAST, MIDDLING, SLOW = 1e12, 1e11, 1e10
         (16e9, SLOW, "qwen3.5-0.8b"),
     ],
 )
-def test_a_small_or_slow_machine_gets_a_smaller_qwen(memory, speed, name):
-    assert fit.best_fit(memory, speed).name == name
+def test_a_small_or_slow_machine_gets_a_smaller_qwen(tmp_path, monkeypatch, memory, speed, name):
+    monkeypatch.setattr(machine, "memory_bytes", lambda: int(memory))
+    monkeypatch.setattr(fit, "weights_a_second", lambda: speed)
+    assert fit.Fit(ModelFiles(tmp_path, "", print), 1, 0, print).qwen().name == name
 
 
 def test_the_machine_is_measured_only_at_the_first_start(tmp_path, monkeypatch):
-    files = ModelFiles(tmp_path, "", print)
-    monkeypatch.setattr(machine, "memory_bytes", lambda: 16e9)
-    assert fit.choose_qwen(files, 1000, 0, print).name == "qwen3.5-4b"
-    monkeypatch.setattr(machine, "memory_bytes", lambda: 1e9)
-    assert fit.choose_qwen(files, 1000, 0, print).name == "qwen3.5-4b"
+    def estimate():
+        return fit.Fit(ModelFiles(tmp_path, "", print), 1, 0, print).first_token_seconds("qwen3.5-4b")
+
+    first = estimate()
+    monkeypatch.delattr(fit, "weights_a_second")
+    assert first > 0 and estimate() == pytest.approx(first)
+
+
+@pytest.mark.parametrize(
+    ("speed", "plan"),
+    [(None, Plan()), (5000, Plan()), (80, Plan(700, "full")), (20, Plan(300, "direct")), (5, Plan(300, "rules"))],
+)
+def test_the_plan_follows_the_reading_speed(speed, plan):
+    assert Plan.for_speed(speed) == plan
 
 
 def test_a_containers_limits_count(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ import pytest
 
 from inference import catalogue
 from inference.engines import ModelUnavailable
-from inference.models import ModelSettings
+from inference.models import Choices, ModelSettings, Plan
 from tests.inference.calls import answer, ask, until
 
 QWEN = "qwen3.5-4b"
@@ -69,10 +69,7 @@ def test_a_later_start_needs_no_network(make_models, file_server):
     assert make_models(chat_model=QWEN).chat(wait=True).name == QWEN
 
 
-def test_a_qwen_that_was_copied_in_is_used_without_being_named(
-    make_models, file_server, qwen_file, content, monkeypatch
-):
-    monkeypatch.setattr("inference.local.fit.NEEDS", {catalogue.CHAT_MODELS[QWEN]: 1e15})
+def test_a_qwen_that_was_copied_in_is_used_without_being_named(make_models, file_server, qwen_file, content):
     qwen_file.write_bytes(content)
     assert make_models().chat(wait=True).name == QWEN
     assert file_server.requests == []
@@ -185,3 +182,49 @@ def test_a_bad_variable_is_named(monkeypatch, tmp_path, variable, value):
     monkeypatch.setenv(variable, value)
     with pytest.raises(ValueError, match=variable):
         ModelSettings.from_environment(tmp_path)
+
+
+def test_an_admin_switches_models_while_the_old_one_serves(make_models, file_server):
+    models = make_models()
+    assert models.chat(wait=True).name == "qwen3.5-2b"
+    file_server.flowing.clear()
+    models.choose(Choices(chat_model=QWEN))
+    until(lambda: models.status().progress)
+    assert models.chat().name == "qwen3.5-2b" and answer(models.chat(), ask("Hi"))
+    file_server.flowing.set()
+    until(lambda: models.chat().name == QWEN)
+    listed = {model.name: (model.is_present, model.is_in_use) for model in models.catalogue()}
+    assert [listed[f"qwen3.5-{size}"] for size in ("4b", "2b", "0.8b")] == [(True, True), (True, False), (False, False)]
+
+
+def test_a_switch_that_fails_keeps_the_old_model_and_can_be_retried(make_models, file_server):
+    models = make_models()
+    models.chat(wait=True)
+    file_server.statuses = [403]
+    models.choose(Choices(chat_model=QWEN))
+    until(lambda: models.status().problems)
+    assert models.chat().name == "qwen3.5-2b"
+    models.choose(Choices(chat_model=QWEN))
+    until(lambda: models.chat().name == QWEN)
+    assert models.status().problems == []
+
+
+def test_choices_outlast_a_restart_but_variables_come_first(make_models, tmp_path):
+    file = tmp_path / "models.json"
+    make_models(choices_file=file).choose(Choices("qwen3.5-0.8b", evidence_tokens=500, forming="direct"))
+    models = make_models(choices_file=file, forming="rules")
+    assert models.chat(wait=True).name == "qwen3.5-0.8b"
+    assert models.plan() == Plan(500, "rules") and models.settings.fixed == {"forming": "NATMEM_FORMING"}
+
+
+def test_a_slow_machine_gets_a_leaner_plan(make_models, monkeypatch, qwen_weights):
+    models = make_models(chat_model=QWEN)
+    monkeypatch.setattr("inference.local.fit.weights_a_second", lambda: 25 * qwen_weights.block_weights)
+    models.chat(wait=True)
+    assert models.plan() == Plan(300, "direct")
+
+
+@pytest.mark.parametrize("choice", [{"chat_model": "my.gguf"}, {"forming": "all"}, {"evidence_tokens": -1}])
+def test_only_what_is_on_offer_can_be_chosen(choice):
+    with pytest.raises(ValueError, match="must be"):
+        Choices(**choice)
