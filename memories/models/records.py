@@ -54,7 +54,8 @@ class Record(Identified, InSpace):
         STARTER = "starter", _("The starter model proposed this, and it is often wrong.")
         ASKED = "asked", _("You asked to see everything before it is kept.")
         CONFLICT = "conflict", _("This seems to contradict another memory.")
-        REVIVED = "revived", _("What replaced this was deleted. Is this true again?")
+        REVIVED = "revived", _("What replaced this is gone. Is this true again?")
+        OUTDATED = "outdated", _("The memory that this was shared from has changed. Is this still true?")
 
     kind = models.TextField(choices=Kind)
     status = models.TextField(choices=Status, default=Status.ACTIVE)
@@ -88,6 +89,10 @@ class Record(Identified, InSpace):
     promise = models.TextField(choices=Promise, default="")
     due_at = models.DateTimeField(null=True)
     pinned = models.BooleanField(default=False)
+    # Set by a person. Unlike the end of the period when it holds, it retires any fact, even a pinned one.
+    expires_at = models.DateTimeField(null=True)
+    # The member who worded this version, if not its author: a teammate or an admin who corrected it.
+    editor_id = models.UUIDField(null=True)
 
     # All versions of a fact share a lineage.
     lineage = models.UUIDField(default=uuid.uuid4, db_index=True)
@@ -99,4 +104,13 @@ class Record(Identified, InSpace):
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="source", name="record_on_source")]
-        indexes = [models.Index(fields=["space", "kind", "said_at"], name="record_by_kind")]
+        indexes = [
+            models.Index(fields=["space", "kind", "said_at"], name="record_by_kind"),
+            models.Index(fields=["space", "said_at"], condition=~models.Q(review=""), name="record_in_review"),
+            models.Index(fields=["expires_at"], condition=models.Q(expires_at__isnull=False), name="record_expiring"),
+        ]
+
+    @property
+    def is_handwritten(self) -> bool:
+        """A person typed it outside any conversation, so it needs no message to support it."""
+        return self.origin == self.Origin.PERSON and self.conversation_id is None

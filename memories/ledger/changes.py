@@ -1,0 +1,40 @@
+"""The frame around every change to an existing memory."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+
+from accounts import audit, epochs, events
+from accounts.models import Member
+from accounts.scope import space_scope
+from memories.engines import models
+from memories.ledger.copies import spaces_with_copies
+from memories.models import Record
+
+
+@contextmanager
+def changing(member: Member, record: Record, *, rewrites: bool = True) -> Iterator[Record]:
+    """The record as it now is, with its shared copies in reach, and no other change to it under way.
+
+    `rewrites` says that a prompt built before the change may hold something that is now wrong.
+    """
+    with space_scope(record.space):
+        space_ids = {record.space_id, *spaces_with_copies(record)}
+        with audit.crossing(space_ids, "share", member):
+            (epochs.advance if rewrites else epochs.hold)(space_ids)
+            rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
+            yield get_object_or_404(rows, id=record.id)
+        if rewrites:
+            announce_change(space_ids)
+        else:
+            events.memory_changed(record.space_id)
+
+
+def announce_change(space_ids: Collection[UUID]) -> None:
+    """After a correction or a deletion: no saved model state, and no open page, may go on showing the old words."""
+    transaction.on_commit(models().drop_states)
+    for space_id in space_ids:
+        events.memory_changed(space_id)

@@ -1,0 +1,43 @@
+"""The shared copies of a private memory."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from accounts import audit, events
+from memories.models import Edge, Record
+
+
+def copies_of(record: Record) -> QuerySet[Record]:
+    """Of any version of the record, and in every version, as far as they lie in the spaces in force."""
+    direct = Record.objects.filter(id__in=_edges(record).values("child_id"))
+    return Record.objects.filter(lineage__in=direct.values("lineage")).select_related("space__project")
+
+
+def current_copies(record: Record) -> QuerySet[Record]:
+    return copies_of(record).filter(status=Record.Status.ACTIVE)
+
+
+def spaces_with_copies(record: Record) -> set[UUID]:
+    return set(_edges(record).values_list("child_space_id", flat=True))
+
+
+def link(copy: Record, original: Record) -> None:
+    edge = Edge(kind=Edge.Kind.COPY_OF, child_id=copy.id, child_space_id=copy.space_id, parent_id=original.id)
+    Edge.objects.bulk_create([edge], ignore_conflicts=True)
+
+
+def flag_copies(record_ids: Collection[UUID]) -> None:
+    """These records no longer hold, and what replaced them was never shared. Their copies are put up for review."""
+    edges = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=record_ids)
+    if space_of := dict(edges.values_list("child_id", "child_space_id")):
+        with audit.crossing(space_of.values(), "share", None):
+            Record.objects.filter(id__in=space_of, status=Record.Status.ACTIVE).update(review=Record.Review.OUTDATED)
+        for space_id in set(space_of.values()):
+            events.memory_changed(space_id)
+
+
+def _edges(record: Record) -> QuerySet[Edge]:
+    versions = Record.objects.filter(lineage=record.lineage).values("id")
+    return Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=versions)

@@ -1,0 +1,160 @@
+"""Which version of a memory is current."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import audit
+from accounts.errors import Refused
+from accounts.models import Member, Membership
+from memories.forming import rules
+from memories.forming.attributes import topic
+from memories.ledger.changes import changing
+from memories.ledger.copies import copies_of, current_copies, link
+from memories.ledger.writing import checked_fact, write
+from memories.models import Edge, Record, Source
+
+Status = Record.Status
+CARRIED_OVER = (
+    *("lineage", "subject", "attribute", "category", "tags", "importance", "lasting", "self_view"),
+    *("promise", "due_at", "pinned", "expires_at"),
+)
+
+
+class Overtaken(Refused):
+    """Someone else changed the memory first."""
+
+    def __init__(self, current: Record) -> None:
+        super().__init__(_("This memory was changed while you were editing it."))
+        self.current = current
+
+
+def correct(member: Member, record: Record, text: str, *, only_if_current: bool = False) -> Record:
+    """Replace whichever version is current. Corrected, another kind of record becomes a fact in the person's words."""
+    text = checked_fact(text)
+    with changing(member, record) as record:
+        current = record if record.status == Status.QUARANTINED else _current_versions(record).first() or record
+        if (current.text, current.status) == (text, Status.ACTIVE):
+            return current
+        if only_if_current and current.id != record.id:
+            raise Overtaken(current)
+        fact = _reword(member, current, text)
+        _carry_to_copies(member, current.text, fact)
+        if current.kind == Record.Kind.UTTERANCE:
+            supersede(_no_longer_said(current, text), fact)
+        audit.record("memory.correct", member, fact.id, replaced=current.id)
+    return fact
+
+
+def restore(member: Member, record: Record) -> Record:
+    """Make this version current again. It keeps its own evidence, and goes if that is deleted."""
+    with changing(member, record) as record:
+        if record.status != Status.ACTIVE:
+            make_current(member, record)
+            audit.record("memory.restore", member, record.id)
+    return record
+
+
+def retract(member: Member, record: Record) -> Record:
+    """It was never true, and neither were its shared copies. The version that it replaced comes back for review."""
+    with changing(member, record) as record:
+        mark_untrue(record)
+        audit.record("memory.retract", member, record.id)
+    return record
+
+
+def make_current(member: Member, record: Record) -> None:
+    now, replaced = timezone.now(), _current_versions(record).first()
+    if record.status in (Status.RETRACTED, Status.EXPIRED):
+        retired_with_it = copies_of(record).filter(status=record.status, superseded_by=None)
+        retired_with_it.update(status=Status.ACTIVE, status_changed_at=now, expires_at=None)
+    if record.holds_until and record.holds_until <= now and record.category != Record.Category.EVENT:
+        record.holds_until = None
+    if record.expires_at and record.expires_at <= now:
+        record.expires_at = None
+    record.status, record.status_changed_at, record.superseded_by = Status.ACTIVE, now, None
+    record.review, record.conflicts_with = "", None
+    record.pinned = replaced.pinned if replaced else record.pinned
+    record.save()
+    _replace_other_versions(record)
+    if replaced:
+        _carry_to_copies(member, replaced.text, record)
+
+
+def mark_untrue(record: Record) -> None:
+    was_current = record.status == Status.ACTIVE
+    copies = current_copies(record) if was_current else copies_of(record).filter(text=record.text)
+    retire([record.id, *copies.values_list("id", flat=True)], Status.RETRACTED)
+    if was_current:
+        earlier = Record.objects.filter(superseded_by=record.id, status=Status.SUPERSEDED, kind=Record.Kind.FACT)
+        Record.objects.filter(id__in=earlier.order_by("-status_changed_at").values("id")[:1]).update(
+            status=Status.QUARANTINED, review=Record.Review.REVIVED, superseded_by=None
+        )
+    record.refresh_from_db()
+
+
+def supersede(record_ids: Collection[UUID], successor: Record) -> None:
+    """They become its earlier versions, so that forgetting one forgets all."""
+    earlier = Record.objects.filter(id__in=record_ids)
+    lineages = set(earlier.values_list("lineage", flat=True)) - {successor.lineage}
+    Record.objects.filter(lineage__in=lineages).update(lineage=successor.lineage)
+    earlier.update(superseded_by=successor.id)
+    retire(record_ids, Status.SUPERSEDED)
+
+
+def retire(record_ids: Collection[UUID], status: Record.Status) -> None:
+    """A record that is no longer current is in conflict with nothing."""
+    settled = {"review": "", "conflicts_with": None}
+    Record.objects.filter(id__in=record_ids).update(status=status, status_changed_at=timezone.now(), **settled)
+    Record.objects.filter(review=Record.Review.CONFLICT, conflicts_with__in=record_ids).update(**settled)
+
+
+def _current_versions(record: Record) -> QuerySet[Record]:
+    return Record.objects.filter(lineage=record.lineage, status=Status.ACTIVE).order_by("-created_at")
+
+
+def _replace_other_versions(record: Record) -> None:
+    revived = Q(status=Status.QUARANTINED, review=Record.Review.REVIVED)
+    others = Record.objects.filter(Q(status=Status.ACTIVE) | revived, lineage=record.lineage).exclude(id=record.id)
+    supersede(list(others.values_list("id", flat=True)), record)
+
+
+def _reword(member: Member, current: Record, text: str) -> Record:
+    fields = {name: getattr(current, name) for name in CARRIED_OVER} | rules.describe(text)
+    # Whoever corrects it, "I" stays the one who first said it.
+    if current.role == Source.Role.USER and current.kind != Record.Kind.PASSAGE and current.author_id:
+        fields |= {"author_id": current.author_id, "speaker": current.speaker}
+    else:
+        fields |= {"author_id": current.space.member_id or member.id}
+    if current.kind == Record.Kind.FACT and current.status != Status.SUPERSEDED:
+        fields |= {"holds_from": current.holds_from}
+        if current.status != Status.EXPIRED:
+            fields |= {"holds_until": current.holds_until}
+    fact = write(member, Record(space=current.space, text=text, **fields))
+    _replace_other_versions(fact)
+    Record.objects.filter(id=current.id, superseded_by=None).update(superseded_by=fact.id)
+    if current.status == Status.QUARANTINED and current.review != Record.Review.REVIVED:
+        # Recall shows earlier versions, so one that was never accepted must not become one.
+        retire([current.id], Status.EXPIRED)
+    return fact
+
+
+def _carry_to_copies(member: Member, old_text: str, fact: Record) -> None:
+    """A copy in the very same words follows. One worded apart might be leaving something out, and awaits review."""
+    for copy in current_copies(fact).exclude(text=fact.text):
+        still_in = Membership.objects.filter(member_id=fact.space.member_id, project_id=copy.space.project_id).exists()
+        if copy.text == old_text and fact.kind == Record.Kind.FACT and still_in:
+            link(_reword(member, copy, fact.text), fact)
+        else:
+            Record.objects.filter(id=copy.id).update(review=Record.Review.OUTDATED)
+
+
+def _no_longer_said(utterance: Record, text: str) -> list[UUID]:
+    """The facts that were learnt from these words, and that the correction leaves out."""
+    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id=utterance.source_id).values("child_id")
+    facts = Record.objects.filter(id__in=made, kind=Record.Kind.FACT, status=Status.ACTIVE)
+    told = {fact.id: (topic(fact.attribute, fact.value) or fact.text).casefold() for fact in facts}
+    return [each for each, words in told.items() if words in utterance.text.casefold() and words not in text.casefold()]

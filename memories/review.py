@@ -1,0 +1,87 @@
+"""The review queue: what forming was unsure of, what came back after a deletion, and facts in conflict."""
+
+from collections.abc import Collection
+from typing import Literal, get_args
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from accounts import audit
+from accounts.errors import Refused
+from accounts.models import Member
+from memories import forgetting
+from memories.ledger import flag_copies
+from memories.ledger.changes import changing
+from memories.ledger.versions import make_current, mark_untrue, retire, supersede
+from memories.ledger.writing import rival_of
+from memories.models import Record
+
+# Where there is a rival, "keep" keeps both, "replace" only this one, and "drop" only the rival.
+Choice = Literal["keep", "replace", "drop"]
+Status = Record.Status
+
+
+def waiting() -> QuerySet[Record]:
+    """In the spaces in force, oldest first."""
+    undecided = Record.objects.exclude(review="").filter(status__in=[Status.ACTIVE, Status.QUARANTINED])
+    return undecided.select_related("space__project", "author").order_by("said_at", "id")
+
+
+def rival(record: Record) -> Record | None:
+    """The current fact to show beside it."""
+    if record.conflicts_with:
+        return Record.objects.filter(id=record.conflicts_with, status=Status.ACTIVE).first()
+    return rival_of(record) if record.status == Status.QUARANTINED else None
+
+
+def decide(member: Member, record: Record, choice: str) -> None:
+    if choice not in get_args(Choice):
+        raise Refused(_("The choice is keep, replace or drop."))
+    # No prompt holds a quarantined record, so keeping one makes none wrong.
+    with changing(member, record, rewrites=choice != "keep" or record.kind != Record.Kind.FACT) as record:
+        if not waiting().filter(id=record.id).exists():
+            raise Refused(_("This has been decided already."))
+        other = rival(record)
+        if choice == "drop":
+            _drop(member, record, other)
+        else:
+            _keep(member, record)
+            if choice == "replace" and other:
+                _give_way(other, record)
+        audit.record(f"memory.review_{choice}", member, record.id)
+
+
+def drop_all(member: Member, records: Collection[Record]) -> None:
+    """Of quarantined records in the spaces in force, in one step however many they are."""
+    forgetting.forget(forgetting.Target(unlearned=[each.id for each in records]), member)
+
+
+def _keep(member: Member, record: Record) -> None:
+    if record.status == Status.QUARANTINED:
+        make_current(member, record)
+    else:
+        Record.objects.filter(id=record.id).update(review="", conflicts_with=None)
+
+
+def _drop(member: Member, record: Record, other: Record | None) -> None:
+    if record.review == Record.Review.REVIVED:
+        retire([record.id], Status.SUPERSEDED)
+    elif record.review == Record.Review.OUTDATED:
+        retire([record.id], Status.EXPIRED)
+    elif record.status == Status.QUARANTINED:
+        drop_all(member, [record])
+    elif other:
+        _give_way(record, other)
+    else:
+        mark_untrue(record)
+
+
+def _give_way(loser: Record, winner: Record) -> None:
+    """What was said earlier becomes history. What was said later, and lost, was never true."""
+    flag_copies([loser.id])
+    if loser.said_at <= winner.said_at:
+        supersede([loser.id], winner)
+        if loser.pinned:
+            Record.objects.filter(id=winner.id).update(pinned=True)
+    else:
+        retire([loser.id], Status.RETRACTED)

@@ -1,0 +1,146 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from accounts import audit, projects
+from accounts.errors import Refused
+from memories import ledger
+from memories.ledger.marks import expire_due
+from memories.models import Record
+from tests.memories.records import current, fact_about, fetch, statuses
+
+
+def test_a_typed_allergy_is_a_prohibition(ada):
+    fact = fetch(ada, ada.remember("I'm allergic to nuts"))
+    assert (fact.category, fact.value) == ("prohibition", "nuts")
+
+
+def test_a_typed_promise_is_due_on_the_day_that_it_names(ada):
+    promise = ledger.add(ada.member, ada.space, "Send Mei the report tomorrow", category="promise")
+    assert (promise.promise, promise.due_at.date()) == ("open", timezone.now().date() + timedelta(days=1))
+    assert ledger.set_promise(ada.member, promise, "kept").promise == "kept"
+
+
+def test_a_correction_keeps_the_old_words_as_history(ada):
+    old = ada.remember("My locker code is K-4719")
+    new = ada.call("PATCH", f"/memories/{old}", {"text": "My locker code is K-5000"})
+    assert (new["status"], new["value"]) == ("active", "K-5000")
+    assert statuses(ada) == {"My locker code is K-4719": "superseded", "My locker code is K-5000": "active"}
+
+
+def test_two_corrections_of_one_version_lose_nothing(ada):
+    first = fetch(ada, ada.remember("The shed is red"))
+    ledger.correct(ada.member, first, "The shed is blue")
+    with pytest.raises(ledger.Overtaken):
+        ledger.correct(ada.member, first, "The shed is green", only_if_current=True)
+    ledger.correct(ada.member, first, "The shed is green")
+    assert current(ada) == {"The shed is green"}
+    assert len(statuses(ada)) == 3
+
+
+def test_correcting_a_message_replaces_only_the_facts_that_it_no_longer_says(ada):
+    ada.converse("My locker code is K-4719. I play tennis.", distill=True)
+    [said] = ada.memories(kind="utterance")
+    ada.call("PATCH", f"/memories/{said['id']}", {"text": "My locker code is K-5000. I play tennis."})
+    assert current(ada) == {"My locker code is K-5000. I play tennis.", "I play tennis"}
+
+
+def test_an_older_version_can_be_restored(ada):
+    old = fetch(ada, ada.remember("The shed is red"))
+    ledger.correct(ada.member, old, "The shed is blue")
+    ledger.restore(ada.member, old)
+    assert statuses(ada) == {"The shed is red": "active", "The shed is blue": "superseded"}
+
+
+def test_a_retracted_fact_is_not_recalled_and_the_one_before_it_awaits_review(ada):
+    new = ledger.correct(ada.member, fetch(ada, ada.remember("I use Bitwarden")), "I use KeePass")
+    ledger.retract(ada.member, new)
+    assert statuses(ada) == {"I use Bitwarden": "quarantined", "I use KeePass": "retracted"}
+    assert "KeePass" not in ada.recalled("Do I use KeePass?")
+
+
+def test_a_pinned_fact_is_in_every_prompt(ada, model):
+    ledger.pin(ada.member, fetch(ada, ada.remember("The boiler is a Vaillant")))
+    ada.say("Hello")
+    assert "Vaillant" in model.replies[-1].turns[0].text
+
+
+def test_a_fact_expires_when_its_time_comes_even_if_pinned(ada):
+    fact = ledger.pin(ada.member, fetch(ada, ada.remember("The guest code is 8812")))
+    ledger.set_expiry(ada.member, fact, timezone.now() + timedelta(days=1))
+    expire_due.handle(None)
+    assert current(ada) == {fact.text}
+    with ada.scope():
+        Record.objects.update(expires_at=timezone.now())
+    expire_due.handle(None)
+    assert statuses(ada) == {fact.text: "expired"}
+    assert ledger.restore(ada.member, fact).expires_at is None
+
+
+def test_an_admins_correction_stays_the_members_fact(ada, ben):
+    fact = fetch(ben, ben.remember("I'm allergic to nuts"))
+    with ada.scope(), audit.crossing([fact.space_id], "review", ada.member):
+        corrected = ledger.correct(ada.member, fact, "I'm allergic to peanuts")
+    assert (corrected.author_id, corrected.editor_id, corrected.space_id) == (ben.id, ada.id, ben.space.id)
+
+
+@pytest.fixture
+def shared(ada, ben):
+    """Ada's private fact, of which Everyone has a copy."""
+    ada.converse("Between us, I cried at the clinic. My son is allergic to sesame.", distill=True)
+    fact = fact_about(ada, "sesame")
+    ledger.share(ada.member, fact, projects.everyone(ada.member.workspace_id))
+    return fact
+
+
+def test_sharing_gives_the_fact_and_not_the_words_behind_it(shared, ben, cyd):
+    assert "sesame" in ben.recalled("What is Ada's son allergic to?")
+    assert "clinic" not in ben.recalled("Who cried at the clinic about sesame?")
+    assert "sesame" not in cyd.recalled("What is Ada's son allergic to?")
+
+
+def test_sharing_twice_makes_one_copy(shared, ada, ben):
+    ledger.share(ada.member, shared, projects.everyone(ada.member.workspace_id))
+    assert len(statuses(ben)) == 1
+
+
+def test_a_message_cannot_be_shared_until_it_is_worded_as_a_fact(ada, ben, garden):
+    ada.converse("Ugh, the gate code is 5521, and don't tell Ben that I lost his spade")
+    said = fetch(ada, ada.memories()[0]["id"])
+    with pytest.raises(Refused, match="stay private"):
+        ledger.share(ada.member, said, garden)
+    ledger.share(ada.member, said, garden, "The gate code is 5521")
+    assert current(ben) == {"The gate code is 5521"}
+
+
+def test_a_copy_follows_a_correction_and_a_restore(shared, ada, ben):
+    ledger.correct(ada.member, shared, "My son is allergic to soy")
+    assert current(ben) == {"My son is allergic to soy"}
+    ledger.restore(ada.member, shared)
+    assert current(ben) == {"My son is allergic to sesame"}
+
+
+def test_a_copy_in_other_words_is_not_given_the_correction(ada, ben, garden):
+    fact = fetch(ada, ada.remember("I am away in May, for surgery"))
+    copy = ledger.share(ada.member, fact, garden, "I am away in May")
+    ledger.correct(ada.member, fact, "I am away in June, for surgery")
+    assert current(ben) == {"I am away in May"}
+    assert fetch(ben, copy.id).review == "outdated"
+
+
+def test_a_copy_is_retracted_and_restored_with_its_original(shared, ada, ben):
+    ledger.retract(ada.member, shared)
+    assert statuses(ben) == {shared.text: "retracted"}
+    ledger.restore(ada.member, shared)
+    assert current(ben) == {shared.text}
+
+
+def test_a_teammates_correction_of_a_copy_leaves_the_original_alone(shared, ada, ben):
+    ledger.correct(ben.member, fact_about(ben, "sesame"), "Leo is allergic to soy")
+    assert fetch(ada, shared.id).status == "active"
+
+
+def test_nothing_is_shared_with_a_project_that_the_member_is_not_in(ada, ben):
+    with pytest.raises(Refused):
+        ledger.share(ada.member, fetch(ada, ada.remember("I row")), projects.create(ben.member, "Secret"))
