@@ -13,7 +13,8 @@ from inference.engines import ModelError, Vectors
 from inference.local.grammar import Grammar, Tokens
 
 PENALTY_WINDOW = 64
-SEARCH_WIDTHS = (256, 8192)
+SEARCH_WIDTHS = (256, 2048)
+SAMPLE_STRIDE = 16
 
 
 class Sampler:
@@ -54,12 +55,27 @@ class Sampler:
 def _likeliest(logits: Vectors, count: int) -> Tokens:
     if count == 1:
         return np.array([logits.argmax()])
-    tokens = np.argpartition(logits, -count)[-count:] if count < len(logits) else np.arange(len(logits))
+    # A sample gives a floor that the best tokens all reach, at a fraction of the cost of ranking the vocabulary.
+    sample = logits[::SAMPLE_STRIDE]
+    floor = np.partition(sample, -count)[-count] if count <= len(sample) else -np.inf
+    tokens = np.flatnonzero(logits >= floor)
+    if not len(tokens):
+        raise ModelError("The model's scores are not numbers. Its file may be damaged.")
+    if len(tokens) > count:
+        tokens = tokens[np.argpartition(logits[tokens], -count)[-count:]]
+    return _ranked(logits, tokens)
+
+
+def _ranked(logits: Vectors, tokens: Tokens) -> Tokens:
     return tokens[np.argsort(-logits[tokens])]
 
 
 def _likeliest_allowed(logits: Vectors, grammar: Grammar) -> Tokens:
-    for width in (*SEARCH_WIDTHS, len(logits)):
+    for width in SEARCH_WIDTHS:
         if len(allowed := grammar.allowed(_likeliest(logits, width))):
             return allowed
+    # The model has no useful opinion. A vocabulary starts with single bytes and common pieces, which spell anything.
+    for width in (SEARCH_WIDTHS[-1], len(logits)):
+        if len(allowed := grammar.allowed(np.arange(len(logits))[:width])):
+            return _ranked(logits, allowed)
     raise ModelError("The model cannot write anything that fits the JSON schema.")

@@ -108,3 +108,10 @@ def test_sampling_follows_the_probabilities_within_top_p():
 def test_the_presence_penalty_steers_away_from_what_was_said():
     sampler = Sampler(Sampling(temperature=0, presence_penalty=1.5))
     assert [sampler.pick(np.array([2, 1, -5], np.float32)) for _ in range(3)] == [0, 1, 0]
+
+
+@pytest.mark.parametrize("size", [5, 288, 50_000])
+def test_sampling_reaches_exactly_the_top_k(size):
+    logits = np.random.default_rng(size).normal(size=size).astype(np.float32)
+    sampler = Sampler(Sampling(temperature=100, top_p=1, top_k=10), seed=1)
+    assert {sampler.pick(logits) for _ in range(200)} == set(logits.argsort()[-10:])
