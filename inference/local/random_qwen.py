@@ -20,7 +20,7 @@ def write_random_qwen(path: Path, shape: Shape, template: str = "") -> Path:
     """In Q4_K_M's mix of 4 and 6 bits, or in floats if the shape is too narrow for that."""
     writer = gguf.GGUFWriter(path, "qwen35")
     _describe(writer, shape)
-    _add_vocabulary(writer, shape.vocabulary)
+    add_vocabulary(writer, shape.vocabulary)
     if template:
         writer.add_chat_template(template)
     random = np.random.default_rng(35)
@@ -79,7 +79,7 @@ def _describe(writer: gguf.GGUFWriter, shape: Shape) -> None:
     writer.add_ssm_inner_size(shape.state_size * shape.value_heads)
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, size: int) -> None:
+def add_vocabulary(writer: gguf.GGUFWriter, size: int) -> None:
     """A token for each byte, in GPT-2's spelling, and then made-up words to fill the size."""
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
     letters = [chr(code) for code in [*printable, *range(256, 512 - len(printable))]]

@@ -1,10 +1,16 @@
 import threading
 
+import gguf
 import numpy as np
 import pytest
 
 from inference import catalogue
+from inference.conversion.tensors import write
+from inference.cores import Cores
 from inference.local.context import Context
+from inference.local.embedder import LocalEmbedder
+from inference.local.random_qwen import add_vocabulary
+from inference.local.weights import Weights
 from inference.models import Models, ModelSettings
 from tests.inference.calls import in_thread, until
 
@@ -62,3 +68,41 @@ def test_a_query_goes_ahead_of_a_backlog(embedder, monkeypatch):
     for call in (query, *backlogs):
         call.result(30)
     assert sizes == [16, 1, 16, 16, 16]
+
+
+def write_qwen_embedder(path, seed=0):
+    """Qwen3-Embedding's architecture: causal, with the vector taken at a closing token."""
+    writer = gguf.GGUFWriter(path, "qwen3")
+    sizes = {"context_length": 4096, "embedding_length": 32, "feed_forward_length": 32, "block_count": 1}
+    for key, value in (sizes | {"attention.head_count": 1, "pooling_type": gguf.PoolingType.LAST}).items():
+        writer.add_uint32(f"qwen3.{key}", value)
+    writer.add_layer_norm_rms_eps(1e-6)
+    add_vocabulary(writer, 288)
+    writer.add_add_eos_token(True)
+    random = np.random.default_rng(seed)
+    writer.add_tensor("token_embd.weight", random.standard_normal((288, 32), np.float32))
+    for name in ("attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"):
+        writer.add_tensor(f"blk.0.{name}.weight", random.standard_normal((32, 32), np.float32) / 4)
+    for name in ("output", "blk.0.attn", "blk.0.attn_q", "blk.0.attn_k", "blk.0.ffn"):
+        writer.add_tensor(f"{name}_norm.weight", np.ones(32, np.float32))
+    write(writer)
+    return path
+
+
+def test_qwens_embedder_keeps_texts_apart_and_instructs_only_queries(tmp_path):
+    weights = Weights(write_qwen_embedder(tmp_path / "qwen3.gguf"))
+    embedder = LocalEmbedder("qwen3", weights, Cores(1), 512, query_prefix="Query:")
+    texts = [*TEXTS, "tea", "long " * 300]
+    vectors = embedder.embed(texts)
+    assert np.allclose(vectors, np.concatenate([embedder.embed([text]) for text in texts]), atol=0.01)
+    assert np.allclose(embedder.embed(["tea"], queries=True), embedder.embed(["Query:tea"]))
+    assert not np.allclose(embedder.embed(["tea"], queries=True), vectors[3], atol=0.01)
+
+
+def test_two_ggufs_of_one_name_are_different_embedders(make_models, tmp_path):
+    names = []
+    for seed in (1, 2, 1):
+        path = tmp_path / str(len(names)) / "embedder.gguf"
+        path.parent.mkdir()
+        names.append(make_models(embed_model=str(write_qwen_embedder(path, seed))).embedder(wait=True).name)
+    assert names[0] == names[2] != names[1]
