@@ -1,7 +1,7 @@
 """What follows when a person accepts a fact from the review queue."""
 
 from accounts.scope import space_scope
-from memories.forming.attributes import attribute_key, rules_out
+from memories.forming.attributes import attribute_key, rules_out, subject_key
 from memories.forming.store import loading
 from memories.forming.store.facts import lock, supersede
 from memories.models import Record
@@ -20,7 +20,7 @@ def take_place(record: Record) -> None:
         rivals = [
             fact
             for fact in loading.facts(active.filter(attribute__in=same).exclude(id=record.id))
-            if fact.subject.casefold() == accepted.subject.casefold()
+            if subject_key(fact.subject) == subject_key(accepted.subject)
             and rules_out(accepted.attribute, accepted.value, fact.value)
         ]
         if rivals:

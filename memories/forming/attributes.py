@@ -5,6 +5,15 @@ from functools import lru_cache
 
 from memories.language.words import content_words
 
+_RELATIVES = [
+    "mother|mum|mom|妈妈|妈|母亲",
+    "father|dad|爸爸|爸|父亲",
+    "grandmother|grandma",
+    "grandfather|grandpa",
+    "wife|老婆|妻子",
+    "husband|老公|丈夫",
+    *(f"{word * 2}|{word}" for word in "哥姐弟妹"),
+]
 # The first of each is the name that the others are known by, so that a change made in Chinese meets an English fact.
 _SYNONYMS = [
     "home|home city|city|residence|city of residence|place of residence|lives in|location|居住地|住处"
@@ -21,10 +30,7 @@ _SYNONYMS = [
     "email|email address|e-mail|邮箱|电子邮箱",
     "diet|饮食",
     "allergy|allergic to|过敏|过敏原",
-    "mother|mum|mom|妈妈|妈|母亲",
-    "father|dad|爸爸|爸|父亲",
-    "wife|老婆|妻子",
-    "husband|老公|丈夫",
+    *_RELATIVES,
 ]
 _ONE_VALUE = re.compile(
     r"^(?:opinion of|favou?rite|preferred|default|main|current) |^最喜欢|^对.+的喜好$"
@@ -46,6 +52,20 @@ _ENDED = re.compile("^(?:no longer |不再)")
 def attribute_key(attribute: str) -> frozenset[str]:
     name = _usual_name(attribute)
     return frozenset(content_words(name.replace("favorite", "favourite")) or {name})
+
+
+def subject_key(subject: str) -> tuple[str, ...]:
+    """The same for "Ana's mum" and "Ana的母亲"."""
+    owner, *relatives = re.split("['’]s |的", subject.casefold())
+    return owner, *map(_usual_name, relatives)
+
+
+def with_synonyms(text: str) -> str:
+    """The text, and the other words for each relative in it."""
+    named = [
+        names for names in _RELATIVES if re.search(rf"(?<![a-z])(?:{names})(?:s\b)?(?![a-z])", text, re.IGNORECASE)
+    ]
+    return "\n".join([text, *named])
 
 
 def holds_one_value(attribute: str) -> bool | None:
@@ -81,6 +101,8 @@ def has_ended(value: str) -> bool:
 
 def topic(attribute: str, value: str) -> str:
     """What a fact's own words must name: its value, or the thing that an opinion is of."""
+    if value.lower() in ("yes", "no", "none", "true", "false", "是", "否", "有", "无", "没有"):
+        return attribute
     opinion = _OPINION.fullmatch(attribute)
     return opinion[1] or opinion[2] if opinion else _ENDED.sub("", value)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memories.forming.attributes import attribute_key, rules_out, same_thing, same_value, topic
+from memories.forming.attributes import attribute_key, rules_out, same_thing, same_value, subject_key, topic
 from memories.forming.values import Claim, Fact, Opinion, Quote
 from memories.language.cues import is_addition, is_change, is_negative
 from memories.language.specifics import unsupported
@@ -73,7 +73,7 @@ def same_slot(claim: Claim, fact: Fact) -> bool:
 
 
 def _same_subject(claim: Claim, fact: Fact) -> bool:
-    return claim.subject.casefold() == fact.subject.casefold()
+    return subject_key(claim.subject) == subject_key(fact.subject)
 
 
 def _same_statement(claim: Claim, fact: Fact) -> bool:

@@ -18,7 +18,7 @@ from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories.engines import models
 from memories.forming import conversations
-from memories.forming.attributes import attribute_key
+from memories.forming.attributes import attribute_key, subject_key
 from memories.forming.store import loading
 from memories.forming.store.facts import lock
 from memories.models import Edge, Record, Source
@@ -87,7 +87,7 @@ def _merge_duplicates() -> int:
     records = {record.id: record for record in _active_facts().exclude(value="").filter(review="").order_by("said_at")}
     alike = defaultdict(list)
     for fact in loading.facts(records.values()):
-        key = (fact.subject.casefold(), attribute_key(fact.attribute), fact.value.casefold(), fact.occasion)
+        key = (subject_key(fact.subject), attribute_key(fact.attribute), fact.value.casefold(), fact.occasion)
         alike[*key, records[fact.id].author_id].append(records[fact.id])
     merged = 0
     for group in alike.values():

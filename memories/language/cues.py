@@ -42,13 +42,13 @@ is_hedged = _cue(
 )
 is_question = _cue(
     r"[?？][\s!！)]*$|[吗呢么][。！]?$|是不是|有没有|什么|多少|怎么|哪[里个儿]"
-    r"|^\W*(?:(?:what|where|when|who|which|why|how)(?:'?s| (?:is|are|was|do|does|did|can|should|would|much|many))"
+    r"|^[ *-]*(?:(?:what|where|when|why|how)(?:'?s| (?:is|are|was|do|does|did|can|should|would|much|many))"
     r"|(?:am|do|did|can|could|should|would|is|are) (?:i|you|we|my|it|there))\b"
 )
 is_request = _cue(
-    r"^\W*(?:please |pls |now |ok |and )*(?:write|draft|make|give|tell|show|explain|list|find|help|suggest|recommend"
+    r"^[ *-]*(?:please |pls |now |ok |and )*(?:write|draft|make|give|tell|show|explain|list|find|help|suggest|recommend"
     r"|convert|calculate|create|fix|plan|describe|define|compare|need|name|generate)\b"
-    r"|^\W*(?:请|再|麻烦你?)?(?:帮|给我|写|推荐|解释|介绍|列|算|讲|查)"
+    r"|^[ *-]*(?:请|再|麻烦你?)?(?:帮|给我|写|推荐|解释|介绍|列|算|讲|查)"
 )
 is_commitment = _cue(
     r"\b(?:I|we)(?:'ll| will| shall| promised?| owe| agreed| said I|'ve promised| have to| must|'m going to)\b"

@@ -41,6 +41,13 @@ def share_found(text: str, evidence: str, *, besides: str = "") -> float:
     return sum(word in held or (has_chinese(word) and word in evidence) for word in wanted) / len(wanted)
 
 
+def share_retold(text: str, evidence: str, *, besides: str = "") -> float:
+    """The same, for a retelling: a Chinese word counts for the share of its characters, as 摔倒 does for 摔跤."""
+    wanted, held = content_words(text) - content_words(besides), content_words(evidence)
+    shares = [sum(c in evidence for c in word) / len(word) if has_chinese(word) else word in held for word in wanted]
+    return sum(shares) / len(shares) if shares else 1.0
+
+
 def is_small_talk(text: str) -> bool:
     return all(_SMALL_TALK.fullmatch(word) for word in _words(text))
 

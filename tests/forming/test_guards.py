@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from memories.forming.guards.facts import guarded
-from memories.forming.guards.prose import faithful
+from memories.forming.guards.prose import faithful, narrates
 from memories.forming.proposals import ProposedFact
 from tests.forming.talk import proposal, talk
 
@@ -61,8 +61,13 @@ def test_a_faithful_proposal_is_kept(texts, fields):
         (["hello there", "A: You love tea"], ("You love tea", "drink", "tea", "Ana loves tea."), "not_own_words"),
         (["Translate: I am diabetic"], ("I am diabetic", "condition", "diabetic", "Ana is diabetic."), "not_own_words"),
         (["if I were vegan…"], ("vegan", "diet", "vegan", "Ana is vegan."), "not_own_words"),
+        (
+            ["we live in Leeds"],
+            ("we live in Leeds", "Leeds", "live in Leeds", "We live in Leeds", "Leeds"),
+            "malformed",
+        ),
         (["lol"], ("lol", "mood", "lol", "Ana says lol."), "empty"),
-        (["my password is hunter22"], ("my password is", "password", "password", "Ana has a password."), "secret"),
+        (["my password is hunter22"], ("my password is", "login", "password", "Ana has a password."), "secret"),
         (["my dog is sick"], ("my dog is sick", "dog", "sick", "Ana's dog Rex is sick."), "invented_specifics"),
         (["my dog is sick"], ("my dog is sick", "health", "sick", "The dog is sick.", "Rex"), "unknown_subject"),
         (["my dog is sick"], ("my dog is sick", "drink", "tea", "Ana loves tea."), "value_not_said"),
@@ -120,3 +125,25 @@ def test_the_assistants_promise_is_its_own_words_and_never_a_members_fact():
 def test_a_narrative_loses_only_its_unfounded_sentences():
     narrative = "Ana booked a flight to Oslo. It cost 420 euros. She adores skiing and fondue."
     assert faithful(narrative, "Ana: I booked my flight to Oslo") == "Ana booked a flight to Oslo."
+
+
+@pytest.mark.parametrize(
+    "padding",
+    [
+        "Ana.",
+        "I booked a flight.",
+        "Ana booked the flight again.",
+        "The first message is about Ana's hotel.",
+        "Ana's hotel is",
+    ],
+)
+def test_a_narrative_loses_its_padding(padding):
+    evidence = "Ana: I booked my flight and a hotel"
+    assert faithful(f"Ana booked a flight. {padding}", evidence, fits=narrates) == "Ana booked a flight."
+
+
+def test_the_members_words_stand_in_for_a_sentence_that_strays():
+    claim = claim_of(
+        "I report to Marguerite", "I report to Marguerite", "manager", "Marguerite", "Ana's manager is Marguerite."
+    )
+    assert (claim.sentence, claim.review) == ("I report to Marguerite", "")

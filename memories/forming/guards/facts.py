@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memories.forming.attributes import has_ended, topic
+from memories.forming.attributes import has_ended, topic, with_synonyms
 from memories.forming.guards import quotes
 from memories.forming.guards.prose import NARRATION
 from memories.forming.proposals import ProposedFact
@@ -19,7 +19,12 @@ from memories.language.names import names
 from memories.language.script import has_chinese, is_chinese
 from memories.language.secrets import holds_secret
 from memories.language.specifics import specifics, unsupported
-from memories.language.words import content_words, is_small_talk, share_found
+from memories.language.words import content_words, is_small_talk, share_found, share_retold
+
+LONGEST_ATTRIBUTE = 6
+LONGEST_SENTENCE = 240
+# How many characters on either side of a quote count as its evidence.
+CONTEXT = 200
 
 # Words that turn a remark into a statement about someone.
 _STATING = (
@@ -48,7 +53,7 @@ def guarded(proposals: Sequence[ProposedFact], messages: Sequence[Message], tall
         except Dropped as guard:
             tally[f"facts.dropped.{guard}"] += 1
         else:
-            claims.append(dated(replace(claim, review="doubtful" if _is_doubtful(claim, clause, messages) else "")))
+            claims.append(dated(_settled(claim, clause, messages)))
     return sorted(claims, key=lambda claim: claim.quote.moment)
 
 
@@ -73,7 +78,7 @@ def _claim(proposal: ProposedFact, quote: Quote) -> Claim:
         subject = speaker
     # A fact stays in the language that it was said in. The assistant's promise is only ever its own words.
     if not quote.message.by_member or (not has_chinese(sentence) if is_chinese(quote.text) else is_chinese(sentence)):
-        sentence = clipped(quote.sentence, 240)
+        sentence = clipped(quote.own_sentence, LONGEST_SENTENCE)
     return Claim(
         quote=quote,
         subject=_THEIRS.sub(lambda _: f"{speaker}的" if has_chinese(subject) else f"{speaker}'s ", subject),
@@ -94,31 +99,54 @@ def _check(claim: Claim, clause: str, messages: Sequence[Message]) -> None:
     parts = (claim.subject, claim.attribute, claim.value, claim.sentence)
     if is_small_talk(claim.quote.text) or not all(map(content_words, (claim.attribute, thing, claim.sentence))):
         raise Dropped("empty")
+    # A model that has not understood the fields fills them all with the same words.
+    label = content_words(claim.attribute)
+    if (
+        len(label) > LONGEST_ATTRIBUTE
+        or label == content_words(claim.subject)
+        or claim.attribute in (claim.sentence, claim.value)
+    ):
+        raise Dropped("malformed")
     if any(map(holds_secret, (clause, *parts))):
         raise Dropped("secret")
     # The subject may have been named in an earlier message, and be "she" in this one.
-    named = f"{claim.quote.message.speaker}\n{testimony(messages)}"
-    if not claim.subject or unsupported(claim.subject, named) or share_found(claim.subject, named) < 0.5:
+    named = with_synonyms(f"{said}\n{testimony(messages)}")
+    if not claim.subject or unsupported(claim.subject, named) or share_found(claim.subject, named) < 0.6:
         raise Dropped("unknown_subject")
-    if unsupported(f"{claim.attribute.lower()}\nis {claim.value}", said) or unsupported(
-        claim.sentence, f"{said}\n{named}"
-    ):
+    if unsupported(f"it is {claim.value}", said) or unsupported(claim.sentence, named):
         raise Dropped("invented_specifics")
-    if share_found(thing, said) < 0.5 or share_found(thing, claim.sentence) < 0.5:
+    if share_found(thing, said) < 0.5 or not _tells_of(thing, claim.sentence):
         raise Dropped("value_not_said")
-    if _share_said(claim, f"{said}\n{named}") < 0.4:
+    if _share_said(claim, named, besides=claim.attribute) < 0.4:
         raise Dropped("sentence_not_said")
     if _only_asks(clause) and not cues.is_possessive(clause) and (cues.is_question(clause) or not specifics(thing)):
         raise Dropped("not_a_statement")
 
 
-def _is_doubtful(claim: Claim, clause: str, messages: Sequence[Message]) -> bool:
-    thing = topic(claim.attribute, claim.value)
-    return (
-        share_found(thing, _said(claim.quote)) < 0.75
-        or _share_said(claim, _said(claim.quote)) < 0.7
-        or bool(unsupported(claim.sentence, f"{_said(claim.quote)}\n{claim.subject}"))
+def _settled(claim: Claim, clause: str, messages: Sequence[Message]) -> Claim:
+    """Where the model's sentence strays from the message, the member's own words stand in for it if they can."""
+    said = with_synonyms(_said(claim.quote))
+    strays = (
+        _share_said(claim, said) < 0.7
+        or bool(unsupported(claim.sentence, f"{said}\n{claim.subject}"))
         or _echoes_the_assistant(claim, messages)
+    )
+    words = quotes.whole_clauses(claim.quote)
+    stands_alone = (
+        claim.subject == claim.quote.message.speaker
+        or share_found(claim.subject, words, besides=claim.quote.message.speaker) == 1
+    )
+    if _is_doubtful(claim, clause) or (
+        strays and not (stands_alone and _tells_of(topic(claim.attribute, claim.value), words))
+    ):
+        return replace(claim, review="doubtful")
+    return replace(claim, sentence=clipped(words, LONGEST_SENTENCE)) if strays else claim
+
+
+def _is_doubtful(claim: Claim, clause: str) -> bool:
+    return (
+        share_found(topic(claim.attribute, claim.value), _said(claim.quote)) < 0.75
+        or bool(unsupported(claim.attribute.lower(), _said(claim.quote)))
         or _turns_it_round(claim, clause)
         or cues.is_hedged(claim.quote.sentence.partition(clause)[0] + clause)
         or cues.is_question(clause)
@@ -129,12 +157,18 @@ def _is_doubtful(claim: Claim, clause: str, messages: Sequence[Message]) -> bool
 
 
 def _said(quote: Quote) -> str:
-    """The sentences around a quote, less any borrowed words, with who said them and when."""
-    return testimony([replace(quote.message, text=quote.own_sentence, borrowed=(), by_member=True)])
+    """The message around a quote, less any borrowed words, with who said it and when."""
+    message = quote.message
+    around = message.own_words_in(max(0, quote.start - CONTEXT), quote.end + CONTEXT)
+    return testimony([replace(message, text=around, borrowed=(), by_member=True)])
 
 
-def _share_said(claim: Claim, evidence: str) -> float:
-    return share_found(claim.sentence, evidence, besides=f"{claim.subject} {_STATING} {NARRATION}")
+def _tells_of(thing: str, text: str) -> bool:
+    return share_found(thing, text) >= 0.5 or bool(specifics(thing) and not unsupported(thing, text))
+
+
+def _share_said(claim: Claim, evidence: str, besides: str = "") -> float:
+    return share_retold(claim.sentence, evidence, besides=f"{besides} {claim.subject} {_STATING} {NARRATION}")
 
 
 def _echoes_the_assistant(claim: Claim, messages: Sequence[Message]) -> bool:

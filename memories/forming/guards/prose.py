@@ -2,53 +2,72 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
+from memories.forming.attributes import with_synonyms
 from memories.language.script import has_chinese, is_chinese, sentences
-from memories.language.secrets import mask
-from memories.language.specifics import unsupported
-from memories.language.words import content_words, share_found
+from memories.language.secrets import MASK, mask
+from memories.language.specifics import specifics, unsupported
+from memories.language.words import content_words, share_found, share_retold
 
 # Words that a narrator needs, and that the speakers had no reason to use.
 NARRATION = (
     "user member assistant speaker asked said told mentioned wanted explained shared noted requested replied decided "
-    "talked discussed help conversation later added 用户 助手 说 提到 表示 询问 问 请 想 希望 告诉 决定 帮忙"
-    " 帮 随后 要求 让"
+    "talked discussed help conversation later added "
+    "用户 助手 说 提到 表示 询问 问 请 想 希望 告诉 决定 帮忙 帮 随后 要求 让"
 )
 # A retelling rewords, so not every word can be asked for. Below this share, it tells of something else.
-LEAST_SHARE = 0.5
+LEAST_SHARE = 0.45
+LONGEST_CUE = 8
 
 _JOINS_IN = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Yy]our?)\b|(?<![自迷])[我你您]|[?？]$")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+_OF_THE_PROMPT = re.compile(r"\b(?:message|episode|narrative|cue|json)|\[(?:…|\.\.\.)\]", re.IGNORECASE)
+_ENDS = re.compile(r"""[.!;。！；]["”’)）]?$""")
 
 
-def faithful(text: str, evidence: str, tally: Counter[str] | None = None) -> str:
-    """The sentences whose every name, number and code, and most of whose words, the evidence holds."""
-    text = mask(text)
+def faithful(text: str, evidence: str, tally: Counter[str] | None = None, fits: Callable[[str], bool] = bool) -> str:
+    """The sentences whose every name, number and code, and much of whose wording, the evidence holds."""
+    text, evidence = mask(text), with_synonyms(evidence)
     kept: list[str] = []
     for start, end in sentences(text):
         sentence = " ".join(text[start:end].split())
-        if _is_faithful(sentence, evidence) and sentence not in kept:
+        if fits(sentence) and _is_faithful(sentence, evidence) and _adds_to(sentence, " ".join(kept), evidence):
             kept.append(sentence)
         elif tally is not None:
             tally["sentences.dropped"] += 1
     return ("" if is_chinese(text) else " ").join(kept)
 
 
-def in_third_person(narrative: str) -> str:
-    """A sentence with "I" or "you" in it, or a question, is the model joining the talk instead of telling of it."""
-    told = (narrative[start:end] for start, end in sentences(narrative))
-    return " ".join(sentence for sentence in told if not _JOINS_IN.search(_QUOTED.sub("", sentence)))
+def narrates(sentence: str) -> bool:
+    """Whether it is a whole sentence about the talk. With "I" or "you" in it, the model has joined the talk instead."""
+    return (
+        bool(_ENDS.search(sentence))
+        and len(content_words(sentence) - content_words(NARRATION)) > 1
+        and not _JOINS_IN.search(_QUOTED.sub("", sentence))
+    )
 
 
 def faithful_cue(cue: str, evidence: str) -> str:
     """A topic's name need share no word with the talk."""
-    return "" if unsupported(cue.lower(), evidence) or mask(cue) != cue else " ".join(cue.split())
+    is_a_name = 0 < len(content_words(cue)) <= LONGEST_CUE and not _JOINS_IN.search(cue)
+    return " ".join(cue.split()) if is_a_name and _invents_nothing(mask(cue).lower(), evidence) else ""
 
 
 def _is_faithful(sentence: str, evidence: str) -> bool:
     return (
-        len(content_words(sentence) - content_words(NARRATION)) > 0
-        and (has_chinese(evidence) or not has_chinese(sentence))
-        and not unsupported(sentence, evidence)
-        and share_found(sentence, evidence, besides=NARRATION) >= LEAST_SHARE
+        (has_chinese(evidence) or not has_chinese(sentence))
+        and _invents_nothing(sentence, evidence)
+        and share_retold(sentence, evidence, besides=NARRATION) >= LEAST_SHARE
     )
+
+
+def _invents_nothing(text: str, evidence: str) -> bool:
+    leaked = [word for word in _OF_THE_PROMPT.findall(text) if not word.isalpha() or not share_found(word, evidence)]
+    return not (leaked or MASK in text or unsupported(text, evidence))
+
+
+def _adds_to(sentence: str, kept: str, evidence: str) -> bool:
+    """A model that is stuck says one thing many times, with small changes of its own."""
+    fresh = content_words(sentence) - content_words(f"{kept} {NARRATION}")
+    return bool(fresh & content_words(evidence) or specifics(sentence) - specifics(kept))

@@ -26,5 +26,13 @@ def find(words: str, messages: Sequence[Message]) -> Iterator[Quote]:
 
 def clause_about(thing: str, quote: Quote) -> str:
     """Of the whole clauses that the quote touches, the one that names the thing."""
-    touched = [c.text for c in clauses(quote.message) if c.start < quote.end and c.end > quote.start]
-    return max(touched, key=lambda clause: share_found(thing, clause), default=quote.text)
+    return max((clause.text for clause in _touched(quote)), key=lambda clause: share_found(thing, clause))
+
+
+def whole_clauses(quote: Quote) -> str:
+    touched = _touched(quote)
+    return " ".join(quote.message.own_words_in(touched[0].start, touched[-1].end).split())
+
+
+def _touched(quote: Quote) -> list[Quote]:
+    return [c for c in clauses(quote.message) if c.start < quote.end and c.end > quote.start] or [quote]

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pydantic import BaseModel, Field
 
 from memories.forming.asking import Model
-from memories.forming.guards.prose import faithful
+from memories.forming.guards.prose import faithful, narrates
 from memories.forming.values import Episode
 from memories.language.specifics import unsupported
 from memories.language.words import share_found
@@ -34,7 +34,9 @@ def integrate(model: Model, episode: Episode, nearest: Sequence[Episode]) -> Epi
         return episode
     earlier = nearest[answer.continues - 1]
     both = f"{earlier.narrative}\n{episode.narrative}"
-    narrative = faithful(answer.narrative, f"{both}\n{earlier.began.date()} {episode.began.date()}", model.tally)
+    narrative = faithful(
+        answer.narrative, f"{both}\n{earlier.began.date()} {episode.began.date()}", model.tally, narrates
+    )
     # The earlier episode leaves recall, so the joined one must have lost nothing of either.
     if unsupported(both, narrative) or min(share_found(e.narrative, narrative) for e in (earlier, episode)) < 0.6:
         return episode

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from memories.forming.asking import Model
-from memories.forming.guards.prose import faithful, faithful_cue, in_third_person
+from memories.forming.guards.prose import faithful, faithful_cue, narrates
 from memories.forming.transcript import language, lines, longest_for, testimony
 from memories.forming.values import Episode, Message
 from memories.language.dates import with_dates
@@ -23,7 +23,7 @@ def narrate(model: Model, messages: Sequence[Message]) -> Episode | None:
     shown = lines(dated, longest=longest_for(model.engine))
     story = model.ask("narrate", Story, 900, lines=shown, language=language(messages))
     evidence = testimony(messages)
-    if not (narrative := faithful(in_third_person(story.narrative), evidence, model.tally)):
+    if not (narrative := faithful(story.narrative, evidence, model.tally, narrates)):
         model.tally["episodes.dropped"] += 1
         return None
     times = [message.said_at for message in messages]

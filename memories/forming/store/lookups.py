@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 
 from accounts.models import Space
 from accounts.scope import space_scope
-from memories.forming.attributes import attribute_key
+from memories.forming.attributes import attribute_key, subject_key
 from memories.forming.stages import consolidate, integrate, predict
 from memories.forming.store import loading
 from memories.forming.store.nearest import nearest
@@ -47,7 +47,7 @@ class SpaceMemory:
             names = _active_facts().values_list("attribute", flat=True).distinct()
             same = [name for name in names if attribute_key(name) == attribute_key(claim.attribute)]
             alike = loading.facts(_active_facts().filter(attribute__in=same).order_by("-said_at"))
-            own = [fact for fact in alike if fact.subject.casefold() == claim.subject.casefold()]
+            own = [fact for fact in alike if subject_key(fact.subject) == subject_key(claim.subject)]
             return list(dict.fromkeys([*own, *loading.facts(near)]))
 
     def attributes(self, known: Sequence[Fact]) -> Sequence[str]:
