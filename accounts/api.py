@@ -1,14 +1,15 @@
-"""Token authentication for the API, and the calls on projects."""
+"""What every call of the API shares, and the calls on projects and tokens."""
 
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from ninja import Field, Router, Schema
+from ninja import Field, Router, Schema, Status
 from ninja.security import HttpBearer
 
 from accounts import projects, tokens
-from accounts.models import Member
+from accounts.models import Member, Token
 
 
 class ApiRequest(HttpRequest):
@@ -16,9 +17,20 @@ class ApiRequest(HttpRequest):
 
 
 class TokenAuth(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> Member | None:
-        found = tokens.find(token)
-        return found.member if found else None
+    # Listed by what is allowed, so that a new call is closed to such tokens until someone has thought about it.
+    WITHIN_A_PROJECT = ("conversations", "messages", "memories", "recall", "documents", "status")
+
+    def __call__(self, request: HttpRequest) -> Member:
+        return self.authenticate(request, "")
+
+    def authenticate(self, request: HttpRequest, token: str) -> Member:
+        admitted, subject = tokens.admit(request), request.path.split("/")[3]
+        reads = request.method == "GET" or subject == "recall"
+        if admitted.read_only and not reads:
+            raise tokens.NotAdmitted(403, "This token is read-only.")
+        if admitted.project_id and subject not in self.WITHIN_A_PROJECT and not (reads and subject == "projects"):
+            raise tokens.NotAdmitted(403, "This token is tied to one project, and this call reaches beyond it.")
+        return admitted.member
 
 
 class Paging(Schema):
@@ -39,7 +51,31 @@ class ProjectOut(Schema):
     name: str
 
 
-router = Router(tags=["projects"])
+class Named(Schema):
+    id: UUID
+    name: str
+
+
+class ProjectChange(Schema):
+    reads_personal: bool
+
+
+class NewToken(Schema):
+    label: str
+    project_id: UUID | None = None
+    read_only: bool = False
+
+
+class TokenOut(NewToken):
+    id: UUID
+    used_at: datetime | None
+
+
+class Secret(Schema):
+    token: str
+
+
+router = Router(tags=["projects and tokens"])
 
 
 @router.get("/projects", summary="List your projects", response=list[ProjectOut])
@@ -50,3 +86,43 @@ def list_projects(request: ApiRequest) -> list[ProjectOut]:
 @router.post("/projects", summary="Create a project", response=ProjectOut)
 def create_project(request: ApiRequest, body: NewProject) -> object:
     return projects.create(request.auth, body.name)
+
+
+@router.patch("/projects/{uuid:project_id}", summary="Let it read your personal project, or not", response={204: None})
+def change_project(request: ApiRequest, project_id: UUID, body: ProjectChange) -> Status[None]:
+    projects.set_reads_personal(request.auth, projects.get(request.auth, project_id), body.reads_personal)
+    return Status(204, None)
+
+
+@router.get("/members", summary="List the members of your workspace", response=list[Named])
+def list_members(request: ApiRequest) -> QuerySet[Member]:
+    return request.auth.workspace.members.filter(is_active=True).order_by("name")
+
+
+@router.put("/projects/{uuid:project_id}/members/{uuid:member_id}", summary="Add a member", response={204: None})
+def add_to_project(request: ApiRequest, project_id: UUID, member_id: UUID) -> Status[None]:
+    projects.join(projects.get(request.auth, project_id), list_members(request).get(id=member_id), request.auth)
+    return Status(204, None)
+
+
+@router.post("/projects/{uuid:project_id}/leave", summary="Leave a project", response={204: None})
+def leave_project(request: ApiRequest, project_id: UUID) -> Status[None]:
+    projects.leave(projects.get(request.auth, project_id), request.auth, request.auth)
+    return Status(204, None)
+
+
+@router.get("/tokens", summary="List your tokens", response=list[TokenOut])
+def list_tokens(request: ApiRequest) -> QuerySet[Token]:
+    return request.auth.tokens.all()
+
+
+@router.post("/tokens", summary="Create a token, which is shown only this once", response=Secret)
+def add_token(request: ApiRequest, body: NewToken) -> Secret:
+    project = projects.get(request.auth, body.project_id) if body.project_id else None
+    return Secret(token=tokens.add(request.auth, body.label, project=project, read_only=body.read_only))
+
+
+@router.delete("/tokens/{uuid:token_id}", summary="Revoke a token", response={204: None})
+def revoke_token(request: ApiRequest, token_id: UUID) -> Status[None]:
+    tokens.revoke(request.auth, request.auth.tokens.get(id=token_id).id)
+    return Status(204, None)

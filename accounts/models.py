@@ -50,6 +50,9 @@ class Member(Identified, AbstractBaseUser):
     ask_first = models.BooleanField(default=False)
     never_learn = ArrayField(models.TextField(), default=list)
 
+    # For the length of a request, the one project that its token reaches.
+    confined_to: uuid.UUID | None = None
+
     USERNAME_FIELD = "name"
     objects: ClassVar[MemberManager] = MemberManager()
 

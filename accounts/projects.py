@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Case, When
+from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Lower
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -17,14 +17,26 @@ from accounts.text import checked_name
 def of(member: Member) -> list[Project]:
     fixed_first = Case(When(kind=Project.Kind.PERSONAL, then=0), When(kind=Project.Kind.EVERYONE, then=1), default=2)
     with scope(member.workspace_id):
-        return list(Project.objects.filter(memberships__member=member).order_by(fixed_first, Lower("name")))
+        return list(_open_to(member).order_by(fixed_first, Lower("name")))
 
 
 def get(member: Member, project_id: UUID | None = None) -> Project:
-    """One of the member's projects; without an id, the personal one."""
+    """One of the member's projects; without an id, that of their token, or else the personal one."""
+    project_id = project_id or member.confined_to
     which = {"id": project_id} if project_id else {"kind": Project.Kind.PERSONAL}
     with scope(member.workspace_id):
-        return get_object_or_404(Project, memberships__member=member, **which)
+        return get_object_or_404(_open_to(member), **which)
+
+
+def named(member: Member, name: str) -> Project:
+    if found := next((each for each in of(member) if name.casefold() in (str(each).casefold(), str(each.id))), None):
+        return found
+    raise Refused(_("%(member)s is in no project named %(name)s.") % {"member": member.name, "name": name})
+
+
+def _open_to(member: Member) -> QuerySet[Project]:
+    joined = Project.objects.filter(memberships__member=member)
+    return joined.filter(id=member.confined_to) if member.confined_to else joined
 
 
 def everyone(workspace_id: UUID) -> Project:
@@ -59,6 +71,7 @@ def leave(project: Project, member: Member, by: Member | None) -> None:
     with scope(project.workspace_id):
         epochs.advance(project.spaces.values_list("id", flat=True))
         project.memberships.filter(member=member).delete()
+        member.tokens.filter(project=project).delete()
         audit.record("project.leave", by, project.id, member=member.id)
         events.access_changed(member.id)
 

@@ -51,10 +51,15 @@ def space_scope(space: Space) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def member_scope(member: Member) -> Iterator[None]:
-    """Everything that a member may see: their own and the shared spaces of their projects."""
+def member_scope(member: Member, *, every_project: bool = False) -> Iterator[None]:
+    """Everything that a member may see: their own and the shared spaces of their projects.
+
+    A token that is tied to a project narrows that. `every_project` is for personas and settings, which hold in all.
+    """
     with scope(member.workspace_id):
         spaces = Space.objects.filter(Q(member=member) | Q(member=None), project__memberships__member=member)
+        if member.confined_to and not every_project:
+            spaces = spaces.filter(project_id=member.confined_to)
         inner = Scope(member.workspace_id, frozenset(spaces.values_list("id", flat=True)))
         _apply(inner)
         _in_force.set(inner)

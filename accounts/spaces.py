@@ -42,7 +42,7 @@ def reach(member: Member, writes: Space) -> Reach:
         if membership is None or writes.member_id not in (None, member.id):
             raise Http404
         reads = Q(member=None) & (Q(project_id=writes.project_id) | Q(project__kind=Project.Kind.EVERYONE))
-        if membership.reads_personal and writes.member_id and not writes.persona_id:
+        if membership.reads_personal and writes.member_id and not writes.persona_id and not member.confined_to:
             reads |= Q(member=member, project__kind=Project.Kind.PERSONAL)
         others = Space.objects.filter(reads, persona_id=None).values_list("id", flat=True)
         return Reach(writes, frozenset([writes.id, *others]))

@@ -2,25 +2,37 @@
 
 import hashlib
 import secrets
+import time
 from datetime import timedelta
 from uuid import UUID
 
+from django.core.cache import cache
+from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.errors import Refused
-from accounts.models import Member, Token
+from accounts.models import Member, Project, Token
 from accounts.scope import scope
 from accounts.text import checked_name
 
 PREFIX = "natmem_"
+CALLS_A_MINUTE = 12_000
 
 
-def add(member: Member, label: str) -> str:
+class NotAdmitted(Exception):
+    def __init__(self, status: int, reason: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(reason)
+        self.status, self.headers = status, headers or {}
+
+
+def add(member: Member, label: str, *, project: Project | None = None, read_only: bool = False) -> str:
     secret = PREFIX + secrets.token_urlsafe(32)
     with scope(member.workspace_id):
-        token = Token.objects.create(member=member, label=checked_name(label), digest=_digest(secret))
+        token = Token.objects.create(
+            member=member, label=checked_name(label), digest=_digest(secret), project=project, read_only=read_only
+        )
         audit.record("token.add", member, token.id)
     return secret
 
@@ -34,12 +46,26 @@ def revoke(member: Member, token_id: UUID | str) -> None:
         token.delete()
 
 
-def find(secret: str) -> Token | None:
-    token = Token.objects.select_related("member").filter(digest=_digest(secret), member__is_active=True).first()
+def admit(request: HttpRequest) -> Token:
+    """The request's token. Its member is confined to the token's project, if it has one."""
+    scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+    found = Token.objects.select_related("member").filter(digest=_digest(secret.strip()), member__is_active=True)
+    if scheme.lower() != "bearer" or (token := found.first()) is None:
+        raise NotAdmitted(401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"})
+    _count_call(token.member)
     now = timezone.now()
-    if token and (token.used_at is None or now - token.used_at > timedelta(minutes=10)):
+    if token.used_at is None or now - token.used_at > timedelta(minutes=10):
         Token.objects.filter(id=token.id).update(used_at=now)
+    token.member.confined_to = token.project_id
     return token
+
+
+def _count_call(member: Member) -> None:
+    minute, second = divmod(int(time.time()), 60)
+    key = f"calls:{member.id}:{minute}"
+    cache.add(key, 0, timeout=120)
+    if cache.incr(key) > CALLS_A_MINUTE:
+        raise NotAdmitted(429, f"The limit is {CALLS_A_MINUTE:,} calls a minute.", {"Retry-After": str(60 - second)})
 
 
 def _digest(secret: str) -> str:

@@ -91,8 +91,12 @@ def change_password(request: MemberRequest) -> HttpResponse:
 
 @member_page
 def token_list(request: MemberRequest) -> HttpResponse:
-    secret = tokens.add(request.user, request.POST.get("label", "")) if request.method == "POST" else ""
-    return render(request, "accounts/tokens.html", {"tokens": request.user.tokens.all(), "secret": secret})
+    member, form = request.user, request.POST
+    context: dict[str, object] = {"tokens": member.tokens.all(), "projects": projects.of(member)}
+    if request.method == "POST":
+        project = current_project(request) if form.get("project") else None
+        context["secret"] = tokens.add(member, form.get("label", ""), project=project, read_only="read_only" in form)
+    return render(request, "accounts/tokens.html", context)
 
 
 @require_POST

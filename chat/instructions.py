@@ -13,7 +13,7 @@ LONGEST_STANDING = 4000
 
 
 def of(member: Member) -> Instructions:
-    with member_scope(member):
+    with member_scope(member, every_project=True):
         return Instructions.objects.filter(member=member).first() or Instructions(member=member)
 
 

@@ -48,13 +48,16 @@ def log_of(conversation: Conversation) -> QuerySet[Message]:
     )
 
 
-def post(member: Member, conversation: Conversation, text: str) -> Message:
+def post(member: Member, conversation: Conversation, text: str, *, speaker: str = "", fingerprint: str = "") -> Message:
     """A member's new message. It is stored and searchable when this returns."""
     checked(text, _("The message"), LONGEST_MESSAGE)
     # A request to forget often repeats what is to be forgotten.
     off_record = is_off_record(member, conversation) or bool(requests.to_forget(text))
+    source = Source(
+        text=text, author=member, speaker=speaker[:LONGEST_NAME], fingerprint=fingerprint, off_record=off_record
+    )
     with space_scope(conversation.space):
-        [message] = append(conversation, [Source(text=text, author=member, off_record=off_record)])
+        [message] = append(conversation, [source])
         sources.take_in(conversation.space, [message.source], member, distill=conversation.distill)
         titles.give_first(conversation, member)
         audit.record("message.post", member, message.pk)

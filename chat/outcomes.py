@@ -73,7 +73,9 @@ def _save(reply: Reply, read: Epochs, shown: Sequence[Item], primed: Sequence[UU
     epochs.confirm(read)
     message, source, space_id = reply.message, reply.message.source, reply.conversation.space_id
     message.space_id = source.space_id = space_id
-    if not Source.objects.filter(id=source.id).update(text=source.text, off_record=source.off_record):
+    if not Source.objects.filter(id=source.id).update(
+        text=source.text, off_record=source.off_record, fingerprint=source.fingerprint
+    ):
         raise Stale
     message.save(force_update=True)
 

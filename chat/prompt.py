@@ -93,6 +93,7 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         "note",
         today=f"{now.astimezone(member.zone):%A %Y-%m-%d}",
         not_saved=asked.off_record and requests.to_remember(asked.text),
+        not_forgotten=requests.to_forget(asked.text),
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
         evidence=evidence_prefix(recalled, member.zone),
     )

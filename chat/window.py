@@ -18,18 +18,18 @@ GAP = "\n[…]\n"
 
 
 def recent(conversation_id: UUID, before: int, engine: ChatEngine) -> list[Source]:
-    start = max(0, (before - MOST_MESSAGES + STEP) // STEP * STEP)
-    sources = list(
-        Source.objects.filter(
-            conversation_id=conversation_id,
-            position__range=(start, before - 1),
-            state=Source.State.LIVE,
-            message__state__in=[Message.State.DONE, Message.State.STOPPED],
-        )
-        .exclude(text="")
-        .select_related("author")
-        .order_by("position")
+    sources = Source.objects.filter(
+        conversation_id=conversation_id,
+        position__range=(before - MOST_MESSAGES, before - 1),
+        state=Source.State.LIVE,
+        message__state__in=[Message.State.DONE, Message.State.STOPPED],
     )
+    return fitted(list(sources.exclude(text="").select_related("author").order_by("position")), before, engine)
+
+
+def fitted(sources: Sequence[Source], before: int, engine: ChatEngine) -> list[Source]:
+    start = max(0, (before - MOST_MESSAGES + STEP) // STEP * STEP)
+    sources = [source for source in sources if source.position >= start]
     budget = min(MOST_TOKENS, engine.context_tokens // 3)
     costs = {source.position: cost([turn(source, is_group=True)], engine) for source in sources}
     while sum(tokens for position, tokens in costs.items() if position >= start) > budget:

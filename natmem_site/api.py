@@ -1,11 +1,12 @@
 """The REST API. Every error is {"detail": ...}."""
 
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI, Swagger
 
 from accounts.api import TokenAuth
 from accounts.errors import Refused
+from accounts.tokens import NotAdmitted
 from inference.engines import ModelError
 
 APPS = ["accounts", "jobs", "chat", "memories", "imports", "privacy"]
@@ -28,6 +29,11 @@ def _answer(error_type: type[Exception], status: int, detail: str = "") -> None:
         return api.create_response(request, {"detail": detail or str(error)}, status=status)
 
     api.add_exception_handler(error_type, handle)
+
+
+@api.exception_handler(NotAdmitted)
+def _not_admitted(request: HttpRequest, refusal: NotAdmitted) -> HttpResponse:
+    return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=refusal.headers)
 
 
 _answer(Refused, 422)

@@ -1,5 +1,7 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
+from chat.completions import views as completions
+from memories import mcp
 from natmem_site import views
 from natmem_site.api import api
 
@@ -8,6 +10,11 @@ urlpatterns = [
     path("status/", views.status, name="status"),
     path("status/retry/", views.retry_jobs, name="retry-jobs"),
     path("api/v1/", api.urls),
+    path("v1/chat/completions", completions.complete),
+    path("v1/models", completions.list_models),
+    path("v1/models/<str:name>", completions.show_model),
+    path("v1/<path:rest>", completions.unknown),
+    re_path(r"^mcp/?$", mcp.endpoint),
     path("", include("accounts.urls")),
     path("", include("chat.urls")),
     path("", include("memories.urls")),

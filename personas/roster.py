@@ -12,14 +12,14 @@ from personas.models import Persona
 
 
 def of(member: Member) -> list[Persona]:
-    with member_scope(member):
+    with member_scope(member, every_project=True):
         return [*all_built_in(), *Persona.objects.select_related("space").order_by(Lower("name"))]
 
 
 def find(member: Member, persona_id: UUID) -> Persona | None:
     if built_in := next((each for each in all_built_in() if each.id == persona_id), None):
         return built_in
-    with member_scope(member):
+    with member_scope(member, every_project=True):
         return Persona.objects.select_related("space").filter(id=persona_id).first()
 
 

@@ -5,20 +5,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0002_audit_chain'),
+        ("accounts", "0002_audit_chain"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='token',
-            name='project',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.project'),
+            model_name="token",
+            name="project",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="accounts.project"
+            ),
         ),
         migrations.AddField(
-            model_name='token',
-            name='read_only',
+            model_name="token",
+            name="read_only",
             field=models.BooleanField(default=False),
         ),
     ]

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from accounts import members, tokens
+from accounts import members, projects, tokens
 from natmem_site.management.base import DatabaseCommand
 
 
@@ -15,12 +15,15 @@ class Command(DatabaseCommand):
         for verb in (add, listing, revoke):
             verb.add_argument("name", help="the member")
         add.add_argument("--label", default="Command line", help="what the token is for")
+        add.add_argument("--project", help="tie it to the project of this name")
+        add.add_argument("--read-only", action="store_true")
         revoke.add_argument("id", help="as `natmem token list` prints it")
 
     def handle(self, *, verb: str, name: str, **options: Any) -> None:
         member = members.named(name)
         if verb == "add":
-            self.stdout.write(tokens.add(member, options["label"]))
+            project = projects.named(member, options["project"]) if options["project"] else None
+            self.stdout.write(tokens.add(member, options["label"], project=project, read_only=options["read_only"]))
         elif verb == "revoke":
             tokens.revoke(member, options["id"])
         else:

@@ -1,0 +1,155 @@
+"""/v1/chat/completions and /v1/models, in OpenAI's format."""
+
+import json
+import time
+import uuid
+from collections.abc import AsyncIterator, Callable, Iterator
+from functools import wraps
+from itertools import chain, islice
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, JsonResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils import translation
+from django.utils.text import slugify
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts import tokens
+from accounts.errors import Refused
+from accounts.models import Member, Token
+from chat.completions import calls
+from chat.completions.calls import CallError
+from chat.completions.completion import Completion
+from inference.engines import ModelError, PromptTooLong
+from personas import roster
+from personas.built_in import EVERYDAY
+from personas.models import Persona
+
+View = Callable[..., HttpResponseBase]
+
+
+def endpoint(method: str) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @csrf_exempt
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: str) -> HttpResponseBase:
+            try:
+                token = tokens.admit(request)
+                if request.method != method:
+                    raise CallError(f"Use {method}.", status=405)
+                with translation.override("en"):
+                    return view(request, token, **arguments)
+            except tokens.NotAdmitted as refusal:
+                code = "invalid_api_key" if refusal.status == 401 else "rate_limit_exceeded"
+                body = CallError(str(refusal), code=code).body
+                return JsonResponse(body, status=refusal.status, headers=refusal.headers)
+            except (CallError, Refused, ModelError, RequestDataTooBig) as failure:
+                error = _as_call_error(failure)
+                return JsonResponse(error.body, status=error.status)
+
+        return guarded
+
+    return decorate
+
+
+def _as_call_error(error: Exception) -> CallError:
+    match error:
+        case CallError():
+            return error
+        case PromptTooLong():
+            return CallError(str(error), param="messages", code="context_length_exceeded")
+        case ModelError():
+            return CallError(str(error), status=503, code="model_unavailable")
+        case RequestDataTooBig():
+            return CallError("The request is over the limit of 32 MB.", status=413)
+    return CallError(str(error), param="messages")
+
+
+@endpoint("GET")
+def list_models(request: HttpRequest, token: Token) -> JsonResponse:
+    return JsonResponse({"object": "list", "data": [_model(name) for name in _personas(token.member)]})
+
+
+@endpoint("GET")
+def show_model(request: HttpRequest, token: Token, name: str) -> JsonResponse:
+    _persona(token.member, name)
+    return JsonResponse(_model(name))
+
+
+@csrf_exempt
+def unknown(request: HttpRequest, rest: str) -> JsonResponse:
+    error = CallError(f"natmem does not support /v1/{rest}. It has /v1/chat/completions and /v1/models.")
+    return JsonResponse(error.body, status=404)
+
+
+@endpoint("POST")
+def complete(request: HttpRequest, token: Token) -> HttpResponseBase:
+    call = calls.read(request.body)
+    completion = Completion(token.member, _persona(token.member, call.model), call, call.store and not token.read_only)
+    head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": call.model}
+    pieces = completion.pieces()
+    if not call.stream:
+        choice = {"index": 0, "message": {"role": "assistant", "content": "".join(pieces)}}
+        choices = [choice | {"finish_reason": _finish(completion)}]
+        return JsonResponse(head | {"object": "chat.completion", "choices": choices, "usage": _usage(completion)})
+    # Taken before the headers go, so that a failure to start has its own status.
+    first = list(islice(pieces, 1))
+    chunks = _chunks(head | {"object": "chat.completion.chunk"}, chain(first, pieces), completion)
+    return StreamingHttpResponse(_events(chunks, completion), content_type="text/event-stream")
+
+
+def _personas(member: Member) -> dict[str, Persona]:
+    named: dict[str, Persona] = {}
+    for persona in sorted(roster.of(member), key=lambda each: (not each.is_built_in, each.created_at)):
+        name = "natmem" if persona.id == EVERYDAY else f"natmem-{slugify(persona.name, allow_unicode=True)}"
+        named[f"{name}-{persona.id.hex[:6]}" if name in named else name] = persona
+    return named
+
+
+def _persona(member: Member, model: str) -> Persona:
+    named = _personas(member)
+    by_own_name = (each for each in named.values() if model.casefold() in (each.name.casefold(), str(each.id)))
+    if persona := named.get(model) or next(by_own_name, None):
+        return persona
+    message = f"There is no such model. Each is a persona, and yours are: {', '.join(named)}."
+    raise CallError(message, status=404, param="model", code="model_not_found")
+
+
+def _model(name: str) -> dict[str, object]:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "natmem"}
+
+
+def _finish(completion: Completion) -> str:
+    return "length" if completion.usage.cut_off else "stop"
+
+
+def _usage(completion: Completion) -> dict[str, int]:
+    read, written = completion.usage.prompt_tokens, completion.usage.reply_tokens
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+
+
+def _chunks(head: dict[str, Any], pieces: Iterator[str], completion: Completion) -> Iterator[dict[str, Any]]:
+    def chunk(delta: dict[str, str], finish: str | None = None) -> dict[str, Any]:
+        return head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+    yield chunk({"role": "assistant", "content": ""})
+    try:
+        yield from (chunk({"content": piece}) for piece in pieces)
+    except ModelError as error:
+        yield _as_call_error(error).body
+        return
+    yield chunk({}, _finish(completion))
+    if completion.call.stream_options.include_usage:
+        yield head | {"choices": [], "usage": _usage(completion)}
+
+
+async def _events(chunks: Iterator[dict[str, Any]], completion: Completion) -> AsyncIterator[str]:
+    try:
+        while chunk := await sync_to_async(lambda: next(chunks, None))():
+            yield f"data: {json.dumps(chunk)}\n\n"
+        yield "data: [DONE]\n\n"
+    finally:
+        # Frees the model when the client has gone.
+        completion.stop.set()

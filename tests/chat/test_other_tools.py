@@ -1,0 +1,145 @@
+"""The OpenAI-style endpoint and the MCP server, through their official clients."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import openai
+import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+
+from accounts import tokens
+from inference.engines import ModelError
+from tests.support.people import tables_holding
+
+
+def client(live, token):
+    return openai.OpenAI(base_url=f"{live.url}/v1", api_key=token, max_retries=0)
+
+
+def ask(api, *talk, **options):
+    """The talk alternates, and starts with the user."""
+    messages = [{"role": ("user", "assistant")[number % 2], "content": text} for number, text in enumerate(talk)]
+    return api.chat.completions.create(**{"model": "natmem", "messages": messages} | options)
+
+
+def logs(person, **query):
+    conversations = person.call("GET", "/conversations", query)["items"]
+    return [[message["text"] for message in person.log(each["id"])] for each in conversations]
+
+
+@pytest.fixture
+def api(live, ada):
+    return client(live, ada.token)
+
+
+def test_memory_is_written_and_read(api, model):
+    assert ask(api, "My locker code is K-4719").choices[0].message.content == "Noted."
+    messages = [{"role": "system", "content": "Be terse."}, {"role": "user", "content": "What is my locker code?"}]
+    ask(api, messages=messages)
+    assert "K-4719" in model.replies[-1].turns[-1].text
+    assert model.replies[-1].turns[0].text.endswith("Be terse.")
+
+
+def test_a_stream_comes_in_pieces_and_ends_at_a_stop_sequence(api, model):
+    model.answer = "One two three. END four"
+    chunks = list(ask(api, "Count", stream=True, stop=". END", stream_options={"include_usage": True}))
+    pieces = [chunk.choices[0].delta.content or "" for chunk in chunks[:-1]]
+    assert ("".join(pieces), chunks[-2].choices[0].finish_reason) == ("One two three", "stop")
+    assert len(pieces) > 3
+    assert chunks[-1].usage is not None
+
+
+def test_a_resent_history_is_stored_once_even_when_trimmed_or_retried(api, ada, model):
+    model.answer = lambda request: f"Reply {len(model.replies)}"
+    ask(api, "An old question", "An old answer", "yes")
+    ask(api, "An old question", "An old answer", "yes", "Reply 1", "yes")
+    ask(api, "yes", "Reply 2", "The end")
+    ask(api, "yes", "Reply 2", "The end")
+    stored = ["An old question", "An old answer", "yes", "Reply 1", "yes", "Reply 2", "The end", "Reply 3", "Reply 4"]
+    assert logs(ada) == [stored]
+
+
+def test_a_resent_history_brings_back_nothing_that_was_deleted(api, ada, model):
+    model.answer = "K-4719, got it."
+    ask(api, "My locker code is K-4719")
+    ada.call("DELETE", f"/conversations/{ada.call('GET', '/conversations')['items'][0]['id']}")
+    model.answer = "Sunny."
+    ask(api, "My locker code is K-4719", "K-4719, got it.", "And the weather?")
+    assert "4719" not in model.last_prompt
+    assert not tables_holding("K-4719")
+
+
+def test_the_model_name_picks_the_persona(api, model):
+    assert [each.id for each in api.models.list()] == ["natmem", "natmem-project-partner", "natmem-companion"]
+    ask(api, "Hello", model="natmem-companion")
+    assert model.replies[-1].turns[0].text.startswith("You are a companion")
+    with pytest.raises(openai.NotFoundError, match="model_not_found"):
+        ask(api, "Hello", model="gpt-4")
+
+
+def test_a_read_only_token_recalls_and_stores_nothing(live, ada, model):
+    ada.remember("My locker code is K-4719")
+    ask(client(live, tokens.add(ada.member, "reader", read_only=True)), "Zanzibar! What is my locker code?")
+    assert "K-4719" in model.last_prompt
+    assert not tables_holding("Zanzibar")
+
+
+def test_a_tied_token_talks_in_its_project(live, ada, garden, model):
+    ada.remember("My locker code is K-4719")
+    ask(client(live, tokens.add(ada.member, "shed", project=garden)), "What is my locker code?")
+    assert "K-4719" not in model.last_prompt
+    assert (len(logs(ada, project_id=garden.id)), logs(ada)) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        ({"tools": [{"type": "function", "function": {"name": "f"}}]}, "tools"),
+        ({"n": 2}, "`n`"),
+        ({"temperature": 9}, "temperature"),
+        ({"messages": [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "x"}}]}]}, "image_url"),
+        ({"messages": [{"role": "user", "content": "a\0"}]}, "NUL"),
+        ({"messages": [{"role": "assistant", "content": "Hi"}]}, "last message"),
+    ],
+)
+def test_what_is_not_supported_is_refused_by_name(api, options, named):
+    with pytest.raises(openai.BadRequestError, match=named):
+        ask(api, "Hello", **options)
+
+
+def test_errors_have_openai_s_shape(live, api, model):
+    with pytest.raises(openai.AuthenticationError, match="invalid_api_key"):
+        ask(client(live, "wrong"), "Hello")
+    model.answer = ModelError("down")
+    with pytest.raises(openai.InternalServerError, match="model_unavailable"):
+        ask(api, "Hello", stream=True)
+
+
+def over_mcp(live, token, use):
+    async def run():
+        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http:
+            async with Client(streamable_http_client(f"{live.url}/mcp", http_client=http)) as session:
+                return await use(session)
+
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(asyncio.run, run()).result()
+
+
+def test_mcp_remembers_recalls_lists_corrects_and_forgets(live, ada, ben):
+    def call(person, tool, **arguments):
+        return over_mcp(live, person.token, lambda session: session.call_tool(tool, arguments))
+
+    fact = call(ada, "remember", text="My locker code is K-4719").structured_content["id"]
+    assert "K-4719" in call(ada, "recall", query="What is my locker code?").structured_content["items"][0]["text"]
+    assert "no such memory" in call(ben, "forget", id=fact).content[0].text
+    call(ada, "correct", id=fact, text="My locker code is K-5000")
+    assert [each["text"] for each in call(ada, "list").structured_content["items"]] == ["My locker code is K-5000"]
+    assert not call(ada, "forget", id=fact).is_error
+    assert ada.memories() == []
+
+
+def test_mcp_gives_a_read_only_token_no_tool_that_writes(live, ada):
+    listed = over_mcp(live, tokens.add(ada.member, "reader", read_only=True), lambda session: session.list_tools())
+    assert {tool.name for tool in listed.tools} == {"recall", "list"}
