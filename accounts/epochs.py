@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import F
 
 from accounts.models import Space
+from accounts.scope import in_force
 
 Epochs = dict[UUID, int]
 
@@ -24,10 +25,9 @@ def read(space_ids: Iterable[UUID]) -> Epochs:
 
 
 def hold(space_ids: Iterable[UUID]) -> Epochs:
-    """Wait for any deletion under way in these spaces, and hold off the next until this transaction ends."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT id, epoch FROM accounts_space WHERE id = ANY(%s) ORDER BY id FOR SHARE", [[*space_ids]])
-        return dict(cursor.fetchall())
+    """Wait for any deletion under way, and hold off the next until this transaction ends."""
+    _lock("pg_advisory_xact_lock_shared")
+    return read(space_ids)
 
 
 def confirm(epochs: Epochs) -> None:
@@ -36,6 +36,11 @@ def confirm(epochs: Epochs) -> None:
 
 
 def advance(space_ids: Iterable[UUID]) -> None:
-    # Locked in the order that `hold` uses, so that the two cannot deadlock.
-    locked = Space.objects.filter(id__in=space_ids).order_by("id").select_for_update(no_key=True)
-    Space.objects.filter(id__in=list(locked.values_list("id", flat=True))).update(epoch=F("epoch") + 1)
+    _lock("pg_advisory_xact_lock")
+    Space.objects.filter(id__in=list(space_ids)).update(epoch=F("epoch") + 1)
+
+
+def _lock(function: str) -> None:
+    # One lock a workspace. A deletion finds its spaces as it follows edges, so a lock on each could deadlock.
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(hashtextextended(%s, 2))", [str(in_force().workspace_id)])

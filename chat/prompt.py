@@ -21,6 +21,7 @@ from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
 from memories import learning, requests
+from memories.engines import models
 from memories.models import Source
 from memories.recall import Question, Recall, evidence_prefix, profile, profile_text, recall
 from personas.models import Persona
@@ -120,7 +121,7 @@ def question(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         stable.reach,
         now,
         limit=persona.most_records,
-        budget=min(persona.budget, engine.context_tokens // 4),
+        budget=min(persona.budget, models().plan().evidence_tokens, engine.context_tokens // 4),
         earlier_turns=[source.text for source in stable.history[-4:]],
         in_prompt=frozenset([asked.id, *whole]),
         with_earlier_values=persona.with_earlier_values,

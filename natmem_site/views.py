@@ -18,7 +18,10 @@ def health(request: HttpRequest) -> HttpResponse:
         ready = models().status().ready
     except DatabaseError:
         ready = False
-    return JsonResponse({"ready": ready}, status=200 if ready else 503)
+    response = JsonResponse({"ready": ready}, status=200 if ready else 503)
+    # Django would log every poll of a loading server as an error.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 @signed_in

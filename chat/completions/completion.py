@@ -1,4 +1,4 @@
-"""One turn for a client that keeps the conversation itself: its history and instructions, natmem's persona and memory."""
+"""One turn for a client that keeps the conversation: its history and instructions, natmem's persona and memory."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence

@@ -119,9 +119,9 @@ def test_errors_have_openai_s_shape(live, api, model):
 
 def over_mcp(live, token, use):
     async def run():
-        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60) as http:
-            async with Client(streamable_http_client(f"{live.url}/mcp", http_client=http)) as session:
-                return await use(session)
+        http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {token}"}, timeout=60)
+        async with http, Client(streamable_http_client(f"{live.url}/mcp", http_client=http)) as session:
+            return await use(session)
 
     with ThreadPoolExecutor() as pool:
         return pool.submit(asyncio.run, run()).result()

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from inference.choices import Plan
 from inference.engines import ModelError, Request, Turn
 from inference.status import ModelStatus
 
@@ -65,6 +66,9 @@ class ScriptedModels:
 
     def embedder(self, *, wait=False):
         return self.real.embedder(wait=True)
+
+    def plan(self):
+        return Plan()
 
     def status(self):
         return ModelStatus(ready=True, chat_name="scripted", on_starter=False, progress=[], problems=[])

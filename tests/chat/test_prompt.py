@@ -1,0 +1,83 @@
+from datetime import UTC, datetime
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from tests.support.people import settle
+
+
+def size(model):
+    return sum(model.count_tokens(turn.text) for turn in model.replies[-1].turns)
+
+
+def small_talk(turns):
+    return [
+        {"role": role, "text": f"Line {number:03} of some idle talk about the weather."}
+        for number in range(turns)
+        for role in ("user", "assistant")
+    ]
+
+
+def test_a_fact_saved_in_mid_conversation_leaves_the_prefix_as_it_was(ada, model):
+    conversation = ada.say("Hello")["conversation"]
+    for text in ("Remember that I'm allergic to peanuts", "Suggest a snack", "Thanks"):
+        ada.say(text, conversation)
+    for earlier, later in pairwise(model.replies):
+        assert later.turns[: len(earlier.turns) - 1] == earlier.turns[:-1]
+        assert later.tenant == earlier.tenant
+
+
+def test_evidence_is_not_kept_in_the_history(ada, model):
+    ada.remember("My locker code is K-4719")
+    conversation = ada.say("What is my locker code?")["conversation"]
+    ada.say("Thanks", conversation)
+    assert [turn.text for turn in model.replies[-1].turns[1:-1]] == ["What is my locker code?", "Noted."]
+
+
+def test_a_500_turn_conversation_has_a_prompt_no_larger_than_a_30_turn_one(ada, model):
+    sizes = []
+    for turns in (30, 500):
+        project = ada.call("POST", "/projects", {"name": str(turns)})["id"]
+        ada.say("Tell me a joke", ada.converse(*small_talk(turns), project_id=project)["id"])
+        sizes.append(size(model))
+    assert sizes[1] <= sizes[0] + 5
+
+
+def test_a_fact_from_the_first_of_200_turns_is_recalled(ada, model):
+    conversation = ada.converse("My locker code is K-4719", *small_talk(200))["id"]
+    ada.say("What is my locker code?", conversation)
+    assert "K-4719" in model.replies[-1].turns[-1].text
+
+
+def test_a_message_too_long_for_the_window_is_kept_whole_and_read_in_part(ada, model):
+    model.context_tokens = 2048
+    text = "Summarise this. " + "lorem ipsum " * 1000 + "Keep it short."
+    conversation = ada.say(text)["conversation"]
+    assert size(model) + model.replies[-1].max_tokens <= 2048
+    assert "Summarise this." in model.last_prompt
+    assert model.last_prompt.endswith("Keep it short.")
+    assert ada.log(conversation)[0]["text"] == text
+    assert "only its start and its end" in ada.read(f"/chat/{conversation}/")
+
+
+def test_the_assistant_knows_the_member_s_date_and_settings(ada, model):
+    settings = {"time_zone": "Pacific/Kiritimati", "call_me": "Addy", "reply_language": "简体中文"}
+    ada.call("PATCH", "/settings", settings | {"standing_instructions": "Use metric units."})
+    days = {datetime.now(ZoneInfo("Pacific/Kiritimati")).date()}
+    ada.say("Hello")
+    days.add(datetime.now(UTC).astimezone(ZoneInfo("Pacific/Kiritimati")).date())
+    assert any(day.isoformat() in model.replies[-1].turns[-1].text for day in days)
+    assert "- Call them Addy.\n- Reply in 简体中文.\n- Use metric units." in model.replies[-1].turns[0].text
+
+
+def test_a_group_reads_no_private_memory_or_settings(ada, ben, garden, model):
+    ada.call("PATCH", "/settings", {"call_me": "Addy"})
+    ada.call("PATCH", f"/projects/{garden.id}", {"reads_personal": True})
+    ada.remember("I'm allergic to wasps")
+    ada.remember("The shed code is 1111", project_id=garden.id)
+    first = ben.say("The shed code is 2222", project_id=garden.id, kind="group")["conversation"]
+    settle()
+    ada.say("What is the shed code, and what am I allergic to?", project_id=garden.id, kind="group")
+    assert "2222" in model.last_prompt
+    assert not any(private in model.last_prompt for private in ("1111", "wasps", "Addy"))
+    ada.say("Thanks", first)
+    assert model.replies[-1].turns[1].text == "Ben: The shed code is 2222"
