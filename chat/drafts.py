@@ -1,4 +1,4 @@
-"""Replies that this process is writing. Their words are stored only at the end, once the epochs are confirmed."""
+"""Replies that are being written. Their words are stored only at the end, once the epochs are confirmed."""
 
 import threading
 import time
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from accounts import events
+from chat import presence
 from chat.markdown import to_html
 
 PUSH_SECONDS = 0.05
@@ -33,6 +34,7 @@ class Draft:
 
     def wait_behind(self, ahead: int) -> None:
         self.ahead = ahead
+        presence.announce(self.conversation_id, self.message_id, ahead)
         events.send(self.conversation_id, "log.changed")
 
     def _push(self) -> None:
@@ -43,23 +45,52 @@ class Draft:
         self._next_push = started + max(PUSH_SECONDS, 50 * (time.monotonic() - started))
 
 
+class _StopElsewhere(threading.Event):
+    """The stop of a draft that another process is writing."""
+
+    def __init__(self, message_id: UUID) -> None:
+        super().__init__()
+        self.message_id = message_id
+
+    def set(self) -> None:
+        events.broadcast("stop_draft", str(self.message_id))
+
+
 _open: dict[UUID, Draft] = {}
 
 
 def begin(message_id: UUID, conversation_id: UUID) -> Draft:
     _open[message_id] = Draft(message_id, conversation_id)
+    presence.announce(conversation_id, message_id)
     return _open[message_id]
 
 
 def end(draft: Draft) -> None:
     _open.pop(draft.message_id, None)
+    presence.withdraw(draft.conversation_id, draft.message_id)
 
 
 def in_conversation(conversation_id: UUID) -> dict[UUID, Draft]:
-    """A message that is still being written and has no draft was interrupted by a restart."""
-    return {draft.message_id: draft for draft in list(_open.values()) if draft.conversation_id == conversation_id}
+    """A message that is still being written and has no draft was interrupted by a restart.
+
+    Another process's draft comes without its text, which the next push brings.
+    """
+    elsewhere = {
+        message_id: Draft(message_id, conversation_id, ahead=ahead, stop=_StopElsewhere(message_id))
+        for message_id, ahead in presence.in_conversation(conversation_id).items()
+    }
+    here = {draft.message_id: draft for draft in list(_open.values()) if draft.conversation_id == conversation_id}
+    return elsewhere | here
 
 
 def stop_all(conversation_id: UUID) -> None:
     for draft in in_conversation(conversation_id).values():
         draft.stop.set()
+
+
+def _stop(message_id: str) -> None:
+    if draft := _open.get(UUID(message_id)):
+        draft.stop.set()
+
+
+events.handlers["stop_draft"] = _stop

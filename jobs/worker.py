@@ -1,5 +1,6 @@
 """Runs jobs. A claim is a lease that a heartbeat renews, so the job of a killed worker is taken up by another."""
 
+import errno
 import logging
 import threading
 import uuid
@@ -8,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from celery import shared_task
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -20,6 +21,7 @@ from jobs.models import Job, Lane
 LEASE = timedelta(seconds=30)
 ATTEMPTS = 4
 FIRST_RETRY = timedelta(seconds=2)
+OUTAGE_RETRY = timedelta(seconds=5)
 
 logger = logging.getLogger(__name__)
 _lane_locks = {lane: threading.Lock() for lane in Lane.values}
@@ -33,7 +35,7 @@ def drain(lane: str) -> None:
         schedule_periodic(lane)
         while run_next(lane):
             pass
-    except DatabaseError:
+    except (DatabaseError, InterfaceError):
         logger.exception("The %s lane lost the database, and will try again", lane)
     finally:
         _lane_locks[lane].release()
@@ -57,15 +59,27 @@ def run_next(lane: str) -> bool:
         with _heartbeat(job):
             KINDS[job.kind].handle(job)
     except NotYet as pause:
-        _put_back(job, pause.after, attempts=job.attempts - 1)
+        # A long job works in slices, and each one that ends wipes out the crashes before it.
+        _put_back(job, pause.after, attempts=0)
     except (Stale, ModelUnavailable):
         _put_back(job, FIRST_RETRY, attempts=job.attempts - 1)
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.id, job.kind)
-        _fail(job, str(error) if isinstance(error, Failure | ModelError) else type(error).__name__)
+        if _is_outage(error):
+            connection.close()
+            _put_back(job, OUTAGE_RETRY, attempts=job.attempts - 1)
+        else:
+            _fail(job, str(error) if isinstance(error, Failure | ModelError) else type(error).__name__)
     else:
         _finish(job)
     return True
+
+
+def _is_outage(error: Exception) -> bool:
+    """A lost database, a deadlock or a full disk is not the job's fault. A row over one of PostgreSQL's limits is."""
+    if isinstance(error, OperationalError | InterfaceError):
+        return not (getattr(error.__cause__, "sqlstate", None) or "").startswith("54")
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 @transaction.atomic
@@ -93,7 +107,7 @@ def _heartbeat(job: Job) -> Iterator[None]:
 
     def renew() -> None:
         while not done.wait(LEASE.total_seconds() / 3):
-            with suppress(DatabaseError):
+            with suppress(DatabaseError, InterfaceError):
                 _claimed(job).update(run_at=timezone.now() + LEASE)
             connection.close()
 

@@ -4,7 +4,7 @@ import threading
 
 from django.conf import settings
 
-from inference.models import Models, ModelSettings
+from inference.models import Models
 
 _lock = threading.Lock()
 _models: Models | None = None
@@ -14,5 +14,5 @@ def models() -> Models:
     global _models
     with _lock:
         if _models is None:
-            _models = Models(ModelSettings.from_environment(settings.CACHE_DIR), lambda line: print(line, flush=True))
+            _models = Models(settings.MODELS, lambda line: print(line, flush=True))
         return _models

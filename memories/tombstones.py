@@ -3,12 +3,16 @@
 import hashlib
 import hmac
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from uuid import UUID
 
 from django.conf import settings
+from django.db import transaction
 
 from memories.models import Tombstone
+
+# Set by the site, which keeps a copy beside the backups.
+copy: Callable[[set[str]], object] = lambda digests: None  # noqa: E731
 
 
 def digest(*parts: object) -> str:
@@ -35,7 +39,9 @@ def of_fact(space_id: UUID, text: str) -> str:
 
 
 def leave(digests: Iterable[str]) -> None:
-    Tombstone.objects.bulk_create([Tombstone(digest=each) for each in set(digests) if each], ignore_conflicts=True)
+    new = set(digests) - {""}
+    Tombstone.objects.bulk_create([Tombstone(digest=each) for each in new], ignore_conflicts=True)
+    transaction.on_commit(lambda: copy(new), robust=True)
 
 
 def among(digests: Iterable[str]) -> set[str]:

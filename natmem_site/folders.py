@@ -4,7 +4,10 @@ import json
 import os
 import secrets
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -30,6 +33,14 @@ def cache_dir() -> Path:
     return _chosen("NATMEM_CACHE_DIR", ROOT_CACHE_DIR if is_root() else platformdirs.user_cache_path("natmem"))
 
 
+def backup_dir() -> Path:
+    data = data_dir()
+    folder = _chosen("NATMEM_BACKUP_DIR", data.parent / f"{data.name}-backups")
+    if folder.is_relative_to(data):
+        raise StartError("NATMEM_BACKUP_DIR lies inside the data folder, and would be lost with it. Name another.")
+    return folder
+
+
 def _chosen(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().resolve()
 
@@ -53,28 +64,50 @@ def open_data_dir() -> Path:
             f"{folder} belongs to another account. Run natmem as its owner, or name another folder in NATMEM_DATA_DIR."
         )
     folder.chmod(0o700)
-    (folder / "logs").mkdir(mode=0o700, exist_ok=True)
+    for name in ("logs", "tmp"):
+        (folder / name).mkdir(mode=0o700, exist_ok=True)
     return folder
 
 
 def load_secrets(folder: Path) -> dict[str, str]:
     path = folder / "secrets.json"
-    if not path.exists():
-        _create_secrets(path)
     try:
+        if not path.exists():
+            _create_secrets(path)
         stored = json.loads(path.read_text())
         return {name: stored[name] for name in SECRET_NAMES}
-    except (ValueError, KeyError):
-        raise StartError(f"{path} is damaged. Put back a copy of it: the database does not open without.") from None
+    except (ValueError, KeyError, TypeError):
+        raise StartError(f"{path} is damaged. Put back a copy of it, or restore a backup in a new folder.") from None
+    except OSError as error:
+        raise StartError(f"natmem cannot use {path}: {error.strerror}.") from None
 
 
 def _create_secrets(path: Path) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+    if (path.parent / "postgres").exists() and not path.exists():
+        raise StartError(f"{path} is missing. Put back a copy of it, or restore a backup in a new folder.")
+    with tempfile.NamedTemporaryFile("w", dir=path.parent / "tmp") as draft:
         json.dump({name: secrets.token_urlsafe(48) for name in SECRET_NAMES}, draft, indent=2)
         draft.flush()
         os.fsync(draft.fileno())
-        try:
-            # A link appears whole, and never replaces the file of a command that started at the same moment.
+        # A link appears whole, and never replaces the file of a command that started at the same moment.
+        with suppress(FileExistsError):
             os.link(draft.name, path)
-        except FileExistsError:
-            return
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that takes this path once it is whole and on the disk. A failure leaves the path as it was."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:80]}.", suffix=".part")
+    try:
+        with os.fdopen(descriptor, "w+b") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value, indent=2).encode())

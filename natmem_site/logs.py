@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 import traceback
 from datetime import UTC, datetime
 
@@ -15,9 +16,19 @@ class WordlessFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="seconds"),
             "level": record.levelname,
             "logger": record.name,
-            "event": record.getMessage().replace(str(error), "…") if error and str(error) else record.getMessage(),
+            "event": _without(error, record.getMessage()),
         }
         if error:
             line["error"] = type(error).__qualname__
             line["stack"] = [f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(error.__traceback__)]
         return json.dumps(line, ensure_ascii=False)
+
+
+def _without(error: BaseException | None, event: str) -> str:
+    return event.replace(repr(error), "…").replace(str(error), "…") if error and str(error) else event
+
+
+def catch_strays() -> None:
+    """Python itself prints an error's message when a thread dies, or when a log line cannot be written."""
+    logging.raiseExceptions = False
+    threading.excepthook = lambda died: logging.getLogger(__name__).error("A thread died", exc_info=died.exc_value)

@@ -4,11 +4,9 @@ import os
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from psycopg import ProgrammingError
-from psycopg.conninfo import conninfo_to_dict
-
-from natmem_site import folders
+from natmem_site import environment, folders
 from natmem_site.postgres import cluster
 
 # A wheel carries templates/, static/ and locale/ inside this package; a checkout has them beside it.
@@ -17,13 +15,40 @@ ASSETS_DIR = _package if (_package / "templates").exists() else _package.parent
 
 DATA_DIR = folders.open_data_dir()
 CACHE_DIR = folders.cache_dir()
+UPLOADS_DIR = DATA_DIR / "uploads"
+TEMP_DIR = FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
 _secrets = folders.load_secrets(DATA_DIR)
 SECRET_KEY = _secrets["secret_key"]
 TOMBSTONE_KEY = _secrets["tombstone_key"]
 
+MODELS = environment.models(CACHE_DIR, DATA_DIR / "models.json")
+
+BACKUP_DIR = folders.backup_dir()
+BACKUP_DAYS = environment.days("NATMEM_BACKUP_DAYS", 7)
+BACKUP_PASSPHRASE = os.environ.get("NATMEM_BACKUP_PASSPHRASE", "")
+BACKUPS_BEFORE = "natmem_site.backups.shelf.made_before"
+# A PostgreSQL advisory lock. A migration, a backup, a restore and a scrub each hold it, so that they take turns.
+UPKEEP_LOCK = 0x6E61746D
+
 DEBUG = False
-_hosts = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("NATMEM_ALLOWED_HOSTS", "").split(",")]
-ALLOWED_HOSTS = list(dict.fromkeys(host.strip() for host in _hosts if host.strip()))
+PUBLIC_URL = environment.origin("NATMEM_URL")
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("NATMEM_ALLOWED_HOSTS")]
+if _public_host := urlsplit(PUBLIC_URL).hostname:
+    ALLOWED_HOSTS.append(f"[{_public_host}]" if ":" in _public_host else _public_host)
+
+TLS_CERT = environment.path("NATMEM_TLS_CERT")
+TLS_KEY = environment.path("NATMEM_TLS_KEY") or TLS_CERT
+HTTPS = bool(TLS_CERT) or PUBLIC_URL.startswith("https:")
+_local_proxy = ["127.0.0.0/8", "::1/128"] if HTTPS and not TLS_CERT else []
+TRUSTED_PROXIES = environment.networks("NATMEM_TRUSTED_PROXIES") or _local_proxy
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+# Browsers' preload lists take nothing under a year, so this binds no one for longer than it says.
+SECURE_HSTS_SECONDS = 30 * 24 * 3600 if HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+# Browsers ignore this header on plain HTTP, and complain of it.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if HTTPS else None
 
 INSTALLED_APPS = [
     "natmem_site",
@@ -85,42 +110,35 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 
 
-def _outside_database(variable: str) -> dict[str, Any]:
-    try:
-        parts = conninfo_to_dict(os.environ[variable])
-    except ProgrammingError:
-        raise folders.StartError(f"{variable} must look like postgresql://user:password@host/database.") from None
-    names = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
-    return {name: parts.pop(part, "") for name, part in names.items()} | {"OPTIONS": parts}
-
-
 def _embedded_database(role: str, password: str) -> dict[str, Any]:
     host = str(cluster.Cluster(DATA_DIR).host)
     return {"NAME": cluster.DATABASE, "USER": role, "PASSWORD": password, "HOST": host, "PORT": 5432, "OPTIONS": {}}
 
 
-EMBEDDED_DATABASE = not os.environ.get("NATMEM_DATABASE_URL")
+EMBEDDED_DATABASE = not environment.text("NATMEM_DATABASE_URL")
 if EMBEDDED_DATABASE:
     _app = _embedded_database(cluster.APP_ROLE, _secrets["app_password"])
     _owner = _embedded_database(cluster.OWNER_ROLE, _secrets["owner_password"])
 else:
-    _app = _outside_database("NATMEM_DATABASE_URL")
-    _owner = _outside_database(
-        "NATMEM_DATABASE_OWNER_URL" if os.environ.get("NATMEM_DATABASE_OWNER_URL") else "NATMEM_DATABASE_URL"
+    _app = environment.database("NATMEM_DATABASE_URL")
+    _owner = environment.database(
+        "NATMEM_DATABASE_OWNER_URL" if environment.text("NATMEM_DATABASE_OWNER_URL") else "NATMEM_DATABASE_URL"
     )
-_app["OPTIONS"]["pool"] = {"min_size": 1, "max_size": 24}
+# The pool's own patience grows to minutes, which would outlast a restart of PostgreSQL.
+_app["OPTIONS"]["pool"] = {"min_size": 1, "max_size": 24, "timeout": 20, "reconnect_timeout": 4}
 DATABASES = {
     "default": {"ENGINE": "django.db.backends.postgresql", "CONN_HEALTH_CHECKS": True, **_app},
     "owner": {"ENGINE": "django.db.backends.postgresql", **_owner},
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-FORMING = os.environ.get("NATMEM_FORMING") or "full"
-if FORMING not in ("full", "direct", "rules"):
-    raise folders.StartError("NATMEM_FORMING must be full, direct or rules.")
+FORMING = MODELS.forming or "full"
 
-BROKER_URL = "memory://"
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}}
+REDIS_URL = environment.redis_url("NATMEM_REDIS_URL")
+# Redis's publish and subscribe stores nothing, so the words of a reply cannot reach its snapshots.
+_redis_layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+_memory_layer = {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
+CHANNEL_LAYERS = {"default": _redis_layer if REDIS_URL else _memory_layer}
 
 AUTH_USER_MODEL = "accounts.Member"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

@@ -1,105 +1,97 @@
-"""`natmem serve`: holds the data folder, the port and the database, and restarts the web process if it dies."""
+"""Holds the data folder, the port and the database, and starts the process that does the work again if it dies."""
 
-import errno
+import logging
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, suppress
 
-import psutil
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError
 
-from accounts import first_admin
 from jobs import queue
-from natmem_site import database
+from natmem_site import addresses, database, locks, network, team, tls
 from natmem_site.folders import StartError
 from natmem_site.postgres.attach import ensure_running, has_keeper
-from natmem_site.postgres.keeper import try_lock
 
-EVERY_ADDRESS = ("0.0.0.0", "::")
-LONGEST_PAUSE = 30
+LONGEST_PAUSE = 15
+# The status with which a process asks to be started again, with new settings.
+RESTART = 75
+SCRATCH_SECONDS = 24 * 3600
+
+logger = logging.getLogger(__name__)
 
 
-def serve(host: str, port: int) -> None:
+def run(address: tuple[str, int] | None, *, jobs: bool) -> None:
+    """Serve pages at the address, run jobs, or both."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with _only_server(), _listen(host, port) as listener, database.opened():
-        _announce(host, listener.getsockname()[1])
-        pause = 0.5
-        while True:
-            started = time.monotonic()
-            status = _run_web(listener, host)
-            pause = 0.5 if time.monotonic() - started > LONGEST_PAUSE else min(2 * pause, LONGEST_PAUSE)
-            print(f"The web process ended with status {status}. Starting it again.", file=sys.stderr, flush=True)
+    team.require_redis(needed=not (address and jobs))
+    with ExitStack() as held:
+        held.enter_context(locks.serving(alone=not settings.REDIS_URL))
+        if address:
+            tls.check()
+        listener = held.enter_context(network.listen(*address)) if address else None
+        held.enter_context(database.opened())
+        team.require_same_secrets()
+        _clear_scratch()
+        arguments, variables = ["--jobs"] if jobs else [], {}
+        if address and listener:
+            reached = addresses.of(address[0], listener.getsockname()[1])
+            addresses.announce(reached)
+            arguments += ["--host", address[0], "--socket", str(listener.fileno())]
+            variables["NATMEM_URL"] = reached.lasting or reached.elsewhere
+        else:
+            print("The worker is waiting for jobs.", flush=True)
+        _keep_running(arguments, variables, listener)
+
+
+def _keep_running(arguments: list[str], variables: dict[str, str], listener: socket.socket | None) -> None:
+    pause = 0.25
+    while True:
+        started = time.monotonic()
+        status = _run_once(arguments, variables, listener)
+        if status != RESTART:
+            pause = 0.25 if time.monotonic() - started > LONGEST_PAUSE else min(2 * pause, LONGEST_PAUSE)
+            logger.error("natmem's process ended with status %d, and is being started again", status)
             time.sleep(pause)
 
 
-@contextmanager
-def _only_server() -> Iterator[None]:
-    with (settings.DATA_DIR / "server.lock").open("a") as lock:
-        if not try_lock(lock):
-            raise StartError(
-                f"natmem is already running on {settings.DATA_DIR}. Stop it, or name another folder in NATMEM_DATA_DIR."
-            )
-        yield
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise StartError(
-                f"Port {port} is already in use. Stop what uses it, or pick another with --port."
-            ) from None
-        raise StartError(f"natmem cannot listen on {host}:{port}: {error.strerror}") from None
-
-
-def _announce(host: str, port: int) -> None:
-    url = f"http://{'127.0.0.1' if host in EVERY_ADDRESS else _in_url(host)}:{port}"
-    print(f"natmem is at {url}/ and keeps its data in {settings.DATA_DIR}", flush=True)
-    if first_admin.is_needed():
-        print(f"Create the first account with this one-time link:\n\n    {url}{first_admin.path()}\n", flush=True)
-
-
-def _in_url(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
-
-
-def _host_names(host: str) -> list[str]:
-    if host not in EVERY_ADDRESS:
-        return [_in_url(host)]
-    cards = psutil.net_if_addrs().values()
-    addresses = [each.address for card in cards for each in card if each.family in (socket.AF_INET, socket.AF_INET6)]
-    machine = socket.gethostname()
-    return [*map(_in_url, addresses), machine, f"{machine.split('.')[0]}.local"]
-
-
-def _run_web(listener: socket.socket, host: str) -> int:
+def _run_once(arguments: list[str], variables: dict[str, str], listener: socket.socket | None) -> int:
     _keep_database()
-    if settings.EMBEDDED_DATABASE:
-        queue.release_running()
-    connection.close()
-    hosts = ",".join([*settings.ALLOWED_HOSTS, *_host_names(host)])
-    # The web process ends when its standard input closes, so it cannot outlive this one.
-    web = subprocess.Popen(
-        [sys.executable, "-m", "natmem_site.web", str(listener.fileno())],
+    if not settings.REDIS_URL:
+        with suppress(DatabaseError):
+            queue.release_running()
+    database.disconnect()
+    # The process ends when its standard input closes, so it cannot outlive this one.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "natmem_site.process", *arguments],
         stdin=subprocess.PIPE,
-        pass_fds=[listener.fileno()],
-        env=os.environ | {"NATMEM_ALLOWED_HOSTS": hosts},
+        pass_fds=[listener.fileno()] if listener else [],
+        env=os.environ | variables,
         start_new_session=True,
-    )
-    with web:
-        while web.poll() is None:
+    ) as process:
+        while process.poll() is None:
             _keep_database()
             time.sleep(0.2)
-    return web.returncode
+    return process.returncode
 
 
 def _keep_database() -> None:
     if settings.EMBEDDED_DATABASE and not has_keeper(settings.DATA_DIR):
-        ensure_running(settings.DATA_DIR)
+        try:
+            ensure_running(settings.DATA_DIR)
+        except StartError as error:
+            logger.error("%s", error)
+            time.sleep(LONGEST_PAUSE)
+
+
+def _clear_scratch() -> None:
+    """What a killed process left. With Redis, recent files may be another process's."""
+    for path in settings.TEMP_DIR.iterdir():
+        with suppress(OSError):
+            if not settings.REDIS_URL or time.time() - path.stat().st_mtime > SCRATCH_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

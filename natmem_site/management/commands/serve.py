@@ -8,12 +8,17 @@ from natmem_site.management.base import NatmemCommand
 
 class Command(NatmemCommand):
     help = "Run natmem: the database, the models and the pages."
+    runs_jobs = True
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="the address to listen on; 0.0.0.0 lets other devices in (%(default)s)"
+        )
+        parser.add_argument("--port", type=int, default=8000, help="the port to listen on (%(default)s)")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         if not 0 <= port <= 65535:
             raise CommandError("--port must lie between 0 and 65535.")
-        supervisor.serve(host, port)
+        if not host.strip():
+            raise CommandError("--host is empty. Name an address, such as 127.0.0.1 or 0.0.0.0.")
+        supervisor.run((host, port), jobs=self.runs_jobs)

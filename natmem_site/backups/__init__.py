@@ -1,0 +1,1 @@
+"""Backups and restore. docs/backups.md describes the file and the promises."""
