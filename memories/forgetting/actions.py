@@ -1,5 +1,6 @@
 """Both run inside the caller's scope, which decides what the target may name."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from uuid import UUID
 
@@ -10,15 +11,19 @@ from accounts.models import Member
 from accounts.scope import in_force
 from memories import ledger
 from memories.forgetting.remove import remove
-from memories.forgetting.trace import Fallout, Target, Trace
+from memories.forgetting.trace import Trace
+from memories.forgetting.values import Fallout, Target
 from memories.models import Record, Source
+
+# Set by the app that keeps legal holds. It refuses the deletion, or takes what is held out of the fallout.
+respect_holds: Callable[[Target, Fallout, Member | None], None] = lambda target, fallout, by: None  # noqa: E731
 
 
 @transaction.atomic
 def preview(target: Target, by: Member | None) -> Fallout:
     """What would go. It can hold other members' rows: count those, and never show them."""
     with ExitStack() as crossings:
-        return Trace(target, lambda spaces: _enter(crossings, spaces, "preview", by)).run()
+        return Trace(target, by, lambda spaces: _enter(crossings, spaces, "preview", by)).run()
 
 
 @transaction.atomic
@@ -39,7 +44,8 @@ def forget(target: Target, by: Member | None) -> Fallout:
                 epochs.advance(spaces - raised)
                 raised.update(spaces)
 
-        fallout = Trace(target, enter).run()
+        fallout = Trace(target, by, enter).run()
+        respect_holds(target, fallout, by)
         remove(fallout)
     counts = {"deleted": len(fallout.deleted), "withdrawn": len(fallout.withdrawn), "records": len(fallout.records)}
     audit.record("memory.forget", by, None, **counts)

@@ -1,40 +1,58 @@
-"""Tells whether a reply repeats deleted words. In doubt it says yes: a withdrawn reply can still be read in its log."""
+"""Finds the replies and titles of a conversation that repeat lost words.
 
-import re
-import unicodedata
-from functools import cache
-from pathlib import Path
+In doubt a reply is an echo: a withdrawn reply can still be read in its log, and a missed one could be recalled.
+"""
 
-import rjieba
-import Stemmer
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
 
-_CHINESE = re.compile(r"[\u3400-\u9fff]+")
-# Letters and digits part, so that K4719 repeats K-4719.
-_WORD = re.compile(r"\d+|[^\W\d_\u3400-\u9fff]+")
-
-
-def marks(text: str) -> set[str]:
-    """The names, numbers and distinctive words of a text."""
-    return {word for word in words(text) if len(word) > 1} - _everyday()
+from memories import requests
+from memories.forgetting import marks
+from memories.models import Source
 
 
-def words(text: str) -> set[str]:
-    plain = _plain(text)
-    chinese = {word for run in _CHINESE.findall(plain) for word in rjieba.cut_for_search(run)}
-    return chinese | set(Stemmer.Stemmer("english").stemWords(_WORD.findall(plain)))
+@dataclass
+class Sight:
+    """What one reply's prompt held of the lost records."""
+
+    marks: set[str] = field(default_factory=set)
+    # All the marks of each record that was its evidence. Having them all, "Yes, you are vegan" is an echo.
+    statements: list[set[str]] = field(default_factory=list)
 
 
-def repeated(wanted: set[str], text: str) -> set[str]:
-    """Those of the marks that the text holds. Chinese is matched as a substring, since context changes its cuts."""
-    plain = _plain(text)
-    return (wanted & words(text)) | {mark for mark in wanted if _CHINESE.match(mark) and mark in plain}
+def in_log(
+    log: Sequence[Source], lost: Mapping[UUID, set[str]], sights: Mapping[UUID, Sight], deleted: Mapping[UUID, Source]
+) -> Iterator[tuple[Source, set[str]]]:
+    """Each echo, with the marks that it repeats. `log` has one conversation's messages in order, then its title.
+
+    A reply sees the records that it was shown, and the messages before it. Words that a member still has on record
+    in the conversation are no secret there.
+    """
+    visible: set[str] = set()
+    still_said: set[str] = set()
+    for source, following in zip(log, [*log[1:], None], strict=True):
+        is_reply = source.role == Source.Role.ASSISTANT or source.kind == Source.Kind.TITLE
+        if source.id not in deleted and (is_reply or _asks_to_forget(source)):
+            # A request to forget often spells out what the offer under it then lists.
+            sight = sights.get((source if is_reply else following or source).id) or Sight()
+            found = marks.found_in(source.text) if visible or sight.marks else set()
+            repeated = found & visible | found & sight.marks
+            restates = any(statement <= found for statement in sight.statements)
+            if repeated - still_said or (repeated and restates) or _opens_like_a_lost_one(source, log, lost):
+                visible |= repeated
+                yield source, repeated
+        elif not is_reply and source.id not in lost and source.state == Source.State.LIVE:
+            still_said |= marks.words(source.text)
+        visible |= lost.get(source.id, set())
 
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+def _asks_to_forget(source: Source) -> bool:
+    return source.off_record and bool(requests.to_forget(source.text))
 
 
-@cache
-def _everyday() -> set[str]:
-    listed = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8")
-    return words(listed) | set(listed.split())
+def _opens_like_a_lost_one(title: Source, log: Sequence[Source], lost: Mapping[UUID, set[str]]) -> bool:
+    """A first title is a message's first words, however plain they are."""
+    if title.kind != Source.Kind.TITLE or not (opening := title.text.rstrip("…")):
+        return False
+    return any(" ".join(each.text[:2000].split()).startswith(opening) for each in log[:-1] if each.id in lost)

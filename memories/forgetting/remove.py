@@ -1,74 +1,107 @@
 """Removes what a trace found, in a fixed number of queries. Postings, vectors and chat's rows go by cascade."""
 
+from collections import defaultdict
 from uuid import UUID
 
 from django.db.models import Q
 from django.utils import timezone
 
 from memories import learning, tombstones
-from memories.forgetting.trace import Fallout
+from memories.forgetting.trace import SEEN, SUPPORT
+from memories.forgetting.values import Fallout
 from memories.models import Edge, Record, Source
+
+Parents = dict[UUID, set[UUID]]
 
 
 def remove(fallout: Fallout) -> None:
-    _leave_tombstones(fallout)
+    parents: Parents = defaultdict(set)
+    support = Edge.objects.filter(kind__in=SUPPORT, child_id__in=fallout.records)
+    for child_id, parent_id in support.values_list("child_id", "parent_id"):
+        parents[child_id].add(parent_id)
+    _leave_tombstones(fallout, parents)
     _mend_versions(fallout.records)
-    survivors = _sources_left_without_episode(fallout)
+    trails = [*_trails_of_replies(fallout, parents), *_trails_of_echoes(fallout)]
     gone = [*fallout.deleted, *fallout.records]
     Edge.objects.filter(Q(child_id__in=gone) | Q(parent_id__in=gone)).delete()
+    Edge.objects.bulk_create(trails, ignore_conflicts=True)
     Record.objects.filter(id__in=fallout.records).delete()
     Source.objects.filter(id__in=fallout.deleted).delete()
     Source.objects.filter(id__in=fallout.withdrawn, state=Source.State.LIVE).update(state=Source.State.WITHDRAWN)
-    _note_echoes(fallout)
-    learning.form_again(survivors)
+    # An episode that lost a source is formed again from the rest. One that was itself forgotten is not.
+    broken = [each.id for each in _episodes(fallout) if each.id not in fallout.forgotten]
+    learning.form_again({source_id for each in broken for source_id in parents[each]} - fallout.sources.keys())
 
 
-def _leave_tombstones(fallout: Fallout) -> None:
-    # An utterance is known by its source, and an episode may be formed again from what is left.
-    facts = [record for record in fallout.records.values() if record.kind == Record.Kind.FACT]
+def _episodes(fallout: Fallout) -> list[Record]:
+    return [each for each in fallout.records.values() if each.kind == Record.Kind.EPISODE]
+
+
+def _leave_tombstones(fallout: Fallout, parents: Parents) -> None:
+    # An utterance is known by its source.
     made = [record for record in fallout.records.values() if record.kind != Record.Kind.UTTERANCE]
+    untold = [
+        episode
+        for episode in _episodes(fallout)
+        if episode.id in fallout.forgotten and (not episode.superseded_by or episode.superseded_by in fallout.records)
+    ]
     tombstones.leave(
         [
             *map(tombstones.of_deleted, [*fallout.deleted, *(record.id for record in made)]),
             *map(tombstones.of_withdrawn, fallout.withdrawn),
             *(source.fingerprint for source in fallout.sources.values()),
-            *(tombstones.of_fact(fact.space_id, fact.text) for fact in facts),
+            *(tombstones.of_fact(fact.space_id, fact.text) for fact in made if fact.kind == Record.Kind.FACT),
+            *(tombstones.of_episode(source_id) for episode in untold for source_id in parents[episode.id]),
         ]
     )
 
 
 def _mend_versions(gone: dict[UUID, Record]) -> None:
-    """A fact that a removed one had superseded passes to the next surviving version, or comes back for review."""
-    left = Record.objects.filter(space_id__in={each.space_id for each in gone.values()}, kind=Record.Kind.FACT)
-    left = left.exclude(id__in=gone)
+    """A version that a removed one had replaced passes to the next that is left, or comes back."""
+    left = Record.objects.filter(space_id__in={each.space_id for each in gone.values()}).exclude(id__in=gone)
     earlier = list(left.filter(superseded_by__in=gone))
-    for fact in earlier:
+    for record in earlier:
         passed = set()
-        while fact.superseded_by in gone and fact.superseded_by not in passed:
-            passed.add(fact.superseded_by)
-            fact.superseded_by = gone[fact.superseded_by].superseded_by
-        if fact.superseded_by is None and fact.status == Record.Status.SUPERSEDED:
-            fact.status, fact.review = Record.Status.QUARANTINED, Record.Review.REVIVED
-            fact.holds_until, fact.status_changed_at = None, timezone.now()
+        while record.superseded_by in gone and record.superseded_by not in passed:
+            passed.add(record.superseded_by)
+            last, record.superseded_by = gone[record.superseded_by], gone[record.superseded_by].superseded_by
+        if record.superseded_by is None and record.status == Record.Status.SUPERSEDED:
+            _bring_back(record, last)
     Record.objects.bulk_update(earlier, ["superseded_by", "status", "review", "holds_until", "status_changed_at"])
-    left.filter(conflicts_with__in=gone, status=Record.Status.ACTIVE).update(conflicts_with=None, review="")
+    left.filter(conflicts_with__in=gone, review=Record.Review.CONFLICT).update(review="")
     left.filter(conflicts_with__in=gone).update(conflicts_with=None)
 
 
-def _sources_left_without_episode(fallout: Fallout) -> set[UUID]:
-    """An episode that lost a source is formed again from the rest. One that was itself forgotten is not."""
-    episodes = [each.id for each in fallout.records.values() if each.kind == Record.Kind.EPISODE]
-    pairs = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=episodes).values_list("child_id", "parent_id")
-    tombstones.leave(tombstones.of_episode(parent) for child, parent in pairs if child in fallout.forgotten)
-    lost = fallout.sources
-    return {parent for child, parent in pairs if child not in fallout.forgotten and parent not in lost}
+def _bring_back(record: Record, successor: Record) -> None:
+    """A person decides whether a fact holds again. An episode that was joined to another is formed anew instead."""
+    if record.kind == Record.Kind.FACT:
+        record.status, record.review = Record.Status.QUARANTINED, Record.Review.REVIVED
+        record.holds_until = record.holds_until if record.category == Record.Category.EVENT else None
+    elif successor.kind == Record.Kind.FACT:
+        record.status = Record.Status.ACTIVE
+    record.status_changed_at = timezone.now()
 
 
-def _note_echoes(fallout: Fallout) -> None:
-    withdrawn_echoes = [source for source in fallout.withdrawn.values() if source.id in fallout.echoes]
-    edges = [
-        Edge(kind=Edge.Kind.ECHO_OF, child_id=source.id, child_space_id=source.space_id, parent_id=author)
-        for source in withdrawn_echoes
-        for author in fallout.authors
+def _trails_of_replies(fallout: Fallout, parents: Parents) -> list[Edge]:
+    """A reply that saw a removed record is linked to what is left behind that, so a later deletion still finds it."""
+
+    def behind(record_id: UUID) -> set[UUID]:
+        direct = parents[record_id]
+        further = {each for parent_id in direct if parent_id in fallout.records for each in parents[parent_id]}
+        return {each for each in direct | further if each not in fallout.records and each not in fallout.deleted}
+
+    seen = Edge.objects.filter(kind__in=SEEN, parent_id__in=fallout.records).exclude(child_id__in=fallout.deleted)
+    trails = {(edge.child_id, edge.child_space_id, each) for edge in seen for each in behind(edge.parent_id)}
+    return [
+        Edge(kind=Edge.Kind.PRIMED, child_id=reply_id, child_space_id=space_id, parent_id=parent_id)
+        for reply_id, space_id, parent_id in trails
     ]
-    Edge.objects.bulk_create(edges, ignore_conflicts=True)
+
+
+def _trails_of_echoes(fallout: Fallout) -> list[Edge]:
+    return [
+        Edge(kind=Edge.Kind.ECHO_OF, child_id=source.id, child_space_id=source.space_id, parent_id=author_id)
+        for source in fallout.withdrawn.values()
+        if source.id in fallout.echoes
+        for author_id in fallout.authors
+    ]

@@ -1,166 +1,145 @@
 """Finds all that must go with some sources or records.
 
-The walk goes outward a level at a time, with a fixed number of queries a level. Each thing that is lost carries the
-marks of the words that it came from: their names, numbers and distinctive words. A reply that could see a lost thing,
-and repeats one of its marks, is an echo, and is lost in turn.
+The walk goes outward a level at a time, with a fixed number of queries a level. Each thing that is lost carries those
+marks of the lost words that it holds. A reply that could see a lost thing, and repeats one of its marks, is an echo,
+and is lost in turn.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
+from accounts.models import Member, Space
 from accounts.scope import in_force
-from memories.forgetting import echoes
+from memories.forgetting import echoes, marks
+from memories.forgetting.values import Fallout, Target
 from memories.models import Edge, Record, Source
 
 SUPPORT = (Edge.Kind.MADE_FROM, Edge.Kind.COPY_OF)
 SEEN = (Edge.Kind.SHOWN, Edge.Kind.PRIMED)
-Marks = dict[UUID, set[str]]
-
-
-@dataclass(frozen=True)
-class Target:
-    """What a person asked to be rid of, in the spaces in force."""
-
-    # Deleted, with what came only from them.
-    sources: Collection[UUID] = ()
-    # Forgotten in every version. The messages behind a fact or an utterance are withdrawn.
-    records: Collection[UUID] = ()
-    # Only this version and its shared copies go. The messages behind it stay as they are.
-    unlearned: Collection[UUID] = ()
-    # Delete the withdrawn messages and their echoes too, where they lie in the spaces in force.
-    with_messages: bool = False
-    # Delete them wherever they lie.
-    erasure: bool = False
-
-
-@dataclass
-class Fallout:
-    deleted: dict[UUID, Source] = field(default_factory=dict)
-    withdrawn: dict[UUID, Source] = field(default_factory=dict)
-    records: dict[UUID, Record] = field(default_factory=dict)
-    # Those of the records that were asked to go, and not just made from something that went.
-    forgotten: set[UUID] = field(default_factory=set)
-    # Replies and titles that repeat the words, among the deleted and the withdrawn.
-    echoes: set[UUID] = field(default_factory=set)
-    # The members whose words were asked to go.
-    authors: set[UUID] = field(default_factory=set)
-
-    @property
-    def sources(self) -> dict[UUID, Source]:
-        return self.deleted | self.withdrawn
-
-    @property
-    def space_ids(self) -> set[UUID]:
-        return {each.space_id for each in self.sources.values()} | {each.space_id for each in self.records.values()}
 
 
 class Trace:
-    def __init__(self, target: Target, enter: Callable[[set[UUID]], None]) -> None:
+    def __init__(self, target: Target, by: Member | None, enter: Callable[[set[UUID]], None]) -> None:
         """`enter` brings more spaces into force, when an edge leads there."""
-        self.target, self.enter = target, enter
-        self.own_spaces = in_force().space_ids
+        self.target, self.by, self.enter = target, by, enter
+        self.seeks_echoes = bool(target.sources or target.records or target.erasure)
+        # The spaces that were in force at the start, and whether each is a private one.
+        own = Space.objects.filter(id__in=in_force().space_ids).values_list("id", "member_id")
+        self.is_private = {space_id: bool(member_id) for space_id, member_id in own}
         self.fallout = Fallout()
-        self.marks: Marks = defaultdict(set)
+        self.marks: dict[UUID, set[str]] = {}
         self.frontier: set[UUID] = set()
 
     def run(self) -> Fallout:
-        self._start_from_sources()
-        self._start_from_records()
-        for record in Record.objects.filter(id__in=self.target.unlearned):
-            self.fallout.records[record.id] = record
-            self._reach(record.id, set())
+        self._start()
         while self.frontier:
             level, self.frontier = self.frontier, set()
-            edges = list(Edge.objects.filter(parent_id__in=level, kind__in=SUPPORT + SEEN))
+            kinds = SUPPORT + SEEN if self.seeks_echoes else SUPPORT
+            edges = list(Edge.objects.filter(parent_id__in=level, kind__in=kinds))
             self.enter({edge.child_space_id for edge in edges})
-            self._lose_derived(self._inherited(edge for edge in edges if edge.kind in SUPPORT))
-            self._lose_echoes(level, self._inherited(edge for edge in edges if edge.kind in SEEN))
+            self._lose_made(level, [edge for edge in edges if edge.kind == Edge.Kind.MADE_FROM])
+            self._lose_copies([edge for edge in edges if edge.kind == Edge.Kind.COPY_OF])
+            if self.seeks_echoes:
+                self._lose_echoes(level, [edge for edge in edges if edge.kind in SEEN])
         return self.fallout
 
-    def _start_from_sources(self) -> None:
+    def _start(self) -> None:
+        fallout = self.fallout
         for source in Source.objects.filter(id__in=self.target.sources):
-            self.fallout.deleted[source.id] = source
-            self._start(source, echoes.marks(source.text))
-
-    def _start_from_records(self) -> None:
+            fallout.deleted[source.id] = source
+            self._reach(source.id, marks.of_text(source.text))
         lineages = Record.objects.filter(id__in=self.target.records).values("lineage")
-        versions = list(Record.objects.filter(lineage__in=lineages))
-        for record in versions:
-            self.fallout.forgotten.add(record.id)
-            self.fallout.records[record.id] = record
-            self._start(record, echoes.marks(record.value) or echoes.words(record.value) or echoes.marks(record.text))
+        versions = list(_records().filter(lineage__in=lineages))
+        for record in [*versions, *_records().filter(id__in=self.target.unlearned)]:
+            fallout.forgotten.add(record.id)
+            self._lose_record(record, marks.of_record(record) if self.seeks_echoes else set())
+        named: list[Source | Record] = [*fallout.deleted.values(), *fallout.records.values()]
+        fallout.authors = {each.author_id for each in named if each.author_id}
+
         quoting = [record.id for record in versions if record.kind in (Record.Kind.FACT, Record.Kind.UTTERANCE)]
-        behind: Marks = defaultdict(set)
+        behind = defaultdict(set)
         for edge in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=quoting):
             behind[edge.parent_id] |= self.marks[edge.child_id]
         for source in Source.objects.filter(id__in=behind, kind=Source.Kind.MESSAGE):
             self._lose_source(source, behind[source.id])
 
-    def _start(self, row: Source | Record, marks: set[str]) -> None:
-        self._reach(row.id, marks)
-        if row.author_id:
-            self.fallout.authors.add(row.author_id)
-
-    def _reach(self, row_id: UUID, marks: set[str]) -> None:
-        if row_id not in self.marks or not marks <= self.marks[row_id]:
-            self.marks[row_id] |= marks
+    def _reach(self, row_id: UUID, carried: set[str]) -> None:
+        if row_id not in self.marks or not carried <= self.marks[row_id]:
+            self.marks.setdefault(row_id, set()).update(carried)
             self.frontier.add(row_id)
 
-    def _inherited(self, edges: Iterable[Edge]) -> Marks:
-        inherited: Marks = defaultdict(set)
-        for edge in edges:
-            inherited[edge.child_id] |= self.marks[edge.parent_id]
-        return inherited
+    def _lose_record(self, record: Record, carried: set[str]) -> None:
+        self.fallout.records[record.id] = record
+        self._reach(record.id, carried)
 
-    def _lose_source(self, source: Source, marks: set[str]) -> None:
+    def _lose_source(self, source: Source, carried: set[str]) -> None:
         if source.id not in self.fallout.deleted:
-            is_asked_for = self.target.with_messages and source.space_id in self.own_spaces
-            goes = self.target.erasure or is_asked_for or source.kind == Source.Kind.TITLE
+            goes = self.target.erasure or source.kind == Source.Kind.TITLE or self._was_asked_for(source)
             (self.fallout.deleted if goes else self.fallout.withdrawn)[source.id] = source
-        self._reach(source.id, marks)
+        self._reach(source.id, carried)
 
-    def _lose_derived(self, children: Marks) -> None:
+    def _was_asked_for(self, source: Source) -> bool:
+        """In a group, only the member who wrote a message can delete it."""
+        if not self.target.with_messages or source.space_id not in self.is_private:
+            return False
+        is_anothers = self.by and source.role == Source.Role.USER and source.author_id != self.by.id
+        return self.is_private[source.space_id] or not is_anothers
+
+    def _lose_made(self, level: set[UUID], edges: Sequence[Edge]) -> None:
         """A fact stays while anything supports it. Every other kind goes with any one of its sources."""
+        children = {edge.child_id for edge in edges}
         parents = defaultdict(set)
-        for edge in Edge.objects.filter(child_id__in=children, kind__in=SUPPORT):
-            parents[edge.child_id].add(edge.parent_id)
-        withdrawn_before = set(
-            Source.objects.filter(id__in=set().union(*parents.values()), state=Source.State.WITHDRAWN).values_list(
-                "id", flat=True
-            )
-        )
-        for record in Record.objects.filter(id__in=children):
-            left = {p for p in parents[record.id] if p not in self.fallout.deleted and p not in self.fallout.records}
-            only_withdrawn = all(each in self.fallout.withdrawn or each in withdrawn_before for each in left)
-            tells_it = only_withdrawn and echoes.repeated(children[record.id], record.text)
-            if record.kind != Record.Kind.FACT or not left or tells_it:
-                self.fallout.records[record.id] = record
-                self._reach(record.id, children[record.id])
+        for child_id, parent_id in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=children).values_list(
+            "child_id", "parent_id"
+        ):
+            parents[child_id].add(parent_id)
+        supporters = Source.objects.filter(id__in=set().union(*parents.values()), state=Source.State.WITHDRAWN)
+        withdrawn = {*supporters.values_list("id", flat=True), *self.fallout.withdrawn}
+        for record in _records().filter(Q(id__in=children) | Q(source_id__in=level)):
+            own = parents[record.id] | ({record.source_id} if record.source_id else set())
+            found = marks.found_in(record.text)
+            repeated = {mark for parent_id in own for mark in found & self.marks.get(parent_id, set())}
+            left = {each for each in own if each not in self.fallout.deleted and each not in self.fallout.records}
+            if record.kind != Record.Kind.FACT:
+                self._lose_record(record, repeated)
+            elif not record.is_handwritten and (not left or (repeated and left <= withdrawn)):
+                self._lose_record(record, marks.of_record(record) if not left else repeated)
 
-    def _lose_echoes(self, level: set[UUID], shown: Marks) -> None:
-        """A reply sees the records that it was shown, and the earlier messages of its conversation."""
+    def _lose_copies(self, edges: Sequence[Edge]) -> None:
+        """A copy goes with its original. So does a teammate's correction of it, if that still gives it away."""
+        copies = {edge.child_id for edge in edges}
+        lineages = Record.objects.filter(id__in=copies).values("lineage")
+        versions = list(_records().filter(lineage__in=lineages, origin=Record.Origin.PERSON))
+        carried = defaultdict(set)
+        for copy in (each for each in versions if each.id in copies):
+            self._lose_record(copy, marks.of_record(copy) if self.seeks_echoes else set())
+            carried[copy.lineage] |= self.marks[copy.id]
+        linked = Edge.objects.filter(kind__in=SUPPORT, child_id__in=[each.id for each in versions])
+        supported = set(linked.values_list("child_id", flat=True))
+        for version in (each for each in versions if each.id not in supported):
+            if repeated := marks.found_in(version.text) & carried[version.lineage]:
+                self._lose_record(version, repeated)
+
+    def _lose_echoes(self, level: set[UUID], edges: Sequence[Edge]) -> None:
+        sights: dict[UUID, echoes.Sight] = defaultdict(echoes.Sight)
+        for edge in edges:
+            if carried := self.marks[edge.parent_id]:
+                sights[edge.child_id].marks |= carried
+                if edge.kind == Edge.Kind.SHOWN and (record := self.fallout.records.get(edge.parent_id)):
+                    sights[edge.child_id].statements.append(marks.of_text(record.text))
         sources = self.fallout.sources
         around = Q(conversation_id__in={sources[each].conversation_id for each in level & sources.keys()} - {None})
-        around |= Q(conversation_id__in=Source.objects.filter(id__in=shown).values("conversation_id"))
+        around |= Q(conversation_id__in=Source.objects.filter(id__in=sights).values("conversation_id"))
         logs = Source.objects.filter(around).order_by("conversation_id", "kind", "position")
         for _, log in groupby(logs, key=lambda source: source.conversation_id):
-            self._read_log(log, shown)
+            for echo, repeated in echoes.in_log(list(log), self.marks, sights, self.fallout.deleted):
+                self.fallout.echoes.add(echo.id)
+                self._lose_source(echo, repeated)
 
-    def _read_log(self, log: Iterable[Source], shown: Marks) -> None:
-        """Messages in order, then the title. Words that a member still has on record there are no secret."""
-        visible: set[str] = set()
-        still_said: set[str] = set()
-        for source in log:
-            if source.role == Source.Role.ASSISTANT or source.kind == Source.Kind.TITLE:
-                seen = visible | shown.get(source.id, set())
-                if source.id not in self.target.sources and echoes.repeated(seen - still_said, source.text):
-                    self.fallout.echoes.add(source.id)
-                    self._lose_source(source, seen)
-            elif source.id not in self.marks and source.state == Source.State.LIVE:
-                still_said |= echoes.words(source.text)
-            visible |= self.marks.get(source.id, set())
+
+def _records() -> QuerySet[Record]:
+    return Record.objects.select_related("author")

@@ -6,8 +6,10 @@ from uuid import UUID
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, events
+from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import space_scope
 from memories.engines import models
@@ -26,7 +28,10 @@ def changing(member: Member, record: Record, *, rewrites: bool = True) -> Iterat
         with audit.crossing(space_ids, "share", member):
             (epochs.advance if rewrites else epochs.hold)(space_ids)
             rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
-            yield get_object_or_404(rows, id=record.id)
+            record = get_object_or_404(rows, id=record.id)
+            if Record.objects.filter(lineage=record.lineage, status=Record.Status.RESTRICTED).exists():
+                raise Refused(_("This memory is restricted by a privacy request, and cannot be changed."))
+            yield record
         if rewrites:
             announce_change(space_ids)
         else:

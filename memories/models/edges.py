@@ -11,6 +11,7 @@ class Edge(models.Model):
         # A shared fact, and the private one that it copies.
         COPY_OF = "copy_of"
         # A reply's source, and a record that its prompt held as evidence, or in its stable part.
+        # When such a record is removed, the reply is linked as primed to what lay behind it.
         SHOWN = "shown"
         PRIMED = "primed"
         # A withdrawn reply, and the member whose deleted words it repeats. An erasure finds it by this.

@@ -26,6 +26,8 @@ class Record(Identified, InSpace):
         RETRACTED = "retracted", _("Never true")
         QUARANTINED = "quarantined", _("Awaiting review")
         EXPIRED = "expired", _("Expired")
+        # Kept but not used, at the request of the person whom it concerns.
+        RESTRICTED = "restricted", _("Restricted")
 
     class Origin(models.TextChoices):
         # An utterance or a passage: a source's own words.

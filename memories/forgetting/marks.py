@@ -1,0 +1,66 @@
+"""A text's marks are its names, numbers and distinctive words. Whatever repeats one may give the text away."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import rjieba
+import Stemmer
+
+from memories.forming.attributes import topic
+from memories.language.script import HAN
+from memories.models import Record
+
+LONGEST_CHINESE_MARK = 4
+
+_CHINESE = re.compile(f"[{HAN}]+")
+# Letters and digits part, so that K4719 repeats K-4719.
+_WORD = re.compile(rf"\d+|[^\W\d_{HAN}]+")
+_LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}(?:[.)] |、)")
+_GROUPED_DIGITS = re.compile(r"\d+(?:[ ,.-]\d+)+")
+_CAPITAL_ALONE = re.compile(r"(?<![A-Za-z\d'’-])[B-HJ-Z](?![A-Za-z\d'’-])")
+_NAME_OR_NUMBER = re.compile(r"(?<!^)\b[A-Z][A-Za-z]+|\d+")
+
+
+def of_text(text: str) -> set[str]:
+    """One letter or character is a mark only where it names something: blood type B, or 虾."""
+    nouns = {word for word, tag in rjieba.tag(" ".join(_CHINESE.findall(text))) if tag[0] == "n" and len(word) == 1}
+    capitals = {letter.lower() for letter in _CAPITAL_ALONE.findall(text)}
+    return ({word for word in words(text) if len(word) > 1 or word.isdigit()} | nouns | capitals) - _everyday()
+
+
+def of_record(record: Record) -> set[str]:
+    """A fact is given away by its value, and not by whose or what it is: "nuts", and not "allergic"."""
+    whose = words(f"{record.subject} {record.speaker} {record.author.name if record.author else ''}")
+    if not (value := topic(record.attribute, record.value)):
+        return of_text(record.text) - whose
+    return (of_text(value) or words(value)) | of_text(" ".join(_NAME_OR_NUMBER.findall(record.text))) - whose
+
+
+def words(text: str) -> set[str]:
+    plain = _LIST_NUMBER.sub("", _plain(text))
+    chinese = {word for run in _CHINESE.findall(plain) for word in rjieba.cut_for_search(run)}
+    # 138-0013-8000 repeats 13800138000, and 12,500 repeats 12500.
+    numbers = {re.sub(r"\D", "", number) for number in _GROUPED_DIGITS.findall(plain)}
+    return chinese | numbers | set(Stemmer.Stemmer("english").stemWords(_WORD.findall(plain)))
+
+
+def found_in(text: str) -> set[str]:
+    """All that could be a mark of another text. Chinese is matched as a substring, since context changes its cuts."""
+    return words(text) | {
+        run[start : start + length]
+        for run in _CHINESE.findall(_plain(text))
+        for start in range(len(run))
+        for length in range(1, LONGEST_CHINESE_MARK + 1)
+    }
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+@cache
+def _everyday() -> set[str]:
+    listed = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8")
+    return words(listed) | set(listed.split())
