@@ -10,6 +10,7 @@ import numpy as np
 from inference.cores import Cores
 from inference.engines import ModelError, ModelUnavailable, Vectors
 from inference.local.context import Context
+from inference.local.unigram import Unigram
 from inference.local.weights import Weights
 from inference.vectors import join_parts, split_evenly
 
@@ -21,14 +22,22 @@ REST_SECONDS = 1.0
 
 
 class LocalEmbedder:
-    def __init__(self, name: str, weights: Weights, cores: Cores, max_tokens: int, query_prefix: str = "") -> None:
+    def __init__(
+        self,
+        name: str,
+        weights: Weights,
+        cores: Cores,
+        max_tokens: int,
+        query_prefix: str = "",
+        tokenizer: Unigram | None = None,
+    ) -> None:
         self.name = name
         self.dimensions: int = llama_cpp.llama_model_n_embd_out(weights.model)
         self.max_tokens = min(max_tokens, weights.trained_tokens)
-        self._weights = weights
+        self._tokenizer = tokenizer or weights
         self._cores = cores
-        self._query_prefix = weights.tokenize(query_prefix)
-        self._opening, self._closing = _frame(weights)
+        self._query_prefix = self._tokenizer.tokenize(query_prefix)
+        self._opening, self._closing = _frame(self._tokenizer)
         room = max(self.max_tokens, BATCH_TOKENS)
         self._context = Context(
             weights, embeddings=True, n_ctx=room, n_batch=room, n_ubatch=room, n_seq_max=BATCH_TEXTS, kv_unified=True
@@ -58,7 +67,7 @@ class LocalEmbedder:
 
     def _parts(self, text: str, is_query: bool) -> list[list[int]]:
         opening = self._opening + (self._query_prefix if is_query else [])
-        tokens = self._weights.tokenize(text) or self._weights.tokenize(".")
+        tokens = self._tokenizer.tokenize(text) or self._tokenizer.tokenize(".")
         room = self.max_tokens - len(opening) - len(self._closing)
         return [opening + part + self._closing for part in split_evenly(tokens, room)]
 
@@ -80,9 +89,9 @@ class LocalEmbedder:
                 self._changed.notify_all()
 
 
-def _frame(weights: Weights) -> tuple[list[int], list[int]]:
+def _frame(tokenizer: Unigram | Weights) -> tuple[list[int], list[int]]:
     """The tokens that the model expects before and after a text."""
-    bare, framed = weights.tokenize("a"), weights.tokenize("a", add_special=True)
+    bare, framed = tokenizer.tokenize("a"), tokenizer.tokenize("a", add_special=True)
     start = framed.index(bare[0])
     return framed[:start], framed[start + len(bare) :]
 

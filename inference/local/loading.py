@@ -14,6 +14,7 @@ from inference.files import ModelFiles
 from inference.local.chat import LocalChat
 from inference.local.embedder import LocalEmbedder
 from inference.local.fit import Fit
+from inference.local.unigram import Unigram
 from inference.local.weights import Weights
 from inference.settings import ModelSettings
 from inference.slot import Slot
@@ -34,12 +35,14 @@ class LocalLoader:
 
     def load_embedder(self, slot: Slot, name: str) -> None:
         model = _resolve(name or catalogue.MINILM.name, catalogue.EMBEDDING_MODELS, "NATMEM_EMBED_MODEL")
-        with self._weights(model, slot) as weights:
+        with self._file(model, slot) as path:
+            tokenizer = Unigram(path) if model == catalogue.MINILM else None
+            weights = Weights(path, self._settings.gpu_layers, bare_vocabulary=tokenizer.size if tokenizer else 0)
             if isinstance(model, Path):
-                name = f"{model.stem[:60]}@{_fingerprint(model)}"
-                embedder = LocalEmbedder(name, weights, self._cores, CUSTOM_EMBEDDER_TOKENS)
+                name, max_tokens, prefix = f"{model.stem[:60]}@{_fingerprint(model)}", CUSTOM_EMBEDDER_TOKENS, ""
             else:
-                embedder = LocalEmbedder(model.name, weights, self._cores, model.max_tokens, model.query_prefix)
+                name, max_tokens, prefix = model.name, model.max_tokens, model.query_prefix
+            embedder = LocalEmbedder(name, weights, self._cores, max_tokens, prefix, tokenizer)
         slot.problem = None
         self._report(f"The embedder {embedder.name} is ready.")
         slot.offer(embedder)
@@ -81,7 +84,8 @@ class LocalLoader:
         name = model.stem if isinstance(model, Path) else model.name
         if slot.engine and slot.engine.name == name:
             return
-        with self._weights(model, slot) as weights:
+        with self._file(model, slot) as path:
+            weights = Weights(path, self._settings.gpu_layers)
             engine = LocalChat(
                 name,
                 weights,
@@ -95,13 +99,14 @@ class LocalLoader:
         slot.offer(engine)
 
     @contextmanager
-    def _weights(self, model: catalogue.Model | Path, slot: Slot) -> Iterator[Weights]:
+    def _file(self, model: catalogue.Model | Path, slot: Slot) -> Iterator[Path]:
+        """Gives the model's file, and explains any failure to load it."""
         if isinstance(model, Path):
             path = model
         else:
             path = self._files.obtain(model, partial(slot.advance, f"Downloading {model.name}"))
         try:
-            yield Weights(path, self._settings.gpu_layers)
+            yield path
         except ModelError as error:
             if not isinstance(model, Path):
                 self._files.distrust(model)

@@ -30,9 +30,21 @@ _token_attributes = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_in
 )
 
 
+def _without_vocabulary(size: int) -> ctypes.Array:
+    # An empty key ends the list.
+    overrides: ctypes.Array = (llama_cpp.llama_model_kv_override * 3)()
+    kind, count = overrides[0], overrides[1]
+    kind.key, kind.tag, kind.value.val_str = b"tokenizer.ggml.model", llama_cpp.LLAMA_KV_OVERRIDE_TYPE_STR, b"none"
+    count.key, count.tag, count.value.val_i64 = b"bert.vocab_size", llama_cpp.LLAMA_KV_OVERRIDE_TYPE_INT, size
+    return overrides
+
+
 class Weights:
-    def __init__(self, path: Path, gpu_layers: int | None = None) -> None:
+    def __init__(self, path: Path, gpu_layers: int | None = None, *, bare_vocabulary: int = 0) -> None:
+        """With `bare_vocabulary`, llama.cpp is told only that number of tokens, and cannot tokenise."""
         params = llama_cpp.llama_model_default_params()
+        if bare_vocabulary:
+            params.kv_overrides = _without_vocabulary(bare_vocabulary)
         params.n_gpu_layers = -1 if gpu_layers is None else gpu_layers
         _complaints.clear()
         model = llama_cpp.llama_model_load_from_file(os.fsencode(path), params)
