@@ -15,8 +15,11 @@ class Sampling:
     temperature: float = 0.7
     top_p: float = 0.9
     top_k: int = 40
+    min_p: float = 0.0
     presence_penalty: float = 0.0
+    frequency_penalty: float = 0.0
     repeat_penalty: float = 1.0
+    seed: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The seam between natmem and its models: a chat engine streams, an embedder embeds a batch."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -10,6 +10,16 @@ from numpy.typing import NDArray
 
 Role = Literal["system", "user", "assistant"]
 Vectors = NDArray[np.float32]
+
+SAMPLING_RANGES = {
+    "top_p": (0, 1),
+    # 0 and -1 both turn it off.
+    "top_k": (-1, 2**31 - 1),
+    "min_p": (0, 1),
+    "presence_penalty": (-2, 2),
+    "frequency_penalty": (-2, 2),
+    "seed": (-(2**63), 2**63 - 1),
+}
 
 
 class ModelError(Exception):
@@ -63,6 +73,17 @@ class Request:
     # Told how many requests are ahead, whenever that changes.
     on_wait: Callable[[int], None] | None = None
     usage: Usage = field(default_factory=Usage)
+    # Overrides among SAMPLING_RANGES, with the meanings that OpenAI and llama.cpp give them.
+    sampling: Mapping[str, float] = field(default_factory=dict)
+
+    def checked_sampling(self) -> dict[str, Any]:
+        for name, value in self.sampling.items():
+            if name not in SAMPLING_RANGES:
+                raise ModelError(f"Sampling can set only {', '.join(SAMPLING_RANGES)}.")
+            least, most = SAMPLING_RANGES[name]
+            if not least <= value <= most:
+                raise ModelError(f"{name} must be from {least} to {most}.")
+        return {name: int(value) if name in ("top_k", "seed") else value for name, value in self.sampling.items()}
 
 
 class ChatEngine(Protocol):

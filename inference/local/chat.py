@@ -118,7 +118,8 @@ class LocalChat:
         if request.schema is not None or not sampling.temperature:
             # JSON must repeat its quotes and keys, and greedy means the likeliest token.
             sampling = replace(sampling, presence_penalty=0, repeat_penalty=1)
-        return Sampler(sampling, None if request.schema is None else Grammar(self._weights, request.schema))
+        grammar = None if request.schema is None else Grammar(self._weights, request.schema)
+        return Sampler(replace(sampling, **request.checked_sampling()), grammar)
 
 
 def _receive(task: Task, request: Request) -> Iterator[str]:

@@ -4,6 +4,7 @@ Asking a grammar about a whole vocabulary costs more than running a small model.
 sampled token is checked first. If it is refused, the grammar is asked about ever more of the likeliest tokens.
 """
 
+import sys
 from collections import deque
 
 import numpy as np
@@ -18,36 +19,39 @@ SAMPLE_STRIDE = 16
 
 
 class Sampler:
-    def __init__(self, sampling: Sampling, grammar: Grammar | None = None, seed: int | None = None) -> None:
+    def __init__(self, sampling: Sampling, grammar: Grammar | None = None) -> None:
         self._sampling = sampling
         self._grammar = grammar
-        self._random = np.random.default_rng(seed)
+        self._random = np.random.default_rng(None if sampling.seed is None else sampling.seed % 2**64)
+        self._top_k = sampling.top_k if sampling.top_k > 0 else sys.maxsize
         self._recent: deque[int] = deque(maxlen=PENALTY_WINDOW)
 
     def pick(self, logits: Vectors) -> int:
         """Changes `logits`."""
         self._penalize(logits)
-        token = self._draw(logits, _likeliest(logits, self._sampling.top_k if self._sampling.temperature else 1))
+        token = self._draw(logits, _likeliest(logits, self._top_k if self._sampling.temperature else 1))
         if self._grammar:
             if not len(self._grammar.allowed(np.array([token]))):
-                token = self._draw(logits, _likeliest_allowed(logits, self._grammar)[: self._sampling.top_k])
+                token = self._draw(logits, _likeliest_allowed(logits, self._grammar)[: self._top_k])
             self._grammar.accept(token)
         self._recent.append(token)
         return token
 
     def _penalize(self, logits: Vectors) -> None:
-        repeat, presence = self._sampling.repeat_penalty, self._sampling.presence_penalty
-        if self._recent and (repeat != 1 or presence):
-            seen = list(set(self._recent))
+        sampling, repeat = self._sampling, self._sampling.repeat_penalty
+        if self._recent and (repeat != 1 or sampling.presence_penalty or sampling.frequency_penalty):
+            seen, counts = np.unique(self._recent, return_counts=True)
+            penalties = sampling.presence_penalty + counts * sampling.frequency_penalty
             scores = logits[seen]
-            logits[seen] = np.where(scores > 0, scores / repeat, scores * repeat) - presence
+            logits[seen] = np.where(scores > 0, scores / repeat, scores * repeat) - penalties
 
     def _draw(self, logits: Vectors, candidates: Tokens) -> int:
         """The candidates come likeliest first."""
         if not self._sampling.temperature:
             return int(candidates[0])
         scores = logits[candidates].astype(np.float64)
-        mass = np.cumsum(np.exp((scores - scores[0]) / self._sampling.temperature))
+        odds = np.exp((scores - scores[0]) / self._sampling.temperature)
+        mass = np.cumsum(odds[odds >= self._sampling.min_p])
         last = min(int(np.searchsorted(mass, self._sampling.top_p * mass[-1])), len(mass) - 1)
         return int(candidates[min(int(np.searchsorted(mass, self._random.random() * mass[last])), last)])
 

@@ -103,7 +103,7 @@ class RemoteChat:
                 "type": "json_schema",
                 "json_schema": {"name": "reply", "schema": request.schema},
             }
-        return body
+        return body | request.checked_sampling()
 
     def _read(self, response: httpx.Response, usage: Usage, emit: Callable[[str], None]) -> None:
         has_begun = is_finished = False

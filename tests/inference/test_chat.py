@@ -1,6 +1,5 @@
 import json
 import re
-from functools import partial
 
 import numpy as np
 import pytest
@@ -63,9 +62,8 @@ def test_a_failure_of_the_model_ends_only_that_reply(qwen, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_even_a_random_model_keeps_to_the_schema(qwen, seed, monkeypatch):
-    monkeypatch.setattr("inference.local.chat.Sampler", partial(Sampler, seed=seed))
-    text = answer(qwen, ask(f"Try {seed}", 400, schema=SCHEMA, temperature=seed % 3))
+def test_even_a_random_model_keeps_to_the_schema(qwen, seed):
+    text = answer(qwen, ask(f"Try {seed}", 400, schema=SCHEMA, temperature=seed % 3, sampling={"seed": seed}))
     # The grammar counts an overlong encoding as one character, and each of its bytes is shown as a replacement mark.
     reply = json.loads(re.sub("\ufffd+", "?", text))
     assert list(reply) == ["name", "age", "drink", "notes"]
@@ -99,7 +97,7 @@ def test_the_grammar_is_asked_about_few_tokens(starter, monkeypatch):
 
 
 def test_sampling_follows_the_probabilities_within_top_p():
-    sampler = Sampler(Sampling(temperature=1, top_p=0.75, top_k=3), seed=1)
+    sampler = Sampler(Sampling(temperature=1, top_p=0.75, top_k=3, seed=1))
     logits = np.log(np.array([0.05, 0.6, 0.15, 0.2], np.float32))
     shares = np.bincount([sampler.pick(logits.copy()) for _ in range(2000)], minlength=4) / 2000
     assert np.allclose(shares, [0, 0.75, 0, 0.25], atol=0.03) and shares[0] == shares[2] == 0
@@ -113,5 +111,29 @@ def test_the_presence_penalty_steers_away_from_what_was_said():
 @pytest.mark.parametrize("size", [5, 288, 50_000])
 def test_sampling_reaches_exactly_the_top_k(size):
     logits = np.random.default_rng(size).normal(size=size).astype(np.float32)
-    sampler = Sampler(Sampling(temperature=100, top_p=1, top_k=10), seed=1)
+    sampler = Sampler(Sampling(temperature=100, top_p=1, top_k=10, seed=1))
     assert {sampler.pick(logits) for _ in range(200)} == set(logits.argsort()[-10:])
+
+
+def test_a_seed_makes_a_reply_repeatable(qwen):
+    first, again, other = (
+        answer(qwen, ask("Hi", 20, temperature=1, sampling={"seed": n, "top_k": 0})) for n in (-7, -7, 8)
+    )
+    assert first == again != other
+
+
+@pytest.mark.parametrize("sampling", [{"top_k": 1}, {"top_p": 0}, {"min_p": 1}])
+def test_each_cut_at_its_tightest_is_greedy(qwen, sampling):
+    request = ask("Hi", 20, temperature=2, sampling=sampling | {"presence_penalty": 0})
+    assert answer(qwen, request) == answer(qwen, ask("Hi", 20))
+
+
+def test_the_frequency_penalty_grows_with_each_repeat():
+    sampler = Sampler(Sampling(temperature=0, frequency_penalty=1))
+    assert [sampler.pick(np.array([2.5, 0], np.float32)) for _ in range(4)] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("sampling", [{"top_p": 7}, {"min_p": float("nan")}, {"mirostat": 1}])
+def test_sampling_out_of_range_is_refused(qwen, sampling):
+    with pytest.raises(ModelError, match=r"must be from|can set only"):
+        answer(qwen, ask("Hi", sampling=sampling))

@@ -31,9 +31,11 @@ def test_a_reply_streams_before_the_server_has_finished(chat, model_server):
 
 
 def test_the_request_carries_the_key_the_schema_and_thinking_off(connect, model_server):
-    answer(connect(chat_api_key="sesame").chat(wait=True), ask("Hi", 9, schema={"type": "object"}))
+    answer(
+        connect(chat_api_key="sesame").chat(wait=True), ask("Hi", 9, schema={"type": "object"}, sampling={"seed": 3})
+    )
     [call] = model_server.requests
-    assert call.headers["Authorization"] == "Bearer sesame"
+    assert call.headers["Authorization"] == "Bearer sesame" and call.body["seed"] == 3
     assert call.body["response_format"]["json_schema"]["schema"] == {"type": "object"}
     assert (call.body["chat_template_kwargs"], call.body["reasoning_effort"]) == ({"enable_thinking": False}, "none")
     assert (call.body["model"], call.body["max_tokens"], call.body["temperature"]) == ("scripted", 9, 0)
