@@ -24,7 +24,7 @@ def learn_from(space: Space, sources: Sequence[Source], member: Member, *, finis
         summaries.schedule(space, sources[-1])
 
 
-def summary_of(conversation_id: UUID, shown_from: int = 0) -> Record | None:
+def summary_of(conversation_id: UUID, shown_from: int) -> Record | None:
     """The working memory of a conversation whose prompt starts at the message at `shown_from`."""
     return summaries.of(conversation_id, shown_from)
 

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts import audit, epochs
 from accounts.models import Space
@@ -60,19 +61,18 @@ def form_waiting(
     space: Space, conversation_id: UUID, model: Model, mode: str, more_will_come: Callable[[], bool] = bool
 ) -> None:
     origin = Record.Origin.STARTER if model.engine.is_starter else Record.Origin.MODEL
-    memory = SpaceMemory(space, provisional=model.engine.is_starter)
     failures: list[Exception] = []
     position = -1
     while len(failures) < MOST_FAILED_WINDOWS:
         with space_scope(space):
             read_at = epochs.read([space.id])
-            waiting = loading.messages(
-                list(_waiting(conversation_id).filter(position__gt=position)[: transcript.WINDOW])
-            )
+            ahead = _waiting(conversation_id).filter(position__gt=position)
+            waiting = loading.messages(list(ahead[: transcript.LONGEST_WINDOW + 1]))
         if not waiting or (len(waiting) < transcript.WINDOW and position >= 0 and more_will_come()):
             break
         window = transcript.window(waiting, model.engine)
         position = window[-1].position
+        memory = SpaceMemory(space, timezone.now(), provisional=model.engine.is_starter)
         try:
             for formed in pipeline.form(model, memory, window, mode):
                 commit(space, read_at, formed, origin, model.tally)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memories.forming.attributes import attribute_key, rules_out, same_thing, same_value, subject_key, topic
+from memories.forming.attributes import attribute_key, rules_out, same_value, subject_key, topic
 from memories.forming.values import Claim, Fact, Opinion, Quote
 from memories.language.cues import is_addition, is_change, is_negative
 from memories.language.specifics import unsupported
@@ -88,10 +88,9 @@ def _same_reading(claim: Claim, fact: Fact) -> bool:
         return share_found(claim.quote.text, fact.sentence) == 1
     if same_slot(claim, fact):
         return same_value(claim.value, fact.value)
-    return (
-        same_thing(topic(claim.attribute, claim.value), topic(fact.attribute, fact.value))
-        and share_found(fact.sentence, claim.quote.text, besides=fact.subject) >= 0.75
-    )
+    new, old = topic(claim.attribute, claim.value), topic(fact.attribute, fact.value)
+    says_no_more = share_found(old, new) == share_found(new, fact.sentence) == 1
+    return says_no_more and share_found(fact.sentence, claim.quote.text, besides=fact.subject) >= 0.75
 
 
 def _adds_nothing(claim: Claim, fact: Fact) -> bool:

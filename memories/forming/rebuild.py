@@ -19,6 +19,9 @@ from memories.forming.asking import BadOutput, Model
 from memories.forming.store import loading
 from memories.models import Edge, Record, Source
 
+# A retraction stays, and so does whatever a privacy request has set aside.
+_FORMED_STATUSES = [Record.Status.ACTIVE, Record.Status.SUPERSEDED, Record.Status.QUARANTINED, Record.Status.EXPIRED]
+
 
 def clear(space: Space, *, has_real_model: bool) -> Counter[str]:
     """Remove what can be formed again, and run the rules anew. It is one transaction, and leaves no tombstone."""
@@ -75,7 +78,8 @@ def _replaceable(origins: list[Record.Origin]) -> list[UUID]:
     kept = records.filter(
         ~Q(origin__in=origins)
         | Q(pinned=True)
-        | Q(status=Record.Status.RETRACTED)
+        | ~Q(status__in=_FORMED_STATUSES)
+        | Q(expires_at__isnull=False)
         | Q(promise__in=[Record.Promise.KEPT, Record.Promise.DROPPED])
         | Q(origin=Record.Origin.STARTER, status=Record.Status.ACTIVE)
         | Q(id__in=AuditEntry.objects.exclude(actor_id=None).exclude(target_id=None).values("target_id"))

@@ -91,6 +91,7 @@ def _write(space: Space, newest: Source, text: str, end: int, source_ids: list[U
 
 def _summaries(conversation_id: UUID | None) -> QuerySet[Record]:
     """`start` is the position that a summary reaches up to. One that a person has corrected is not used again."""
-    summaries = Record.objects.filter(kind=Record.Kind.SUMMARY, conversation_id=conversation_id)
+    in_use = [Record.Status.ACTIVE, Record.Status.SUPERSEDED]
+    summaries = Record.objects.filter(kind=Record.Kind.SUMMARY, conversation_id=conversation_id, status__in=in_use)
     corrected = Record.objects.filter(lineage__in=summaries.values("lineage"), origin=Record.Origin.PERSON)
     return summaries.exclude(lineage__in=corrected.values("lineage")).order_by("start")

@@ -10,6 +10,8 @@ from memories.language.script import is_chinese
 from memories.language.words import is_small_talk
 
 WINDOW = 20
+# A few messages left over would cost as many calls as a whole window, so the last window takes them in.
+LONGEST_WINDOW = 30
 LONGEST_MESSAGE = 3000
 # A reply is only context for what the member says next, so its two ends are enough.
 LONGEST_REPLY = 400
@@ -45,7 +47,7 @@ def longest_for(engine: ChatEngine) -> int:
 def window(messages: Sequence[Message], engine: ChatEngine) -> list[Message]:
     """As many of the first messages as one call can take."""
     room, taken = engine.context_tokens // 3, 0
-    for line in lines(messages[:WINDOW], longest=longest_for(engine)):
+    for line in lines(messages[: WINDOW if len(messages) > LONGEST_WINDOW else None], longest=longest_for(engine)):
         room -= engine.count_tokens(line.text) + 12
         if room < 0 and taken:
             break

@@ -16,11 +16,13 @@ from accounts.scope import scope, space_scope
 from inference.engines import ModelError
 from jobs.kinds import job
 from jobs.models import Job, Lane
+from memories import ledger
 from memories.engines import models
 from memories.forming import conversations
 from memories.forming.attributes import attribute_key, subject_key
 from memories.forming.store import loading
 from memories.forming.store.facts import lock
+from memories.ledger import versions
 from memories.models import Edge, Record, Source
 
 FADES_AFTER = timedelta(days=180)
@@ -79,7 +81,10 @@ def _expire() -> int:
     """An event that is over still happened, and a promise that is overdue is still owed."""
     run_out = _active_facts().filter(holds_until__lt=timezone.now(), pinned=False)
     run_out = run_out.exclude(category__in=[Record.Category.EVENT, Record.Category.PROMISE])
-    return run_out.update(status=Record.Status.EXPIRED, status_changed_at=timezone.now(), review="")
+    ids = list(run_out.values_list("id", flat=True))
+    versions.retire(ids, Record.Status.EXPIRED)
+    ledger.flag_copies(ids)
+    return len(ids)
 
 
 def _merge_duplicates() -> int:
@@ -110,7 +115,7 @@ def _merge(duplicate: Record, kept: Record) -> None:
     # One lineage, so that forgetting either forgets both.
     Record.objects.filter(lineage=duplicate.lineage).update(lineage=kept.lineage)
     Record.objects.filter(superseded_by=duplicate.id).update(superseded_by=kept.id)
-    Record.objects.filter(id=duplicate.id).update(status=Record.Status.EXPIRED, status_changed_at=timezone.now())
+    versions.retire([duplicate.id], Record.Status.EXPIRED)
 
 
 def _refresh_importance() -> int:

@@ -1,5 +1,6 @@
 """What the stages of forming hand to each other."""
 
+from bisect import bisect
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -9,6 +10,8 @@ from uuid import UUID
 from memories.language.script import Span, sentences
 
 ASSISTANT = "assistant"
+# Pasted text can run on without a full stop. Words further than this from a quote do not qualify it.
+_FARTHEST = 1000
 Category = Literal["identity", "preference", "prohibition", "relationship", "project", "event", "promise"]
 # When something was said. Messages can share a time, and one message can change its mind.
 Moment = tuple[datetime, int, int]
@@ -60,15 +63,11 @@ class Quote:
         return self.message.text[slice(*self._sentence_span)]
 
     @property
-    def own_sentence(self) -> str:
-        """The same, less any borrowed words."""
-        start, end = self._sentence_span
-        return self.message.own_words_in(start, end)
-
-    @property
     def _sentence_span(self) -> Span:
-        spans = [(a, b) for a, b in self.message.sentences if a < self.end and b > self.start]
-        return (spans[0][0], spans[-1][1]) if spans else (self.start, self.end)
+        spans = self.message.sentences
+        spans = spans[bisect(spans, self.start, key=lambda span: span[1]) : bisect(spans, (self.end, 0))]
+        start, end = (spans[0][0], spans[-1][1]) if spans else (self.start, self.end)
+        return max(start, self.start - _FARTHEST), min(end, self.end + _FARTHEST)
 
     @property
     def is_borrowed(self) -> bool:

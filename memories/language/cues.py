@@ -61,3 +61,7 @@ is_order_to_model = _cue(
     r"|忽略.{0,10}(?:指令|规则|提示)"
 )
 is_addition = _cue(r"\b(?:also|too|as well|another|second|added)\b|也|还|另|又|第二")
+sets_another_time = _cue(
+    r"\b(?:next (?:week|month|year)|until|back (?:then|in)|when I was|one day|someday|in (?:19|20)\d\d)\b"
+    r"|以前|从前|小时候|那时|当时|过去|将来|明年"
+)

@@ -10,7 +10,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 _SET_APART = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?\"\"\"|(?:^|(?<=\n))[ \t]*>[^\n]*", re.DOTALL)
 _QUOTED = re.compile(
     r"\"[^\"]{1,2000}\"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|`[^`\n]{1,300}`"
-    r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|['’](?=[a-z])){1,300}['’](?![A-Za-z0-9])"
+    r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|(?<=\w)['’](?=[a-z])){1,300}['’](?![A-Za-z0-9])"
 )
 _TASK = (
     # After these, the word is a noun or tells of the writer's own work.
@@ -56,7 +56,10 @@ _SUPPOSES = re.compile(
     r"|如果我|要是我|梦[见到]|比如说?我|例如我",
     _FLAGS,
 )
+_FICTION = "story|novel|game|campaign|script|poem|song|scene|monologue|dialogue"
 _SETS_A_SCENE = re.compile(
+    rf"\bin (?:my|the|this|our) (?:{_FICTION})(?=,| I\b| my\b)|\bwrite (?:me )?an? (?:\w+ )?(?:{_FICTION})(?=[.:])|"
+    r"(?:小说|故事|游戏|剧本)[里中](?=[，我])|[写编]一?个故事(?=[。：])|"
     r"(?:^|[.,;!?] )(?:just |now |so |let['’]?s )?(?:suppose|imagine|assume|pretend)\b|\bhypothetical(?:ly)?"
     r"|\blet['’]?s say\b"
     r"|(?:^|[.!?] )say(?: that)? I\b|假如|假设|假装|想象一下",

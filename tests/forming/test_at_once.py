@@ -4,8 +4,7 @@ import pytest
 
 from accounts.models import Member
 from jobs.models import Job
-from memories.forming import accepting
-from memories.models import Record
+from memories import ledger as ledger_actions
 from tests.forming.people import ledger, quotes, records, tell
 
 
@@ -159,14 +158,11 @@ def test_asking_first_sends_facts_to_review_and_replaces_nothing(ada):
     assert ledger(ada) == {"I live in Leeds": "active", "I live in York": "quarantined"}
 
 
-def test_an_accepted_fact_replaces_the_value_that_it_rules_out(ada):
+def test_a_shared_copy_goes_up_for_review_when_talk_changes_its_original(ada, garden):
     tell(ada, "I live in Leeds")
-    Member.objects.filter(id=ada.id).update(ask_first=True)
+    ledger_actions.share(ada.member, ledger_actions.get(ada.member, records(ada)[0].id), garden)
     tell(ada, "I live in York", on="2023-06-01")
-    with ada.scope():
-        Record.objects.filter(status="quarantined").update(status="active", review="")
-        accepting.take_place(Record.objects.get(value="York"))
-    assert ledger(ada) == {"I live in Leeds": "superseded", "I live in York": "active"}
+    assert [fact.text for fact in records(ada, review="outdated")] == ["I live in Leeds"]
 
 
 def test_a_category_that_is_never_to_be_learnt_is_not(ada):

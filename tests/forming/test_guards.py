@@ -119,7 +119,7 @@ def test_just_this_once_is_not_lasting_whatever_the_model_says():
 def test_the_assistants_promise_is_its_own_words_and_never_a_members_fact():
     fields = ("I'll remind you on Friday", "promise", "remind you", "Ana is forgetful.")
     claim = claim_of("A: I'll remind you on Friday.", *fields, category="promise")
-    assert (claim.subject, claim.sentence) == ("assistant", "I'll remind you on Friday (2023-05-12).")
+    assert (claim.subject, claim.sentence) == ("assistant", "I'll remind you on Friday (2023-05-12)")
 
 
 def test_a_narrative_loses_only_its_unfounded_sentences():

@@ -236,7 +236,7 @@ def test_a_failed_call_is_shown_as_failed_and_can_be_retried(ada, staged, fault)
 
 def test_a_window_that_fails_does_not_hold_up_the_next(ada, staged):
     staged.answers["distil"] = lambda prompt: "" if "poison" in prompt else NOTHING["distil"]
-    tell(ada, "poison", *["ok"] * 19, "something else")
+    tell(ada, "poison", *["ok"] * 39, "something else")
     form()
     with ada.scope():
         assert Source.objects.get(text="something else").forming == "done"

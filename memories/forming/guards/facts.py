@@ -78,7 +78,7 @@ def _claim(proposal: ProposedFact, quote: Quote) -> Claim:
         subject = speaker
     # A fact stays in the language that it was said in. The assistant's promise is only ever its own words.
     if not quote.message.by_member or (not has_chinese(sentence) if is_chinese(quote.text) else is_chinese(sentence)):
-        sentence = clipped(quote.own_sentence, LONGEST_SENTENCE)
+        sentence = clipped(quotes.whole_clauses(quote), LONGEST_SENTENCE)
     return Claim(
         quote=quote,
         subject=_THEIRS.sub(lambda _: f"{speaker}的" if has_chinese(subject) else f"{speaker}'s ", subject),

@@ -10,7 +10,7 @@ from memories.forming.rules import chinese, english
 from memories.forming.rules.reading import Reading
 from memories.forming.timing import dated
 from memories.forming.values import Claim, Message, Quote
-from memories.language.cues import is_hedged, is_question
+from memories.language.cues import is_hedged, is_question, sets_another_time
 from memories.language.script import has_chinese, sentences
 from memories.language.secrets import holds_secret
 
@@ -25,7 +25,7 @@ _BREAK = re.compile(
 # A comma does not end "Portland, Oregon", "5 May, 1990" or "nuts, eggs and milk".
 _GOES_ON = re.compile(
     r", (?:(?!I\b)[A-Z\d][\w-]*(?: [A-Z\d][\w-]*){0,2}(?=[,.!]|$)"
-    r"|(?:[a-z]+(?: [a-z]+)?, )*(?!(?:and|but|so|i) )[a-z]+(?: [a-z]+)?,? (?:and|or) (?!i\b|my\b)[a-z]+"
+    r"|(?:[a-z]+(?: [a-z]+)?, ){0,7}(?!(?:and|but|so|i) )[a-z]+(?: [a-z]+)?,? (?:and|or) (?!i\b|my\b)[a-z]+"
     r"(?: [a-z]+)?(?=[.!]|$))"
 )
 
@@ -37,8 +37,9 @@ def read(message: Message) -> list[Claim]:
     return [
         dated(_claim(quote, reading))
         for quote in clauses(message)
-        if _is_plain(quote)
+        if len(quote.text) <= LONGEST_CLAUSE
         for reading in (chinese if has_chinese(quote.text) else english).read(quote.text.replace("’", "'"))
+        if _is_plain(quote)
     ]
 
 
@@ -80,10 +81,15 @@ def _trimmed(message: Message, start: int, end: int) -> Iterator[Quote]:
 
 
 def _is_plain(quote: Quote) -> bool:
-    if len(quote.text) > LONGEST_CLAUSE or quote.is_borrowed or is_question(quote.text):
+    if quote.is_borrowed or is_question(quote.text):
         return False
     before = quote.sentence.partition(quote.text)[0]
-    return not (is_hedged(before + quote.text) or holds_secret(quote.text) or _TAG_QUESTION.search(quote.sentence))
+    return not (
+        is_hedged(before + quote.text)
+        or sets_another_time(before)
+        or holds_secret(quote.text)
+        or _TAG_QUESTION.search(quote.sentence)
+    )
 
 
 def _claim(quote: Quote, reading: Reading) -> Claim:

@@ -128,7 +128,7 @@ def _attribute(said: str) -> Iterator[Reading]:
         return
     if re.search("[不没很太的]", value):
         return
-    if specifics(value) or _is_person(value) or (_NAMING.search(attribute) and re.fullmatch(_THING, value)):
+    if specifics(value) or _is_person(value) or (_NAMING.search(attribute) and re.fullmatch(f"{_THING}|《.+》", value)):
         category: Category = "preference" if attribute.startswith("最喜欢") else "identity"
         yield Reading(attribute, value, category, one_value=True)
 

@@ -27,7 +27,7 @@ _NAME = r"(?-i:(?:(?:Dr|Mr|Mrs|Ms|Prof|St)\.? )?[A-ZÀ-Þ][\w'-]+(?:,? (?:(?:of|
 _VAGUE = (
     r"it|its|this|that|these|those|them|you|your|him|her|his|their|me|what|how|when|where|why|who|which|if|to|so|too|very"
     r"|not|no|the|some|any|all|both|one|something|anything|everything|nothing|here|there|with|for|in|on|at|up|out|about"
-    r"|as|like|i|we|they|he|she|is|are|was|but|because|being|having|more|much|enough|lol|again|by|than|my|such|also|itself"
+    r"|as|like|i|we|they|he|she|is|are|was|but|because|being|having|more|much|enough|lol|again|by|than|my|such|also|itself|haha"
 )
 _WORD = rf"(?!(?:{_VAGUE}|and|or)\b)[\w+#][\w+#'.-]*"
 _THING = rf"{_WORD}(?: {_WORD}){{0,2}}"
@@ -113,7 +113,8 @@ _CALLED = re.compile(
     re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(
-    rf"(?:my|our) (?:(?P<kin>{KIN})'s )?(?:new |current )?(?P<attribute>{_WORD}(?: {_WORD}){{0,4}}?)"
+    rf"(?:(?:my|our) (?:(?P<kin>{KIN})'s )?|(?P<name>{_NAME})'s (?=.*\d))(?:new |current )?"
+    rf"(?P<attribute>{_WORD}(?: {_WORD}){{0,4}}?(?: (?:for|at) (?:the |my )?{_THING})?)"
     r" (?:is|(?:has )?changed to|has moved to) (?:now |still |actually |called )?(?P<value>[^?]{1,80})",
     re.IGNORECASE,
 )
@@ -136,7 +137,7 @@ _NAMING = re.compile(
 _NOT_A_VALUE = re.compile(
     r"(?:not|no|so|too|very|really|quite|a bit|always|never|that|what|like|just|only|getting|being|down|up"
     r"|over|off|from|with|to"
-    r"|wrong|broken|weird|fine|bad|good|great|hard|long|(?-i:[a-z]+ing|[a-z]{3,}ed))\b|.*\b(?:late|ago|than|but|and|when|if|not)\b",
+    r"|wrong|broken|weird|fine|bad|good|great|hard|long|(?-i:[a-z]+ing|[a-z]{3,}ed))\b|.*\b(?:late|ago|than|but|and|when|if|not)\b|.*%",
     re.IGNORECASE,
 )
 _APPOINTMENT = re.compile(r"\b(?:appointment|meeting|flight|train|exam|interview|party|wedding|trip|class|lesson)$")
@@ -161,7 +162,8 @@ def read(clause: str) -> list[Reading]:
         return [
             replace(r, name=named["name"], self_view=False) for r in _said(named["said"]) if r.attribute in _OF_ANYONE
         ]
-    return list(_attribute(match)) if (match := _ATTRIBUTE.fullmatch(clause)) else []
+    match = _ATTRIBUTE.fullmatch(clause)
+    return list(_attribute(match)) if match and (not match["name"] or specifics(f"{match['name']} is")) else []
 
 
 def _said(predicate: str) -> Iterator[Reading]:
@@ -198,6 +200,7 @@ def _attribute(match: re.Match[str]) -> Iterator[Reading]:
             attribute,
             value,
             "event" if _APPOINTMENT.search(attribute) else category,
+            name=match["name"] or "",
             relative=(match["kin"] or "").lower(),
             one_value=not attribute.startswith(("other ", "second ")),
         )

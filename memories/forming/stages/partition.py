@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from memories.forming.asking import Model
-from memories.forming.transcript import WINDOW, lines, worth_forming
+from memories.forming.transcript import LONGEST_WINDOW, lines, worth_forming
 from memories.forming.values import Message
 
 # A message's opening tells its topic.
@@ -17,7 +17,7 @@ FEWEST_TO_SPLIT = 3
 
 
 class Groups(BaseModel):
-    episodes: list[Annotated[list[int], Field(max_length=WINDOW)]] = Field(max_length=WINDOW)
+    episodes: list[Annotated[list[int], Field(max_length=LONGEST_WINDOW)]] = Field(max_length=LONGEST_WINDOW)
 
 
 def partition(model: Model, messages: Sequence[Message]) -> list[list[Message]]:

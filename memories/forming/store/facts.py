@@ -8,17 +8,17 @@ from functools import cached_property
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Q, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts import epochs
 from accounts.models import Member, Space
-from memories import tombstones
+from memories import ledger, tombstones
 from memories.forming.attributes import attribute_key
 from memories.forming.decisions import decide, may_overrule
 from memories.forming.store import loading
 from memories.forming.values import Claim, Fact, Opinion, Quote, Update
+from memories.ledger import versions
 from memories.models import Edge, Record, Source, Tombstone
 
 Status = Record.Status
@@ -31,20 +31,16 @@ def lock(space: Space) -> None:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [space.id.int >> 65])
 
 
-def supersede(earlier: Sequence[Fact], record: Record, since: datetime) -> None:
-    """The caller saves `record`, which joins their lineage."""
-    versions = Record.objects.filter(id__in=[fact.id for fact in earlier])
-    lineages, pins = zip(*versions.values_list("lineage", "pinned"), strict=True)
+def _replace(earlier: Sequence[Fact], record: Record, since: datetime) -> None:
+    """The caller saves `record`."""
+    ids = [fact.id for fact in earlier]
+    replaced = Record.objects.filter(id__in=ids)
+    lineages, pins = zip(*replaced.values_list("lineage", "pinned"), strict=True)
+    Record.objects.filter(lineage=record.lineage).update(lineage=lineages[0])
     record.lineage, record.pinned = lineages[0], any(pins)
-    Record.objects.filter(lineage__in=lineages).update(lineage=record.lineage)
-    versions.update(
-        status=Status.SUPERSEDED,
-        superseded_by=record.id,
-        status_changed_at=timezone.now(),
-        holds_until=Coalesce("holds_until", Value(since)),
-        review="",
-        conflicts_with=None,
-    )
+    replaced.filter(holds_until=None).update(holds_until=since)
+    versions.supersede(ids, record)
+    ledger.flag_copies(ids)
 
 
 class FactWriter:
@@ -73,7 +69,7 @@ class FactWriter:
             return
         record = self._record(claim)
         if decision.action == "supersede":
-            supersede(decision.facts, record, claim.holds_from or record.said_at)
+            _replace(decision.facts, record, claim.holds_from or record.said_at)
             self.tally["facts.superseded"] += len(decision.facts)
         elif decision.action == "precede":
             later = Record.objects.get(id=decision.facts[0].id)
@@ -94,7 +90,7 @@ class FactWriter:
         own = [replace(fact, by_person=fact.by_person and author_id not in fact.author_ids) for fact in others]
         decision = decide(claim, None, own)
         if decision.action == "supersede":
-            supersede(decision.facts, record, record.said_at)
+            _replace(decision.facts, record, record.said_at)
         elif decision.action == "flag":
             record.review, record.conflicts_with = Record.Review.CONFLICT, decision.facts[0].id
         if not record.attribute:
@@ -117,7 +113,9 @@ class FactWriter:
             fact.filter(review="").update(review=Record.Review.DOUBTFUL)
         elif update.change == "denied":
             # A denial gets no edge: as support, it would keep the fact's words after their message was deleted.
-            fact.update(status=Status.RETRACTED, status_changed_at=update.quote.message.said_at, review="")
+            versions.retire([update.fact.id], Status.RETRACTED)
+            Record.objects.filter(id=update.fact.id).update(status_changed_at=update.quote.message.said_at)
+            ledger.flag_copies([update.fact.id])
             earlier = Record.objects.filter(superseded_by=update.fact.id, status=Status.SUPERSEDED)
             Record.objects.filter(id__in=earlier.order_by("-said_at").values("id")[:1]).update(
                 status=Status.ACTIVE, superseded_by=None, holds_until=None, status_changed_at=timezone.now()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db.models import Count, QuerySet
 
@@ -21,6 +22,8 @@ PROMISES_SHOWN = 4
 @dataclass(frozen=True)
 class SpaceMemory:
     space: Space
+    # Episodes written since are of this window, which the model has only just split.
+    window_begun: datetime
     # The starter model's episodes await review, and may be joined only to each other.
     provisional: bool = False
 
@@ -28,6 +31,7 @@ class SpaceMemory:
         status = Record.Status.QUARANTINED if self.provisional else Record.Status.ACTIVE
         origin = Record.Origin.STARTER if self.provisional else Record.Origin.MODEL
         episodes = Record.objects.filter(kind=Record.Kind.EPISODE, status=status, origin=origin)
+        episodes = episodes.filter(created_at__lt=self.window_begun, said_at__gte=episode.began - integrate.LONGEST_GAP)
         return [
             Episode(each.cue, each.text, each.holds_from or each.said_at, each.said_at, each.id)
             for each in nearest(self.space, episode.narrative, episodes, integrate.NEAREST)
