@@ -1,5 +1,6 @@
 """One index over every kind of record. Postings and vectors hang on their record, and are deleted with it."""
 
+from memories.index.embedding import Progress, progress
 from memories.index.writing import add_records, add_utterances
 
-__all__ = ["add_records", "add_utterances"]
+__all__ = ["Progress", "add_records", "add_utterances", "progress"]

@@ -1,33 +1,72 @@
-"""Lookups in the spaces in force. Each returns scores by record id."""
+"""Lookups in the spaces in force. The work of each is bounded, however many records there are."""
 
+from collections import Counter
+from collections.abc import Collection, Mapping
 from uuid import UUID
 
 from django.db import connection
-from pgvector import Vector
 
+from accounts.scope import in_force
 from inference.engines import Vectors
-from memories.index.terms import terms
+from memories.index.vectors import has_graph, literal
 from memories.models import VectorTable
 
-_BM25 = """
-WITH hits AS (SELECT *, count(*) OVER (PARTITION BY term) AS df FROM memories_posting WHERE term = ANY(%s))
-SELECT record_id, sum(
-    ln(1 + ((SELECT count(*) FROM memories_record) - df + 0.5) / (df + 0.5))
-    * count * 2.2 / (count + 1.2 * (0.25 + 0.75 * record_length / (SELECT avg(record_length) FROM hits)))
-)::float AS score FROM hits GROUP BY record_id ORDER BY score DESC LIMIT %s
+COUNTED_EXACTLY = 256
+MOST_POSTINGS = 2000
+# A record has several vectors, so more rows are taken than records are wanted.
+ROWS_A_RECORD = 3
+
+_POSTINGS = """
+FROM unnest(%(spaces)s::uuid[]) AS s (id), unnest(%(terms)s::text[], %(weights)s::float[]) AS t (term, weight),
+LATERAL (
+    SELECT record_id, strength FROM memories_posting WHERE space_id = s.id AND term = t.term
+    ORDER BY record_id LIMIT %(most)s
+) AS p
 """
 
 
-def by_keyword(text: str, limit: int) -> dict[UUID, float]:
-    with connection.cursor() as cursor:
-        cursor.execute(_BM25, [terms(text), limit])
-        return dict(cursor.fetchall())
-
-
-def by_vector(table: VectorTable, vector: Vectors, limit: int) -> dict[UUID, float]:
+def holders(terms: Collection[str]) -> Counter[str]:
+    """How many records hold each term. Ids are random, so how far the first few reach tells how many there are."""
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT record_id, -(embedding <#> %s::vector) AS score FROM {table.name} ORDER BY score DESC LIMIT %s",
-            [Vector(vector).to_text(), limit],
+            f'SELECT term, count(*), max(record_id::text COLLATE "C") {_POSTINGS} GROUP BY s.id, term',
+            _arguments(dict.fromkeys(terms, 1.0), COUNTED_EXACTLY),
         )
-        return dict(cursor.fetchall())
+        counts: Counter[str] = Counter()
+        for term, count, last in cursor.fetchall():
+            counts[term] += count if count < COUNTED_EXACTLY else round(count * 2**32 / (int(last[:8], 16) + 1))
+        return counts
+
+
+def by_keyword(weights: Mapping[str, float], limit: int) -> list[UUID]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT record_id {_POSTINGS} GROUP BY record_id ORDER BY sum(weight * strength) DESC, 1 LIMIT %(limit)s",
+            _arguments(weights, MOST_POSTINGS) | {"limit": limit},
+        )
+        return [record_id for (record_id,) in cursor.fetchall()]
+
+
+def by_vector(table: VectorTable, vector: Vectors, limit: int) -> list[UUID]:
+    nearest = f"""
+        SELECT record_id, embedding <#> %(vector)s::halfvec AS distance FROM {table.name}
+        WHERE space_id = ANY(%(spaces)s::uuid[]) AND {{}} ORDER BY distance LIMIT %(rows)s
+    """
+    in_graph = f"in_graph AND {has_graph(table, 'ANY(%(spaces)s::uuid[])')}"
+    both = " UNION ALL ".join(f"({nearest.format(rows)})" for rows in ("NOT in_graph", in_graph))
+    with connection.cursor() as cursor:
+        cursor.execute("SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200")
+        cursor.execute(
+            f"SELECT record_id FROM ({both}) AS near GROUP BY record_id ORDER BY min(distance), 1 LIMIT %(limit)s",
+            {
+                "vector": literal(vector),
+                "spaces": [*in_force().space_ids],
+                "rows": ROWS_A_RECORD * limit,
+                "limit": limit,
+            },
+        )
+        return [record_id for (record_id,) in cursor.fetchall()]
+
+
+def _arguments(weights: Mapping[str, float], most: int) -> dict[str, object]:
+    return {"spaces": [*in_force().space_ids], "terms": [*weights], "weights": [*weights.values()], "most": most}

@@ -1,22 +1,29 @@
-"""The vector tables, and the job that fills them."""
+"""The vector tables. A record has a row for its whole text, part 0, and one for each of several clauses.
 
-from datetime import timedelta
+A filtered HNSW search starves small spaces, and its inserts are slow. So a space is searched exactly until it is
+large, and only then do its rows join the graph.
+"""
 
+from collections.abc import Collection, Mapping
+from uuid import UUID
+
+import numpy as np
 from django.db import connection, transaction
-from pgvector import Vector
 
-from accounts.scope import space_scope
-from inference.engines import Embedder
-from jobs.kinds import NotYet, job
-from jobs.models import Job, Lane
-from memories.engines import models
+from inference.engines import Embedder, Vectors
 from memories.models import VectorTable
 
-BATCH = 64
+MOST_EXACT = 10_000
+MOST_GRAPH_DIMENSIONS = 4000
+JOIN_AT_ONCE = 1000
+
+
+def table_of(embedder: Embedder) -> VectorTable:
+    return VectorTable.objects.filter(embedder=embedder.name).first() or _create(embedder)
 
 
 @transaction.atomic
-def table_of(embedder: Embedder) -> VectorTable:
+def _create(embedder: Embedder) -> VectorTable:
     table, is_new = VectorTable.objects.get_or_create(embedder=embedder.name, dimensions=embedder.dimensions)
     if is_new:
         with connection.cursor() as cursor:
@@ -24,26 +31,50 @@ def table_of(embedder: Embedder) -> VectorTable:
     return table
 
 
-@job("index.embed", Lane.INDEXING)
-def embed_space(job: Job) -> None:
-    embedder = models().embedder()
-    space, table = job.load_space(), table_of(embedder)
-    with space_scope(space), connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT id, text FROM memories_record r WHERE NOT EXISTS (SELECT FROM {table.name} WHERE record_id = r.id)"
-            " ORDER BY said_at DESC LIMIT %s",
-            [BATCH],
-        )
-        batch = cursor.fetchall()
-    if not batch:
-        return
-    vectors = embedder.embed([text for _, text in batch])
-    with space_scope(space), connection.cursor() as cursor:
+def literal(vector: Vectors) -> str:
+    return f"[{','.join(['%.5g'] * len(vector))}]" % tuple(vector.tolist())
+
+
+def store(table: VectorTable, space_id: UUID, vectors: Mapping[UUID, Vectors]) -> None:
+    rows = [(owner, part, literal(each)) for owner, parts in vectors.items() for part, each in enumerate(parts)]
+    with connection.cursor() as cursor:
         # Joined to the records under a lock, so one that was deleted meanwhile gets no vector.
-        cursor.executemany(
-            f"INSERT INTO {table.name} (record_id, space_id, embedding)"
-            " SELECT id, space_id, %s::vector FROM memories_record WHERE id = %s FOR KEY SHARE ON CONFLICT DO NOTHING",
-            [(Vector(vector).to_text(), record_id) for (record_id, _), vector in zip(batch, vectors, strict=True)],
+        cursor.execute(
+            f"""INSERT INTO {table.name} (record_id, part, space_id, in_graph, embedding)
+            SELECT r.id, part, r.space_id, {has_graph(table, "%s")}, embedding::halfvec
+            FROM unnest(%s::uuid[], %s::smallint[], %s::text[]) AS new (id, part, embedding)
+            JOIN memories_record r USING (id) FOR KEY SHARE OF r ON CONFLICT DO NOTHING""",
+            [space_id, *map(list, zip(*rows, strict=True))],
         )
-    if len(batch) == BATCH:
-        raise NotYet(timedelta())
+
+
+def has_graph(table: VectorTable, space: str) -> str:
+    """An SQL condition."""
+    return f"EXISTS (SELECT FROM {table.name} WHERE space_id = {space} AND in_graph AND part = 0)"
+
+
+def grow_graph(table: VectorTable, space_id: UUID) -> bool:
+    """Move some of a large space's rows into the graph. Returns whether there may be more."""
+    outside = f"SELECT record_id, part FROM {table.name} WHERE space_id = %(space)s AND NOT in_graph"
+    if table.dimensions > MOST_GRAPH_DIMENSIONS:
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""UPDATE {table.name} SET in_graph = true WHERE (record_id, part) IN ({outside} LIMIT %(some)s)
+            AND ({has_graph(table, "%(space)s")} OR EXISTS ({outside} OFFSET %(most)s))""",
+            {"space": space_id, "some": JOIN_AT_ONCE, "most": MOST_EXACT},
+        )
+        return cursor.rowcount == JOIN_AT_ONCE
+
+
+def load(table: VectorTable, record_ids: Collection[UUID]) -> dict[UUID, Vectors]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""SELECT record_id, string_agg(substr(halfvec_send(embedding), 5), '' ORDER BY part)
+            FROM {table.name} WHERE record_id = ANY(%s) GROUP BY record_id""",
+            [list(record_ids)],
+        )
+        return {
+            record_id: np.frombuffer(halves, ">f2").astype(np.float32).reshape(-1, table.dimensions)
+            for record_id, halves in cursor.fetchall()
+        }

@@ -1,19 +1,24 @@
 """Adds records to the index: their terms at once, their vectors in a job."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC
 from uuid import UUID
 
-from accounts.models import Space
-from jobs import queue
-from memories.index.terms import terms
-from memories.index.vectors import embed_space
-from memories.language.secrets import mask
-from memories.models import Edge, Posting, Record, Source
+from django.db import connection
 
-CHUNK_CHARACTERS = 400
-_CHUNK = re.compile(rf"(?s).{{1,{CHUNK_CHARACTERS}}}(?:\Z|(?<=[.!?。！？\n]))|.{{1,{CHUNK_CHARACTERS}}}")
+from accounts.models import Member, Space
+from jobs import queue
+from memories.index.chunks import chunks
+from memories.index.embedding import embed_backlog
+from memories.index.labels import label_of
+from memories.index.postings import postings
+from memories.language.secrets import mask
+from memories.models import Backlog, Edge, Record, Source
+
+_ADD_POSTINGS = """
+INSERT INTO memories_posting (space_id, record_id, term, strength)
+SELECT %s, * FROM unnest(%s::uuid[], %s::text[], %s::float[])
+"""
 
 
 def add_utterances(space: Space, sources: Sequence[Source], member_id: UUID | None) -> None:
@@ -28,30 +33,44 @@ def add_utterances(space: Space, sources: Sequence[Source], member_id: UUID | No
 
 def add_records(space: Space, records: Sequence[Record], member_id: UUID | None) -> None:
     """Index records that were just saved, in the same transaction."""
-    Posting.objects.bulk_create([posting for record in records for posting in _postings(record)], batch_size=5000)
-    if records:
-        queue.enqueue(embed_space, space, space.id, member_id)
+    # A summary is one conversation's working memory, and is never recalled in another.
+    records = [record for record in records if record.kind != Record.Kind.SUMMARY]
+    if not records:
+        return
+    authors = Member.objects.in_bulk({record.author_id for record in records if record.author_id})
+    rows = [
+        (record.id, *posting)
+        for record in records
+        for posting in _postings(record, authors.get(record.author_id)).items()
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(_ADD_POSTINGS, [space.id, *map(list, zip(*rows, strict=True))])
+    Backlog.objects.bulk_create(Backlog(space=space, record=record) for record in records)
+    queue.enqueue(embed_backlog, space, space.id, member_id)
 
 
 def _utterances(source: Source) -> Iterator[Record]:
-    for chunk in _CHUNK.finditer(mask(source.text)):
-        if chunk.group().strip():
-            yield Record(
-                space_id=source.space_id,
-                kind=Record.Kind.UTTERANCE,
-                origin=Record.Origin.VERBATIM,
-                text=chunk.group(),
-                source=source,
-                start=chunk.start(),
-                said_at=source.said_at,
-                author_id=source.author_id,
-                role=source.role,
-                speaker=source.speaker,
-                conversation_id=source.conversation_id,
-            )
+    text = mask(source.text)
+    for start, end in chunks(text):
+        yield Record(
+            space_id=source.space_id,
+            kind=Record.Kind.UTTERANCE,
+            origin=Record.Origin.VERBATIM,
+            text=text[start:end],
+            source=source,
+            start=start,
+            said_at=source.said_at,
+            author_id=source.author_id,
+            role=source.role,
+            speaker=source.speaker,
+            conversation_id=source.conversation_id,
+        )
 
 
-def _postings(record: Record) -> Iterator[Posting]:
-    counts = Counter(terms(record.text))
-    for term, count in counts.items():
-        yield Posting(space_id=record.space_id, record=record, term=term, count=count, record_length=counts.total())
+def _postings(record: Record, author: Member | None) -> dict[str, float]:
+    speaker = record.speaker or (author.name if author else "")
+    return postings(
+        f"{label_of(record)}\n{record.text}",
+        speaker if record.role == Source.Role.USER else "",
+        record.said_at.astimezone(author.zone if author else UTC),
+    )

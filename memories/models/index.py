@@ -1,6 +1,6 @@
 from django.db import models
 
-from accounts.models import InSpace
+from accounts.models import InSpace, Space
 from accounts.policies import HangsOn
 from memories.models.records import Record
 
@@ -8,14 +8,25 @@ from memories.models.records import Record
 class Posting(InSpace):
     """A term in a record. A btree, because PostgreSQL will not use a GIN index under row-level security."""
 
-    record = models.ForeignKey(Record, models.DO_NOTHING, db_constraint=False, related_name="+")
+    pk = models.CompositePrimaryKey("space", "term", "record")
+    # There are many postings, and hanging on the record already holds them to its space.
+    space = models.ForeignKey(Space, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     term = models.TextField()
-    count = models.IntegerField()
-    record_length = models.IntegerField()
+    record = models.ForeignKey(Record, models.DO_NOTHING, db_constraint=False, related_name="+")
+    strength = models.FloatField()
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="record", name="posting_on_record")]
-        indexes = [models.Index(fields=["space", "term"], name="posting_by_term")]
+
+
+class Backlog(InSpace):
+    """A record that waits for its vectors."""
+
+    record = models.OneToOneField(Record, models.DO_NOTHING, db_constraint=False, related_name="+")
+
+    class Meta(InSpace.Meta):
+        constraints = [*InSpace.Meta.constraints, HangsOn(field="record", name="backlog_on_record")]
+        indexes = [models.Index(fields=["space", "id"], name="backlog_in_order")]
 
 
 class VectorTable(models.Model):
@@ -23,6 +34,8 @@ class VectorTable(models.Model):
 
     embedder = models.TextField(unique=True)
     dimensions = models.IntegerField()
+    # Every record has its vectors here, or a job that will make them.
+    is_current = models.BooleanField(default=False)
 
     @property
     def name(self) -> str:

@@ -1,7 +1,25 @@
-"""The read path: from a question to a verdict and a short list of evidence."""
+"""The read path: from a question to a verdict and a short list of evidence. docs/recall.md has the method."""
 
-from memories.recall.evidence import evidence_prefix, profile, profile_text
-from memories.recall.pipeline import recall
-from memories.recall.values import Item, Question, Recall, Verdict
+from memories.index import progress as reindex_progress
+from memories.recall.evidence import evidence_prefix, not_from_memory, profile_text
+from memories.recall.pipeline import Explanation, explain, recall
+from memories.recall.profiles import profile
+from memories.recall.stored import drop_cached
+from memories.recall.values import Item, Question, Recall
+from memories.recall.verdict import Verdict
 
-__all__ = ["Item", "Question", "Recall", "Verdict", "evidence_prefix", "profile", "profile_text", "recall"]
+__all__ = [
+    "Explanation",
+    "Item",
+    "Question",
+    "Recall",
+    "Verdict",
+    "drop_cached",
+    "evidence_prefix",
+    "explain",
+    "not_from_memory",
+    "profile",
+    "profile_text",
+    "recall",
+    "reindex_progress",
+]

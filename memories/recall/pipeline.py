@@ -1,34 +1,73 @@
-from collections import Counter
-from contextlib import suppress
+"""The read path, from top to bottom."""
+
+from dataclasses import dataclass, replace
 
 from inference.engines import ModelError
-from memories.engines import models
-from memories.index import search
 from memories.index.vectors import table_of
-from memories.models import Record
-from memories.recall.evidence import items_of
+from memories.language.cues import is_question
+from memories.recall import router
+from memories.recall.embedding import current_embedding
+from memories.recall.follow_ups import in_context
+from memories.recall.items import items_of
+from memories.recall.lines import lines_of
+from memories.recall.lists import listed
+from memories.recall.profiles import newer_prohibitions
+from memories.recall.query import Query, read_query
+from memories.recall.ranking import Ranking, rank
+from memories.recall.stored import StoredIndex
 from memories.recall.values import Question, Recall
 
-CANDIDATES = 50
+# Some hits turn out to be duplicates, or retracted.
+SPARE_HITS = 10
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Each step of one recall. A question that wants a list has no query and no ranking."""
+
+    query: Query | None
+    ranking: Ranking | None
+    recall: Recall
 
 
 def recall(question: Question) -> Recall:
-    """Opens its own scope, after embedding. Without an embedder, keywords alone are used."""
-    vector = None
-    with suppress(ModelError):
-        embedder = models().embedder()
-        table, vector = table_of(embedder), embedder.embed([question.text], queries=True)[0]
+    """Opens its own scopes, and calls no chat model."""
+    return explain(question).recall
+
+
+def explain(question: Question) -> Explanation:
+    if (lines := listed(question)) is not None:
+        with question.reach.scope():
+            items = items_of(lines, question.limit, question.budget)
+        return Explanation(None, None, Recall("found" if items else "none", items, personal=True))
+    query, index = _read(question)
+    ranking = rank(query, index, router.trained())
+    judgement = replace(ranking.judgement, need=1.0) if question.is_search else ranking.judgement
+    hits = [] if judgement.verdict == "none" else ranking.hits[: question.limit + len(question.in_prompt) + SPARE_HITS]
     with question.reach.scope():
-        rankings = [search.by_keyword(question.text, CANDIDATES)]
-        if vector is not None:
-            rankings.append(search.by_vector(table, vector, CANDIDATES))
-        fused: Counter = Counter()
-        for ranking in rankings:
-            fused.update({record_id: 1 / (10 + rank) for rank, record_id in enumerate(ranking)})
-        found = Record.objects.filter(id__in=fused, status=Record.Status.ACTIVE).select_related("author")
-        best = sorted((r for r in found if r.source_id not in question.in_prompt), key=lambda r: -fused[r.id])
-        room, kept = 3 * question.budget, []
-        for record in best[: question.limit]:
-            if (room := room - len(record.text.encode())) >= 0:
-                kept.append(record)
-        return Recall("unsure" if kept else "none", items_of(kept))
+        rules = newer_prohibitions(question.profile_time) if question.profile_time else []
+        lines = lines_of(
+            hits, ranking.hits, asks_earlier=bool(query.cues["earlier"]), with_earlier=question.with_earlier_values
+        )
+        items = items_of(rules + lines, question.limit + len(rules), question.budget, question.in_prompt)
+    personal = judgement.need >= 0.5 and _wants_a_fact(query)
+    verdict = judgement.verdict if lines else "none"
+    return Explanation(query, ranking, Recall(verdict, items, personal))
+
+
+def _read(question: Question) -> tuple[Query, StoredIndex]:
+    """While the embedder is away, keywords alone are used."""
+    asked = (in_context(question.text, question.earlier_turns), question.time.astimezone(question.member.zone))
+    try:
+        embedding = current_embedding()
+        index = StoredIndex(question, table_of(embedding.embedder))
+        return read_query(*asked, question.member.name, index, embedding), index
+    except ModelError:
+        index = StoredIndex(question, None)
+        return read_query(*asked, question.member.name, index, None), index
+
+
+def _wants_a_fact(query: Query) -> bool:
+    """Advice may draw on memory, but is free to name what memory does not."""
+    asks = is_question(query.text) or query.cues["recalls"] or query.cues["when"] or query.cues["name"]
+    return bool(asks and not query.is_long and not query.cues["wants_ideas"])

@@ -1,13 +1,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
 from accounts.models import Member
 from accounts.spaces import Reach
-
-Verdict = Literal["found", "unsure", "none"]
+from memories.recall.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,10 @@ class Question:
     in_prompt: frozenset[UUID] = frozenset()
     # Whether a current fact comes with the value that it replaced.
     with_earlier_values: bool = True
+    # When the conversation's profile was made. A prohibition that is newer rides with every turn.
+    profile_time: datetime | None = None
+    # A search, as for what to forget: the router is not asked whether memory is needed.
+    is_search: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class Item:
     source_ids: Sequence[UUID]
     # The stretch of the record's text that is shown, if not all of it.
     span: tuple[int, int] | None = None
-    # Other records whose words the text holds, such as an earlier value. Forgetting must know that they were shown.
+    # Other records whose words the text holds, such as a message's fact. Forgetting must know that they were shown.
     also_shows: Sequence[UUID] = ()
+    # What the model must know to read it rightly: a passage's document, or that it is a self-description.
+    note: str = ""
 
 
 @dataclass(frozen=True)

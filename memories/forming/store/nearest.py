@@ -21,7 +21,7 @@ def nearest(space: Space, text: str, among: QuerySet[Record], limit: int) -> lis
     embedder = models().embedder()
     [vector], table = embedder.embed([text[:LONGEST_TEXT]]), table_of(embedder)
     distance = RawSQL(
-        f"SELECT min(embedding <#> %s::vector) FROM {table.name} WHERE record_id = memories_record.id",
+        f"SELECT min(embedding <#> %s::halfvec) FROM {table.name} WHERE record_id = memories_record.id",
         [Vector(vector).to_text()],
         FloatField(),
     )

@@ -1,0 +1,70 @@
+"""Cuts a message into chunks, each a record, and a record into clauses, each with a vector of its own."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+
+from memories.language.script import HAN, Span, sentences
+
+# Sizes are in letters. A Chinese character says about as much as three.
+CHUNK_SIZE = 480
+LONG_SENTENCE = 70
+SHORTEST_CLAUSE = 22
+MOST_CLAUSES = 12
+_HAN = re.compile(f"[{HAN}]")
+_PAUSE = re.compile(r"[，：]|[,:] | [-–—]+ |——|—| (?=(?:but|because|so) )")
+
+
+def size(text: str) -> int:
+    return len(text) + 2 * len(_HAN.findall(text))
+
+
+def chunks(text: str) -> list[Span]:
+    """Whole sentences where they fit. Together they hold every character but the space between them."""
+    spans: list[Span] = []
+    for start, end in (piece for sentence in sentences(text) for piece in _within_size(text, *sentence)):
+        if spans and size(text[spans[-1][0] : end]) <= CHUNK_SIZE:
+            spans[-1] = (spans[-1][0], end)
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def clauses(text: str) -> list[Span]:
+    """People drop a fact in passing, and a vector of the whole message would drown it."""
+    pieces = [piece for sentence in sentences(text) for piece in _at_pauses(text, *sentence)]
+    return _joined(text, pieces, max(SHORTEST_CLAUSE, size(text) // MOST_CLAUSES)) or [(0, len(text))]
+
+
+def parts(text: str, label: str = "") -> list[str]:
+    """What is embedded for a record: the whole under its label, then each clause if there are several."""
+    spans = clauses(text)
+    return [f"{label}: {text}" if label else text, *(text[start:end] for start, end in spans if len(spans) > 1)]
+
+
+def _within_size(text: str, start: int, end: int) -> Iterator[Span]:
+    while size(window := text[start : min(end, start + CHUNK_SIZE + 1)]) > CHUNK_SIZE:
+        room = CHUNK_SIZE // 3 if _HAN.search(window) else CHUNK_SIZE
+        cut = max(window.rfind(mark, room // 2, room) for mark in " ，、") + 1 or room
+        yield start, start + cut
+        start += cut
+    yield start, end
+
+
+def _at_pauses(text: str, start: int, end: int) -> list[Span]:
+    if size(text[start:end]) <= LONG_SENTENCE:
+        return [(start, end)]
+    cuts = [start, *(pause.end() for pause in _PAUSE.finditer(text, start, end)), end]
+    return _joined(text, itertools.pairwise(cuts), SHORTEST_CLAUSE)
+
+
+def _joined(text: str, pieces: Iterable[Span], shortest: int) -> list[Span]:
+    """A piece that is too short to mean much joins the next, or at the end the one before."""
+    spans: list[Span] = []
+    for start, end in pieces:
+        if spans and size(text[slice(*spans[-1])]) < shortest:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    if len(spans) > 1 and size(text[slice(*spans[-1])]) < shortest // 2:
+        spans[-2:] = [(spans[-2][0], spans[-1][1])]
+    return spans

@@ -1,0 +1,82 @@
+"""The jobs that give records their vectors: new records, and all of them after the embedder has changed."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from django.db import connection, transaction
+
+from accounts.models import Space, Workspace
+from accounts.scope import scope, space_scope
+from inference.engines import Embedder
+from jobs import queue
+from jobs.kinds import NotYet, job
+from jobs.models import Job, Lane
+from memories.engines import models
+from memories.index import vectors
+from memories.index.chunks import parts
+from memories.index.labels import label_of
+from memories.models import Backlog, Record, VectorTable
+
+BATCH = 64
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+
+
+def progress() -> Progress | None:
+    """How many records of the spaces in force can be found by meaning, or None if all can."""
+    if not (waiting := Backlog.objects.count()):
+        return None
+    total = Record.objects.exclude(kind=Record.Kind.SUMMARY).count()
+    return Progress(max(total - waiting, 0), total)
+
+
+@job("index.embed", Lane.INDEXING)
+def embed_backlog(job: Job) -> None:
+    """A batch at a time, the newest first, so that spaces take turns and a new message overtakes an import."""
+    embedder = models().embedder()
+    space, table = job.load_space(), vectors.table_of(embedder)
+    with space_scope(space):
+        waiting = dict(Backlog.objects.filter(space=space).order_by("-id").values_list("id", "record_id")[:BATCH])
+        texts = {each.id: parts(each.text, label_of(each)) for each in Record.objects.filter(id__in=waiting.values())}
+    embedded = embedder.embed([part for each in texts.values() for part in each]) if texts else None
+    with space_scope(space):
+        if embedded is not None:
+            ends = np.cumsum([len(each) for each in texts.values()])
+            vectors.store(table, space.id, dict(zip(texts, np.split(embedded, ends[:-1]), strict=True)))
+        Backlog.objects.filter(id__in=waiting).delete()
+        if not (vectors.grow_graph(table, space.id) or len(waiting) == BATCH):
+            return
+    raise NotYet(timedelta())
+
+
+def adopt(embedder: Embedder) -> None:
+    """If the index was made by another embedder, have every space embedded again."""
+    table = vectors.table_of(embedder)
+    if table.is_current:
+        return
+    with transaction.atomic():
+        others = VectorTable.objects.exclude(id=table.id)
+        for workspace_id in Workspace.objects.values_list("id", flat=True) if others.exists() else ():
+            with scope(workspace_id):
+                for space in Space.objects.all():
+                    queue.enqueue(embed_again, space, space.id, space.member_id)
+        others.update(is_current=False)
+        VectorTable.objects.filter(id=table.id).update(is_current=True)
+
+
+@job("index.embed_again", Lane.INDEXING)
+def embed_again(job: Job) -> None:
+    space, table = job.load_space(), vectors.table_of(models().embedder())
+    with space_scope(space), connection.cursor() as cursor:
+        cursor.execute(
+            f"""INSERT INTO memories_backlog (space_id, record_id)
+            SELECT space_id, id FROM memories_record r
+            WHERE kind <> 'summary' AND NOT EXISTS (SELECT FROM {table.name} WHERE record_id = r.id)
+            ORDER BY said_at FOR KEY SHARE ON CONFLICT DO NOTHING"""
+        )
+        queue.enqueue(embed_backlog, space, space.id, job.member_id)

@@ -1,0 +1,59 @@
+"""Whose attribute a question is after, and which, by its grammar alone. There is no list of attributes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memories.index.terms import terms, words
+from memories.language.script import has_chinese
+
+_ENGLISH = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?P<owner>\w+)(?<!what)(?<!who)(?<!where)(?<!when)(?<!how)['’]s (?P<attribute>.+)",
+        r"\b(?:what|which|how many|how) (?:(?:kind|sort|type) of )?(?P<attribute>.+?)"
+        r" (?:is|are|was|were|do|does|did|am|has|have|can)\b(?P<owner>.*)",
+        r"\b(?:is|are|['’]s) the (?P<attribute>.+?) (?:of|for|in|at) (?P<owner>.+)",
+        r"\b(?:does|did|do) (?:my |our |the )?(?P<owner>\w+) (?P<attribute>.+)",
+    )
+]
+_CHINESE = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<owner>.*)(?:什么|哪[个家所种些]?|几[个]?|多少)(?P<attribute>[^里儿？?]{1,8})",
+        r"(?P<owner>.+)的(?P<attribute>[^？?]+)",
+    )
+]
+_KIN = (
+    "sister|brother|mother|mum|mom|father|dad|wife|husband|partner|son|daughter|friend|boss|colleague|neighbou?r"
+    "|cousin|aunt|uncle"
+)
+_OWNED = re.compile(
+    rf"\b(\w+)['’]s ((?:\w+ ?){{1,2}})|\b[Mm]y ({_KIN})(?: [A-Z]\w+)? ((?:(?!I\b|and\b)\w+ ?){{1,3}})"
+    r"|(爸|妈|哥|姐|弟|妹|老公|老婆|儿子|女儿|朋友|同事|室友|邻居)([^我，。；！？]{1,8})"
+)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Words of the question. With no owner, the attribute is the asker's own."""
+
+    owner: Sequence[str]
+    attribute: Sequence[str]
+
+
+def aim_of(text: str, content: Sequence[str]) -> Aim:
+    for pattern in _CHINESE if has_chinese(text) else _ENGLISH:
+        if (match := pattern.search(text)) and (attribute := [w for w in content if w in words(match["attribute"])]):
+            return Aim([word for word in content if word in words(match["owner"])], attribute)
+    return Aim([], content)
+
+
+def belongs_to_another(text: str, asked: Sequence[str]) -> bool:
+    """Whether the text gives what is asked to an owner of whom the question says nothing: "my sister's birthday"."""
+    wanted = {term for word in asked for term in terms(word)}
+    for match in _OWNED.finditer(text):
+        owner, owned = (set(terms("".join(filter(None, match.groups()[side::2])))) for side in (0, 1))
+        if owner and not owner & wanted and owned & wanted:
+            return True
+    return False

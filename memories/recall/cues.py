@@ -1,0 +1,128 @@
+"""Turns of phrase that the router weighs. None decides anything alone, and none names a topic."""
+
+import re
+
+import numpy as np
+
+from inference.engines import Vectors
+
+_MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
+_DAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+_NUMBERS = (
+    "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|forty|fifty|hundred|thousand"
+)
+
+
+class Cues:
+    def __init__(self, **cues: tuple[str, str]) -> None:
+        """Each cue is a pattern of whole English words, and one of anything else."""
+        self.names = list(cues)
+        self._patterns = [re.compile(rf"\b(?:{words or '(?!)'})\b|{rest or '(?!)'}") for words, rest in cues.values()]
+
+    def find(self, text: str) -> Vectors:
+        text = text.casefold().replace("’", "'").strip()
+        return np.array([pattern.search(text) is not None for pattern in self._patterns], np.float32)
+
+    def named(self, found: Vectors) -> dict[str, Vectors]:
+        return dict(zip(self.names, found.T, strict=True))
+
+
+SAID = Cues(
+    own=("i|im|my|we|our|me", "我|咱"),
+    ends_asking=("", r"(?:[?？]|[吗呢])\W*(?:\[[^\]]*\])?$"),
+    dated=(
+        rf"yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this) (?:\w+ )?(?:week|weekend|month|year"
+        rf"|night|summer|winter|spring|fall|autumn)|the other day|{_DAYS}|{_MONTHS}|in may|(?:19|20)\d\d|years?|months?"
+        r"|\d+(?:st|nd|rd|th|am|pm|:\d\d)|o'clock|half past",
+        r"[昨今明前后][天晚年]|去年|[上下这本]个?(?:周|月|星期|礼拜)|(?:周|星期|礼拜)[一二三四五六日天末]|最近"
+        r"|[\d一二三四五六七八九十两][月号日点年]|月底",
+    ),
+    number=(_NUMBERS, r"\d|[二两三四五六七八九十百千万]"),
+    news=(
+        r"(?:i|we)(?:'ve| have)? (?:just |recently |finally |also |even )?(?:\w{2,}ed|went|got|took|made|had|bought"
+        r"|began|met|saw|won|lost|found|did|been)|guess what",
+        "[去买做拿到看学报]了|刚",
+    ),
+    change=(
+        r"now|nowadays|these days|no longer|any ?more|instead|switch\w*|chang\w+|moved|moving|swapped|replac\w+|new"
+        r"|quit|stopped|gave up|given up|cancell?ed|traded|upgraded|updated?|correction|actually|pushed|postponed"
+        r"|rescheduled|(?:gone|went) (?:up|down|over)|(?:up|down) to|raised|upped|increased|reduced|dropped|left"
+        r"|retired|took over|taken over|sold|as of|starting|from (?:this|next)",
+        "现在|如今|改|换|搬|不再|不.{1,4}了|戒|辞|调到|调成|调整|挪|转到|转去|推迟|提前到|延期|涨|降到|加到|减到|新|更正|取消|退了|起[，,]",
+    ),
+    standing=(
+        r"always|never|ever|every|from now on|going forward|in future|by default|as a rule|rule|whenever|usually"
+        r"|normally|only|each time|in general",
+        "以后|今后|一律|永远|总是|一直|每次|每[天周月]|默认|从不|从来|一般|平时|规矩|固定|一向|都要|都用|都得|凡是|只[喝吃用坐买]",
+    ),
+    one_off=(
+        r"this once|just (?:for )?(?:this|today|tonight)|(?:for )?this (?:one|time)|(?:today|tonight|this week) only"
+        r"|only (?:for )?(?:today|tonight|this)|one-off|exception\w*|for once|for now|temporar\w+",
+        "这一?[次回趟]|破例|破个例|例外|下不为例|临时|暂时|仅此|就今[天晚]|今[天晚]就|今[天晚]先|偶尔",
+    ),
+    promise=(
+        r"promis\w+|(?:said|told [\w ]{1,24}) (?:i|we)(?:'d| would|'ll| will)|my word|agreed to|owe|committed|swore"
+        r"|volunteered|offered to|i'll|remind me",
+        "答应|承诺|保证|说好|说定|约好|应承|许诺|欠|提醒我",
+    ),
+    limit=(
+        r"allerg\w+|intoleran\w+|can't|cannot|don't (?:eat|drink|like|do)|hate|avoid|terrified|afraid|scared|sick"
+        r"|mustn't|not allowed|no use",
+        "过敏|不能|不了|不吃|不喝|忌|怕|讨厌|受不|晕|不耐",
+    ),
+    liking=(r"love|favou?rite|fave|enjoy|prefer|passion\w*|fan of|i like|obsessed", "喜欢|最爱|爱[吃喝看好听]|迷上"),
+    reason=(r"because|since|so that|inspir\w+|reminds?|made me|makes me|wanted", "因为|所以|为了"),
+    supposed=(r"if i|translate|pretend|imagine|suppose|role-?play|maybe", "假如|如果|要是|翻译|假装|扮演"),
+    reacting=(
+        r"^(?:wow|that's|that sounds|sounds|congrat\w+|great|nice|awesome|cool|glad|sorry|oh|good luck|bye|take care)",
+        "^(?:哇|恭喜|真|太|好的|哈哈)",
+    ),
+)
+
+ASKED = Cues(
+    mine=("my|our|mine", "我的|我们|我家|咱"),
+    me=("i|im|me|we|us", "我"),
+    about_me=(
+        r"(?:am|was|did|have|had|are|were) (?:i|we)|(?<!how )do (?:i|we)|(?:i|we) (?:was|had|said|told)|remind me",
+        "(?<![帮给替教诉])我(?!想知道)",
+    ),
+    you_said=(
+        r"you(?:'d| had)? (?:said|told|gave|wrote|made|\w{3,}ed)|did you"
+        r"|(?:our|the) (?:last|previous|earlier) (?:chat|conversation)"
+        r"|we (?:discussed|talked)|your (?:suggestion|recommendation|advice|list|answer)s?",
+        "你(?:上次|上回|之前|以前|刚才|那天)|你[^，。]{0,6}(?:说|推荐|提到|建议|写|给|列)[的过了]",
+    ),
+    recalls=("again|earlier|last time|remember", "上次|上回|来着|记得"),
+    when=(
+        r"when|(?:what|which) (?:time|day|date|month|year|evening|night)|how long",
+        "什么时候|哪天|哪年|几点|几号|几月|星期几|周几|多久|何时",
+    ),
+    amount=(
+        r"how (?:much|many|old|tall|big|heavy|often)|number|code|pin|password|size",
+        "多少|几[岁个次楼]|多[大高重]|号码?是|密码",
+    ),
+    name=(r"who|whose|whom|name[sd]?|called|where|which", "谁|叫什么|姓什么|名字|哪[里儿家个所]|在哪"),
+    why=(r"why|how (?:did|does)|inspir\w+|motivat\w+", "为什么|为何"),
+    earlier=(r"used? to|before|previous\w*|former\w*|old|originally|first", "以前|之前|原来|原先|最初|曾经"),
+    past=(r"did|was|were|happened|has|had", "[了过]"),
+    promise=(
+        r"promis\w+|(?:say|said|tell|told) (?:\w+ ){0,3}(?:i|we)(?:'d| would)|agreed?|owe|commit\w*|supposed to"
+        r"|undert\w+|offer\w*",
+        "答应|承诺|保证|说好|约好|许诺|欠",
+    ),
+    advice=(
+        r"should|shall|suggest\w*|recommend|ideas?|plan|pick|choose|order|book|find me|help me|for (?:me|us|my|our)"
+        r"|can (?:i|we)|tonight|tomorrow|weekend",
+        "推荐|建议|安排|帮我|给我|[点买吃送带做]点?(?:什么|啥)|好不好|行不行|合适|要不要|怎么样|今[晚天]|明天|周末|注意",
+    ),
+    wants_ideas=(
+        r"should|shall|suggest|recommend|ideas?|(?:can|could) (?:i|we)|how (?:do|can) (?:i|we)|help me"
+        r"|good|best|tips?|would",
+        "推荐[^的过]|建议|应该|怎么[办做写]|帮我|好不好|行不行|合适|要不要|怎么样|好[呢吗？?]|注意",
+    ),
+    knowledge=(
+        r"explain|define|mean|difference|translate|convert|how (?:do|to|does|is|are) |what(?: is|'s| are) an?"
+        r"|why (?:is|do|are)|poem|haiku|joke|story|summari[sz]e",
+        "什么是|是什么意思|区别|解释|翻译|原理|为什么会|怎么做|等于|介绍|一首|笑话|如何",
+    ),
+)

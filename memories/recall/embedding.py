@@ -1,0 +1,57 @@
+"""The embedder in use with its calibration, which is made once and kept in the cache folder."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from django.conf import settings
+
+from inference.engines import Embedder
+from jobs.kinds import job
+from jobs.models import Job, Lane
+from memories.engines import models
+from memories.index.embedding import adopt
+from memories.recall.query import Embedding
+from memories.recall.router import calibration
+from memories.recall.router.calibration import Calibration
+
+_lock = threading.Lock()
+_calibrations: dict[str, Calibration] = {}
+
+
+def current_embedding() -> Embedding:
+    """Raises ModelError while there is no embedder."""
+    embedder = models().embedder()
+    with _lock:
+        if embedder.name not in _calibrations:
+            _calibrations[embedder.name] = _kept_or_made(embedder)
+    return Embedding(embedder, _calibrations[embedder.name])
+
+
+@job("index.adopt_embedder", Lane.INDEXING, every=timedelta(seconds=10))
+def adopt_embedder(job: Job) -> None:
+    """Notices a new embedder, and calibrates it before a member has to wait for that."""
+    adopt(models().embedder())
+    current_embedding()
+
+
+def _kept_or_made(embedder: Embedder) -> Calibration:
+    recipe = calibration.PROBES.read_bytes() + Path(calibration.__file__).read_bytes()
+    digest = hashlib.sha256(f"{embedder.name} {embedder.dimensions}".encode() + recipe).hexdigest()
+    path = Path(settings.CACHE_DIR) / "calibrations" / f"{digest[:32]}.npz"
+    with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as kept:
+        return Calibration(**kept)
+    made = calibration.calibrate(embedder)
+    # A cache that cannot be written only costs time at the next start.
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}.npz")
+        np.savez(partial, **asdict(made))
+        partial.replace(path)
+    return made

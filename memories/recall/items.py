@@ -1,0 +1,133 @@
+"""Fits lines into the budget, once each, and says whose words they are."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from memories.index.chunks import clauses
+from memories.language.script import HAN, Span, is_chinese
+from memories.models import Edge, Record, Source
+from memories.recall.lines import Line
+from memories.recall.values import Item
+
+# A line's date, speaker and quotation marks, and the words that introduce the evidence.
+LINE_TOKENS, HEADING_TOKENS = 18, 70
+LEAST_EXCERPT = 12
+CHUNKS_A_MESSAGE = 2
+_ONE_TOKEN = re.compile(rf"[{HAN}]|[^A-Za-z\s]")
+
+
+def tokens(text: str) -> int:
+    """An estimate that errs high, for recall must not wait for the chat model's tokenizer."""
+    singles = len(_ONE_TOKEN.findall(text))
+    return singles + math.ceil((len(text) - singles) / 4)
+
+
+def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collection[UUID] = ()) -> list[Item]:
+    wanted = list(_once_each([line for line in lines if line.record.source_id not in in_prompt]))[:limit]
+    items, room = [], budget - HEADING_TOKENS
+    for place, line in enumerate(wanted):
+        # The best lines may take more than an even share, as long as the rest keep something.
+        share = max(room // (len(wanted) - place), room // 4 if place < 3 else 0, min(room, 60))
+        note = _note(line)
+        allowance = share - LINE_TOKENS - tokens(note)
+        if allowance < min(LEAST_EXCERPT, tokens(line.record.text)):
+            break
+        items.append(_item(line, _excerpt(line, allowance), note))
+        room -= LINE_TOKENS + tokens(items[-1].text + note)
+    return _with_sources(items)
+
+
+def _once_each(lines: Sequence[Line]) -> Iterator[Line]:
+    seen: set[object] = set()
+    chunks: Counter[UUID | None] = Counter()
+    for line in lines:
+        record, fact = line.record, line.fact
+        # A message that says no more than its fact is shown as the fact.
+        is_quoted = fact is not None and fact.status != Record.Status.EXPIRED and fact.text.rstrip(".。") in record.text
+        if fact and is_quoted and len(fact.text) > 0.6 * len(record.text):
+            line, record = Line(fact, is_earlier=line.is_earlier), fact
+        marks = {record.id, (_speaker(record), "".join(filter(str.isalnum, record.text.casefold())))}
+        if fact and is_quoted:
+            marks.add(fact.id)
+        chunks[record.source_id] += 1
+        if not marks & seen and (record.kind != Record.Kind.UTTERANCE or chunks[record.source_id] <= CHUNKS_A_MESSAGE):
+            seen |= marks
+            yield line
+
+
+def _excerpt(line: Line, allowance: int) -> Span:
+    """The matching clause, and as many of those around it as fit."""
+    text = line.record.text
+    if tokens(text) <= allowance and not line.focus_only:
+        return 0, len(text)
+    spans = clauses(text)
+    start, end = line.focus or spans[0]
+    while tokens(text[start:end]) > allowance:
+        end = start + (end - start) * 9 // 10
+    for first, last in [] if line.focus_only else sorted(spans, key=lambda span: abs(span[0] - start - 1)):
+        if tokens(text[min(start, first) : max(end, last)]) <= allowance:
+            start, end = min(start, first), max(end, last)
+    return start, end
+
+
+def _item(line: Line, span: Span, note: str) -> Item:
+    record, (start, end) = line.record, span
+    is_whole = span == (0, len(record.text))
+    text = "…" * (start > 0) + record.text[start:end].strip() + "…" * (end < len(record.text))
+    if line.is_earlier:
+        text = f"（以前的情况，现已改变）{text}" if is_chinese(text) else f"(earlier, no longer current) {text}"
+    sources, behind = [record.source_id] if record.source_id else [], [line.fact.id] if line.fact else []
+    return Item(
+        record.id,
+        record.kind,
+        text,
+        record.said_at,
+        _speaker(record),
+        sources,
+        None if is_whole else span,
+        behind,
+        note,
+    )
+
+
+def _speaker(record: Record) -> str:
+    if record.role == Source.Role.ASSISTANT:
+        return "the assistant"
+    return record.speaker or (record.author.name if record.author else "a former member")
+
+
+def _note(line: Line) -> str:
+    record, fact = line.record, line.fact or line.record
+    notes = {
+        f"from the document {record.cue}": record.kind == Record.Kind.PASSAGE,
+        "a summary of a conversation": record.kind == Record.Kind.EPISODE,
+        f"about {fact.subject}": bool(fact.subject) and fact.subject not in record.text,
+        "their own view of themselves": fact.self_view,
+        "for that occasion only": not fact.lasting and not fact.promise,
+        f"a promise, {fact.promise}": bool(fact.promise),
+        f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
+            fact.due_at
+        ),
+    }
+    return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def _with_sources(items: Sequence[Item]) -> list[Item]:
+    """The messages behind each fact and episode."""
+    derived = [item.record_id for item in items if not item.source_ids]
+    edges = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=derived)
+    pairs = list(edges.order_by("id").values_list("child_id", "parent_id"))
+    live = set(
+        Source.objects.filter(id__in=[parent for _, parent in pairs], state=Source.State.LIVE).values_list(
+            "id", flat=True
+        )
+    )
+    sources = defaultdict(list)
+    for child, parent in pairs:
+        if parent in live:
+            sources[child].append(parent)
+    return [replace(item, source_ids=item.source_ids or sources[item.record_id]) for item in items]

@@ -1,0 +1,110 @@
+"""The candidates for one question, and how each matches it: by meaning, by words, and clause by clause."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from inference.engines import Vectors
+from inference.vectors import unit
+from memories.index.postings import strength
+from memories.index.terms import terms_of
+from memories.language.script import Span
+from memories.recall.cues import SAID
+from memories.recall.entries import Entry
+from memories.recall.query import Query
+
+
+class Pool:
+    """Arrays have a row for each entry, or for each clause: entry `i`'s clauses begin at row `starts[i]`."""
+
+    def __init__(self, query: Query, entries: Sequence[Entry]) -> None:
+        self.query, self.entries = query, entries
+        self.said = SAID.named(np.stack([entry.cues for entry in entries]))
+        self.is_assistant = self.each([entry.role == "assistant" for entry in entries])
+        sizes = [len(entry.clauses) for entry in entries]
+        self.starts, self.owners = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(entries)), sizes)
+        self.clause_asks = self.each([asks for entry in entries for asks in entry.clause_asks])
+        self.only_asks = np.minimum.reduceat(self.clause_asks, self.starts)
+        self._match_words()
+        self._match_meaning()
+
+    def each(self, values: Sequence[float]) -> Vectors:
+        return np.array(values, np.float32)
+
+    def best_clause(self, by_clause: Vectors) -> Vectors:
+        return np.maximum.reduceat(by_clause, self.starts)
+
+    @cached_property
+    def focus(self) -> np.ndarray:
+        """The row of each entry's clause that matches best."""
+        return np.lexsort((-(self.clause_meaning + self.clause_words), self.owners))[self.starts]
+
+    def focus_span(self, row: int) -> Span:
+        return self.entries[row].clauses[self.focus[row] - self.starts[row]]
+
+    @cached_property
+    def other_speaker(self) -> Vectors:
+        """1 where the question names another speaker. A half where it says "my" and another member spoke."""
+        query = self.query
+        if not query.speakers:
+            others = [not e.speaker and e.speaker_key not in ("", query.asker) for e in self.entries]
+            return self.each(others) * query.cues["about_me"].clip(query.cues["mine"]) / 2
+        # In a transcript a name is mostly a greeting. Elsewhere it says whom the words are about.
+        named = {terms_of(key[1:])[0] for key in query.speakers}
+        about = [named & e.terms.keys() and not (e.speaker and e.kind == "utterance") for e in self.entries]
+        return self.each(
+            [not (is_about or e.speaker_key in query.speakers) for e, is_about in zip(self.entries, about, strict=True)]
+        )
+
+    @cached_property
+    def new_names(self) -> list[frozenset[str]]:
+        """Each entry's names and codes, but for the question's own and the speakers'."""
+        speakers = {terms_of(key[1:])[0] for key in {entry.speaker_key for entry in self.entries} if key}
+        known = speakers | self.query.term_weights.keys()
+        return [entry.names - known for entry in self.entries]
+
+    def _match_words(self) -> None:
+        weights = self.query.term_weights or {"": 1.0}
+        self.weights = self.each(list(weights.values())) / sum(weights.values())
+        columns = {term: column for column, term in enumerate(weights)}
+        counts = _table([entry.terms for entry in self.entries], columns)
+        self.lengths = self.each([entry.terms.total() for entry in self.entries])
+        self.held = np.minimum(counts, 1)
+        self.keywords = strength(counts, self.lengths[:, None]) @ self.weights
+        by_clause = _table([terms for entry in self.entries for terms in entry.clause_terms], columns)
+        self.clause_words = np.minimum(by_clause, 1) @ self.weights
+
+    def _match_meaning(self) -> None:
+        """An entry that has no vectors yet is taken to match in meaning as well as it does in words."""
+        meaning = self.query.meaning
+        dimensions = meaning.vectors.shape[1] if meaning else 1
+        self.wholes = np.zeros((len(self.entries), dimensions), np.float32)
+        self.clauses = np.zeros((len(self.owners), dimensions), np.float32)
+        embedded = np.zeros(len(self.entries), bool)
+        for row, entry in enumerate(self.entries if meaning else ()):
+            if entry.vectors is not None:
+                start, count = self.starts[row], len(entry.clauses)
+                embedded[row], self.wholes[row] = True, entry.vectors[0]
+                self.clauses[start : start + count] = entry.vectors[-count:]
+        asked, changing = np.zeros((1, dimensions), np.float32), np.zeros(dimensions, np.float32)
+        if meaning:
+            asked, changing = meaning.calibration.questions(meaning.vectors), meaning.calibration.changing
+            self.wholes = meaning.calibration.statements(self.wholes) * embedded[:, None]
+            self.clauses = meaning.calibration.statements(self.clauses) * embedded[self.owners, None]
+        self.asked = asked[0]
+        self.whole_meaning = np.where(embedded, self.wholes @ asked[0], self.keywords)
+        self.clause_meaning = np.where(embedded[self.owners], self.clauses @ asked[0], self.clause_words)
+        self.sentence_meaning = np.where(embedded, (self.wholes @ asked.T).max(1), self.keywords)
+        # Look-alikes differ in what is left once all that they share is taken out.
+        distinct = unit(self.wholes - self.wholes.sum(0) / (embedded.sum() + 5))
+        self.distinct_meaning = np.where(embedded, distinct @ asked[0], self.keywords)
+        self.changing = self.best_clause(self.clauses @ changing)
+
+
+def _table(counts: Sequence[Mapping[str, int]], columns: Mapping[str, int]) -> Vectors:
+    table = np.zeros((len(counts), len(columns)), np.float32)
+    for row, held in enumerate(counts):
+        for term in columns.keys() & held.keys():
+            table[row, columns[term]] = held[term]
+    return table

@@ -1,0 +1,27 @@
+"""The learned part of recall, after Natural Memory (wpy, 2026). `python -m training` writes its weights."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from memories.recall.router.head import Head
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+
+
+@dataclass(frozen=True)
+class Router:
+    scorer: Head
+    hop: Head
+    bridge: Head
+    successor: Head
+    # These three say yes at a chance of one half or more.
+    need: Head
+    related: Head
+    cover: Head
+
+
+@cache
+def trained() -> Router:
+    return Router(**{name: Head(**head) for name, head in json.loads(WEIGHTS.read_text()).items()})

@@ -1,0 +1,68 @@
+"""Puts "I've moved to Leeds" ahead of "I live in York", though the old words fit the question better."""
+
+import numpy as np
+
+from inference.engines import Vectors
+from memories.recall.links import links_to
+from memories.recall.pool import Pool
+from memories.recall.router.head import Head, softmax
+
+LEADERS = 3
+
+
+def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
+    """Each leader hands its chance on to whatever probably replaced it."""
+    chances = softmax(scores)
+    for leader in sorted(np.argsort(-scores)[:LEADERS], key=lambda row: pool.entries[row].time):
+        rows, signals = successor_signals(pool, scores, leader)
+        handed = chances[leader] * softmax(head(signals))
+        chances[leader] = 0
+        chances[rows] += handed
+    return np.log(chances + 1e-30)
+
+
+def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndarray, dict[str, Vectors]]:
+    """The leader, which stands for "nothing replaced it", then what the same speaker said later."""
+    old, said, asked = pool.entries[leader], pool.said, pool.query.cues
+    later = [
+        row
+        for row, entry in enumerate(pool.entries)
+        if entry.time > old.time
+        and (entry.speaker_key, entry.role) == (old.speaker_key, "user")
+        and not pool.only_asks[row]
+    ]
+    rows, links = np.array([leader, *later]), links_to(pool, leader)
+    of_successor = {
+        "score": np.maximum(scores - scores[leader], -10).clip(max=0),
+        "meaning": pool.best_clause(pool.clause_meaning),
+        "keywords": pool.held @ pool.weights,
+        "same_keywords": pool.held @ (pool.held[leader] * pool.weights),
+        "alike": links.alike,
+        "alike_whole": links.alike_whole,
+        "name": links.name,
+        "word": links.word,
+        "change": said["change"],
+        "changing": pool.changing,
+        "one_off": said["one_off"],
+        "both_numbers": said["number"] * said["number"][leader],
+        "both_dated": said["dated"] * said["dated"][leader],
+        "gives": np.maximum(asked["when"] * said["dated"], asked["amount"] * said["number"]),
+        "same_talk": pool.each([entry.conversation == old.conversation for entry in pool.entries]),
+    }
+    of_leader = {
+        "stays": 1,
+        "rivals": np.log(len(rows)),
+        "is_rule": said["standing"][leader],
+        "is_change": said["change"][leader],
+        "asks_past": asked["past"],
+        "asks_earlier": asked["earlier"],
+        "asks_promise": asked["promise"],
+        "asks_advice": asked["advice"],
+        "asks_date": bool(pool.query.periods),
+        "about_a_speaker": bool(pool.query.speakers),
+        "long": pool.query.is_long,
+    }
+    is_leader = rows == leader
+    return rows, {name: values[rows] * ~is_leader for name, values in of_successor.items()} | {
+        name: np.float32(value) * is_leader for name, value in of_leader.items()
+    }

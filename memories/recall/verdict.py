@@ -1,0 +1,140 @@
+"""Is memory needed, does any record relate, and does one cover what is asked?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from inference.engines import Vectors
+from memories.index.terms import terms_of
+from memories.language.script import is_chinese
+from memories.language.voice import borrowed
+from memories.recall.aim import aim_of, belongs_to_another
+from memories.recall.entries import Entry
+from memories.recall.links import links_to
+from memories.recall.pool import Pool
+from memories.recall.query import Query
+from memories.recall.router import Router
+
+Verdict = Literal["found", "unsure", "none"]
+BEST = 3
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """Chances, each of which means yes from one half."""
+
+    need: float
+    related: float = 0.0
+    cover: float = 0.0
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.need < 0.5 or self.related < 0.5:
+            return "none"
+        return "found" if self.cover >= 0.5 else "unsure"
+
+
+def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> Judgement:
+    """With no embedder there is too little to go on, and `unsure` is the safe middle."""
+    if query.meaning is None:
+        return Judgement(need=0.5, related=0.5 * bool(pool))
+    need = router.need.chance(need_signals(query, pool))
+    if pool is None:
+        return Judgement(need)
+    # Until a record has its vectors, nothing says that it is unrelated.
+    related = 1.0 if any(e.vectors is None for e in pool.entries) else router.related.chance(related_signals(pool))
+    cover = router.cover.chance(cover_signals(pool, scores)) if _is_testimony(pool, int(scores.argmax())) else 0.0
+    return Judgement(need, related, cover)
+
+
+def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:
+    assert query.meaning
+    signals = {
+        name: float(query.cues[name])
+        for name in ("mine", "me", "about_me", "you_said", "recalls", "advice", "knowledge")
+    }
+    meaning, words = _best_told(pool) if pool else (0.0, 0.0)
+    return signals | {
+        "probes": query.meaning.calibration.need_of(query.text, query.meaning.vectors[0]),
+        "about_a_speaker": bool(query.speakers),
+        "long": query.is_long,
+        "dated": bool(query.periods),
+        "meaning": meaning,
+        "words": words,
+    }
+
+
+def related_signals(pool: Pool) -> dict[str, float]:
+    meaning, words = _best_told(pool)
+    query = pool.query
+    open_ended = query.cues["advice"] or query.is_long or query.periods or query.cues["you_said"] or not query.words
+    return {"meaning": meaning, "words": words, "any_word": words > 0, "open_ended": bool(open_ended)}
+
+
+def _best_told(pool: Pool) -> tuple[float, float]:
+    """The best match among what people have told, as against asked or been told."""
+    told = (1 - pool.is_assistant) * (1 - pool.only_asks)
+    return float((pool.best_clause(pool.clause_meaning) * told).max()), float((pool.held @ pool.weights * told).max())
+
+
+def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
+    query, asked, said = pool.query, pool.query.cues, pool.said
+    best = np.argsort(-scores)[:BEST]
+    leader, entry = int(best[0]), pool.entries[best[0]]
+    linked = [pool.entries[row] for row in best if links_to(pool, leader).name[row]]
+    held = {word: max(_holds(each, word) for each in [entry, *linked]) for word in query.words}
+    aim, meaning = aim_of(query.text, query.words), pool.best_clause(pool.clause_meaning)
+    names = {word for word in held if any(terms_of(word)[0] in each.names for each in pool.entries)}
+    attribute, owner = _mean([held[w] for w in aim.attribute]), min((held[w] for w in aim.owner), default=1.0)
+    comparable = is_chinese(query.text) == is_chinese(entry.text)
+    rivals = np.sort(np.append(scores, scores[leader] - 6))[::-1]
+    return {
+        "meaning": meaning[leader],
+        "whole": pool.whole_meaning[leader],
+        "meaning_lead": meaning[leader] - np.sort(np.append(meaning, np.full(10, 0.3)))[-10:].mean(),
+        "margin": min(scores[leader] - rivals[min(BEST, len(rivals)) - 1], 6),
+        "all_words": min(held.values(), default=0.0),
+        "words": _mean(list(held.values())),
+        "known_words": _mean([bool(query.counts.holding.get(terms_of(word)[0])) for word in held]),
+        "attribute": attribute,
+        "attribute_head": held[aim.attribute[-1]] if aim.attribute else 0.0,
+        "owner_missing": (1 - owner) * comparable,
+        "wrong_owner": (1 - owner) * attribute,
+        "owner_only": bool(aim.owner) * owner * (1 - attribute),
+        "anothers": not aim.owner and belongs_to_another(entry.text, query.words),
+        "name_only": bool(names) * (1 - _mean([share for word, share in held.items() if word not in names] or [1])),
+        "part_only": max(held.values(), default=0.0) * (1 - min(held.values(), default=0.0)),
+        "other_language": not comparable,
+        "lacks_time": asked["when"] * (1 - said["dated"][leader]),
+        "lacks_amount": asked["amount"] * (1 - said["number"][leader]),
+        "lacks_name": asked["name"] * (not pool.new_names[leader]),
+        "asks_amount": float(asked["amount"]),
+        "promise": asked["promise"] * said["promise"][leader],
+        "dated": bool(query.periods),
+        "about_a_speaker": bool(query.speakers),
+        "other_speaker": pool.other_speaker[leader],
+        "focus_asks": pool.clause_asks[pool.focus[leader]],
+    }
+
+
+def _is_testimony(pool: Pool, row: int) -> bool:
+    """The assistant may have invented its words, and a member's may be a question, a quotation or a supposition."""
+    entry = pool.entries[row]
+    if entry.role == "assistant":
+        return bool(pool.query.cues["you_said"])
+    if entry.kind != "utterance":
+        return True
+    start, end = pool.focus_span(row)
+    lent = sum(max(0, min(end, last) - max(start, first)) for first, last in borrowed(entry.text))
+    return not pool.only_asks[row] and lent < (end - start) / 3
+
+
+def _holds(entry: Entry, word: str) -> float:
+    whole, *characters = terms_of(word)
+    return 1.0 if whole in entry.terms else 0.8 * sum(each in entry.terms for each in characters) / len(word)
+
+
+def _mean(values: Sequence[float]) -> float:
+    return sum(values) / len(values) if values else 0.0

@@ -1,0 +1,60 @@
+"""Reads the worlds: histories with labelled questions. The format is in README.md."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+FOLDER = Path(__file__).parent / "worlds"
+_LABEL = re.compile(r" ([#~])([a-z]\w*)")
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    role: str
+    speaker: str
+    conversation: str
+    time: datetime
+    labels: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    kind: str
+    time: datetime
+    evidence: frozenset[str] = frozenset()
+    stale: frozenset[str] = frozenset()
+
+
+@dataclass
+class World:
+    name: str
+    messages: list[Message] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+
+
+def written_worlds() -> list[World]:
+    return [parse(path.stem, path.read_text(encoding="utf-8")) for path in sorted(FOLDER.glob("*.txt"))]
+
+
+def parse(name: str, script: str) -> World:
+    world, conversation, time = World(name), "", datetime.fromtimestamp(0, UTC)
+    for line in script.splitlines():
+        labels, stale = (frozenset(label for mark, label in _LABEL.findall(line) if mark == wanted) for wanted in "#~")
+        line = _LABEL.sub("", line).replace("\\n", "\n")
+        if line.startswith("= "):
+            conversation, time = f"{name} {line}", datetime.fromisoformat(line[2:]).replace(hour=12, tzinfo=UTC)
+        elif line.startswith("?"):
+            kind, text = line[1:].split(" ", 1)
+            world.examples.append(Example(text, kind, time + timedelta(days=3), labels, stale))
+        else:
+            who, text = line.split(": ", 1)
+            time += timedelta(minutes=1)
+            role, speaker = "assistant" if who == "A" else "user", "" if who in ("U", "A") else who
+            world.messages.append(Message(text, role, speaker, conversation, time, labels))
+    known = {label for message in world.messages for label in message.labels}
+    if missing := {label for example in world.examples for label in example.evidence | example.stale} - known:
+        raise ValueError(f"{name}: no message has the labels {sorted(missing)}")
+    return world
