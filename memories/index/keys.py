@@ -21,7 +21,7 @@ def speaker_key(name: str) -> str:
 
 def possible_speaker_keys(text: str) -> set[str]:
     """No segmenter knows every Chinese name, so each short run of characters is tried."""
-    keys = set()
+    keys: set[str] = set()
     for part in _NAME_PART.findall(_NOT_A_NAME.sub(" ", text).casefold()):
         if re.match(f"[{HAN}]", part):
             keys.update(part[start : start + size] for size in (2, 3, 4) for start in range(len(part) - size + 1))

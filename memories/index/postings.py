@@ -3,10 +3,15 @@
 import math
 from collections import Counter
 from datetime import datetime
+from typing import TypeVar
+
+import numpy as np
 
 from memories.index.keys import day_keys, month_keys, speaker_key
 from memories.index.terms import terms
 from memories.language.dates import find_periods
+
+Amount = TypeVar("Amount", float, np.ndarray)
 
 SATURATION = 1.2
 LENGTH_PENALTY = 0.4
@@ -25,7 +30,7 @@ def postings(text: str, speaker: str, time: datetime) -> dict[str, float]:
     return found | {EVERY_RECORD: 1.0} | ({key: 1.0} if (key := speaker_key(speaker)) else {})
 
 
-def strength(count: float, length: float) -> float:
+def strength(count: Amount, length: Amount) -> Amount:
     return count * (SATURATION + 1) / (count + SATURATION * (1 + LENGTH_PENALTY * (length / USUAL_TERMS - 1)))
 
 

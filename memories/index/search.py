@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -68,5 +69,5 @@ def by_vector(table: VectorTable, vector: Vectors, limit: int) -> list[UUID]:
         return [record_id for (record_id,) in cursor.fetchall()]
 
 
-def _arguments(weights: Mapping[str, float], most: int) -> dict[str, object]:
+def _arguments(weights: Mapping[str, float], most: int) -> dict[str, Any]:
     return {"spaces": [*in_force().space_ids], "terms": [*weights], "weights": [*weights.values()], "most": most}

@@ -59,7 +59,7 @@ def _context(pool: Pool, matches: dict[str, Vectors]) -> dict[str, Vectors]:
     match = np.maximum(_lead(matches["clause"] + pool.keywords, 0.05) + 1, 0) / 3
     turns = {(entries[row].conversation, entries[row].position): row for row in np.argsort(match)}
 
-    def at(step: int, values: Vectors) -> Vectors:
+    def at(step: int, values: np.ndarray) -> Vectors:
         rows = [-1 if e.position is None else turns.get((e.conversation, e.position + step), -1) for e in entries]
         return np.concatenate([values, np.zeros_like(values[:1])])[rows]
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
@@ -94,7 +94,7 @@ class StoredIndex:
                 best=[each for ranking in rankings for each in ranking[: limit // 2 * (vector is not None)]],
             )
 
-    def _load(self, found: Sequence[UUID], best: Sequence[UUID]) -> list[Entry]:
+    def _load(self, found: list[UUID], best: list[UUID]) -> list[Entry]:
         """Rows are always read, and are the cache's keys. It saves only the vectors and the reading of the text."""
         question, table_id = self._question, self._table.id if self._table else None
         with connection.cursor() as cursor:
