@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import timedelta
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -31,7 +30,7 @@ MOST_FAILED_WINDOWS = 3
 
 def schedule(space: Space, conversation_id: UUID, member_id: UUID | None, *, finished: bool) -> None:
     """Form the conversation once a window has gathered, or when it has gone quiet."""
-    if settings.FORMING != "rules":
+    if models().plan().forming != "rules":
         is_due = finished or _waiting(conversation_id).count() >= transcript.WINDOW
         queue.enqueue(form_conversation, space, conversation_id, member_id, timedelta() if is_due else QUIET)
 
@@ -46,13 +45,15 @@ def schedule_all(space: Space, sources: QuerySet[Source]) -> None:
 
 @job("forming.form", Lane.DISTILLING)
 def form_conversation(job: Job) -> None:
-    if settings.FORMING == "rules" or not job.target_id:
+    # The mode depends on how fast the loaded model is, so the model is asked for first.
+    engine, mode = models().chat(), models().plan().forming
+    if mode == "rules" or not job.target_id:
         return
     space = job.load_space()
-    model = Model(models().chat(), str(job.member_id), str(space.id))
+    model = Model(engine, str(job.member_id), str(space.id))
     next_job = Job.objects.filter(kind=job.kind, target_id=job.target_id, state=Job.State.WAITING)
     try:
-        form_waiting(space, job.target_id, model, settings.FORMING, more_will_come=next_job.exists)
+        form_waiting(space, job.target_id, model, mode, more_will_come=next_job.exists)
     finally:
         _record(space, job.target_id, model.tally)
 

@@ -6,7 +6,6 @@ drop out. A conversation therefore has two: the one in use and the next. Each st
 
 from uuid import UUID
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -62,7 +61,7 @@ def _take_step(space: Space, conversation_id: UUID, model: Model) -> bool:
         return False
     while messages:
         window = transcript.window(messages, model.engine)
-        summary = summarise(model, summary, window, by_model=settings.FORMING != "rules")
+        summary = summarise(model, summary, window, by_model=models().plan().forming != "rules")
         messages = messages[len(window) :]
     with space_scope(space):
         epochs.confirm(read_at)

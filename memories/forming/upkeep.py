@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
@@ -45,7 +44,7 @@ def resume(job: Job) -> None:
     """Takes up messages that wait without a job, and those that only the starter model has seen."""
     has_real_model = False
     with suppress(ModelError):
-        has_real_model = settings.FORMING != "rules" and not models().chat().is_starter
+        has_real_model = models().plan().forming != "rules" and not models().chat().is_starter
     for space in _spaces():
         with space_scope(space):
             if has_real_model:

@@ -5,12 +5,15 @@ workers.
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+
+from django.conf import settings
 
 _OUTSIDE_SERVICES = ("NATMEM_DATABASE_URL", "NATMEM_DATABASE_OWNER_URL", "NATMEM_REDIS_URL")
 
@@ -19,8 +22,13 @@ def run_apart(arguments: Sequence[str]) -> int:
     with tempfile.TemporaryDirectory(prefix="natmem-eval-") as folder:
         # PostgreSQL may run under another account, which must be able to pass through.
         Path(folder).chmod(0o711)
+        data = Path(folder, "data")
+        data.mkdir(mode=0o700)
+        # The models that an admin chose are the ones to measure.
+        if (choices := settings.MODELS.choices_file) and choices.exists():
+            shutil.copy(choices, data)
         environment = {name: value for name, value in os.environ.items() if name not in _OUTSIDE_SERVICES}
-        environment |= {"NATMEM_DATA_DIR": f"{folder}/data", "NATMEM_BACKUP_DIR": f"{folder}/backups"}
+        environment |= {"NATMEM_DATA_DIR": str(data), "NATMEM_BACKUP_DIR": f"{folder}/backups"}
         command = [sys.executable, "-m", "natmem_site", *arguments]
         with subprocess.Popen(command, env=environment, start_new_session=True) as child:
             # The child stops its database on SIGINT, and must have done so before the folder goes.

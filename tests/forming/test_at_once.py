@@ -2,10 +2,13 @@
 
 import pytest
 
+from accounts import projects
 from accounts.models import Member
+from chat import conversations, messages
 from jobs.models import Job
 from memories import ledger as ledger_actions
 from tests.forming.people import ledger, quotes, records, tell
+from tests.forming.talk import NOW
 
 
 def test_a_plain_statement_is_a_fact_before_any_model_call(ada, model):
@@ -184,3 +187,9 @@ def test_a_forgotten_fact_is_learnt_again_only_if_it_is_said_again(ada):
     assert ledger(ada) == {}
     ada.say("I live in Leeds")
     assert ledger(ada) == {"I live in Leeds": "active"}
+
+
+def test_an_imported_promise_that_is_long_over_is_not_still_to_do(ada):
+    said = messages.Said("user", "I promised to return the drill by Friday", time=NOW, fingerprint="imported")
+    messages.add_finished(ada.member, conversations.start(ada.member, projects.get(ada.member)), [said])
+    assert [(fact.category, fact.promise) for fact in records(ada)] == [("promise", "")]

@@ -4,14 +4,15 @@ import re
 from datetime import timedelta
 
 import pytest
-from django.test import override_settings
 from django.utils import timezone
 
 from accounts.models import AuditEntry, Member
+from inference.choices import Plan
 from inference.engines import ModelError
 from jobs import queue
 from jobs.models import Job
 from memories import learning
+from memories.engines import models
 from memories.forming import upkeep
 from memories.models import Source
 from tests.forming.people import form, judges, ledger, proposes, quotes, records, tell
@@ -48,9 +49,9 @@ def test_calls_that_cannot_matter_are_skipped_and_the_rest_are_counted(ada, stag
     assert counts["distil.prompt_tokens"] > 0
 
 
-def test_the_direct_mode_only_distils(ada, staged):
-    with override_settings(FORMING="direct"):
-        learn_commute(ada, staged)
+def test_the_direct_mode_only_distils(ada, staged, monkeypatch):
+    monkeypatch.setattr(models(), "plan", lambda: Plan(forming="direct"))
+    learn_commute(ada, staged)
     assert (staged.stages, ledger(ada)) == (["distil"], {"Ada commutes by tram.": "active"})
 
 
@@ -274,3 +275,13 @@ def test_among_many_facts_the_model_is_shown_the_related_ones(ada, staged):
     known = re.findall(r"\d+\. about .*", staged.prompts[-1][1])
     assert len(known) == 10
     assert "shellfish" in known[0]
+
+
+def test_the_rules_mode_calls_no_model_and_its_messages_are_formed_once_that_changes(ada, staged, monkeypatch):
+    with monkeypatch.context() as slow:
+        slow.setattr(models(), "plan", lambda: Plan(forming="rules"))
+        learn_commute(ada, staged)
+    assert (staged.stages, ada.call("GET", "/status")["distilling"]) == ([], 0)
+    upkeep.resume.handle(Job())
+    form()
+    assert ledger(ada) == {"Ada commutes by tram.": "active"}

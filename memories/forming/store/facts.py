@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from uuid import UUID
 
@@ -22,6 +22,7 @@ from memories.ledger import versions
 from memories.models import Edge, Record, Source, Tombstone
 
 Status = Record.Status
+UNDATED_PROMISE_LASTS = timedelta(days=30)
 
 
 def lock(space: Space) -> None:
@@ -41,6 +42,12 @@ def _replace(earlier: Sequence[Fact], record: Record, since: datetime) -> None:
     replaced.filter(holds_until=None).update(holds_until=since)
     versions.supersede(ids, record)
     ledger.flag_copies(ids)
+
+
+def _is_owed(claim: Claim, source: Source) -> bool:
+    """An imported promise that was over before it arrived is history: nobody knows whether it was kept."""
+    is_over = source.fingerprint and (claim.due or source.said_at + UNDATED_PROMISE_LASTS) < source.created_at
+    return claim.category == Record.Category.PROMISE and not is_over
 
 
 class FactWriter:
@@ -97,7 +104,8 @@ class FactWriter:
             record.attribute, record.value, record.category = claim.attribute, claim.value, claim.category
             record.subject = "" if claim.subject == claim.quote.message.speaker else claim.subject
         if claim.category == Record.Category.PROMISE:
-            record.promise, record.due_at = Record.Promise.OPEN, claim.due
+            record.promise = Record.Promise.OPEN if _is_owed(claim, self.sources[claim.quote.message.id]) else ""
+            record.due_at = claim.due
         record.save()
         self._attributes.add(record.attribute)
 
@@ -174,7 +182,7 @@ class FactWriter:
             text=claim.sentence,
             subject="" if claim.subject == claim.quote.message.speaker else claim.subject,
             tags=list(claim.tags),
-            promise=Record.Promise.OPEN if claim.category == Record.Category.PROMISE else "",
+            promise=Record.Promise.OPEN if _is_owed(claim, source) else "",
             due_at=claim.due,
             **{name: getattr(claim, name) for name in as_claimed},
             **{name: getattr(source, name) for name in ("said_at", "author_id", "role", "speaker", "conversation_id")},

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from accounts import members, projects
@@ -30,12 +29,13 @@ class Command(DatabaseCommand):
             model = Model(models().chat(wait=True), tenant=str(chosen.id))
         except ModelError as error:
             raise CommandError(f"{error} Nothing was changed.") from None
-        has_real_model = settings.FORMING != "rules" and not model.engine.is_starter
+        mode = models().plan().forming
+        has_real_model = mode != "rules" and not model.engine.is_starter
         for space in spaces:
             model.tally += rebuild.clear(space, has_real_model=has_real_model)
         try:
-            for space in spaces if settings.FORMING != "rules" else []:
-                for done, total in rebuild.form_now(space, model, settings.FORMING):
+            for space in spaces if mode != "rules" else []:
+                for done, total in rebuild.form_now(space, model, mode):
                     self.stdout.write(f"Formed {done} of {total} conversations.")
         except ModelError as error:
             raise CommandError(f"{error} The server will form the rest.") from None
