@@ -70,8 +70,9 @@ def leave(project: Project, member: Member, by: Member | None) -> None:
         raise Refused(_("Nobody can leave %(project)s.") % {"project": project})
     with scope(project.workspace_id):
         epochs.advance(project.spaces.values_list("id", flat=True))
-        project.memberships.filter(member=member).delete()
-        member.tokens.filter(project=project).delete()
+        for row in (*project.memberships.filter(member=member), *member.tokens.filter(project=project)):
+            events.deleted(row.id)
+            row.delete()
         audit.record("project.leave", by, project.id, member=member.id)
         events.access_changed(member.id)
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import audit
+from accounts import audit, events
 from accounts.errors import Refused
 from accounts.models import Member, Project, Token
 from accounts.scope import scope
@@ -43,6 +43,7 @@ def revoke(member: Member, token_id: UUID | str) -> None:
         raise Refused(_("%(name)s has no such token.") % {"name": member.name})
     with scope(member.workspace_id):
         audit.record("token.revoke", member, token.id)
+        events.deleted(token.id)
         token.delete()
 
 

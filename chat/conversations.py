@@ -117,5 +117,6 @@ def delete(member: Member | None, conversation: Conversation) -> None:
         epochs.advance([conversation.space_id])
         forgetting.forget(deletion(conversation), member)
         Conversation.objects.filter(id=conversation.id).delete()
+        events.deleted(conversation.id)
         audit.record("conversation.delete", member, conversation.id)
         events.send(conversation.id, "access.changed")

@@ -2,12 +2,11 @@
 
 from django.utils.translation import gettext as _
 
-from accounts import audit, projects, spaces
+from accounts import audit, events, projects, spaces
 from accounts.models import Member
 from accounts.scope import member_scope
 from accounts.text import LONGEST_NAME, checked
 from chat.models import Instructions
-from memories.engines import models
 
 LONGEST_STANDING = 4000
 
@@ -27,4 +26,4 @@ def save(member: Member, call_me: str, reply_language: str, standing: str) -> No
     with member_scope(member):
         Instructions.objects.update_or_create(member=member, defaults=fields)
         audit.record("member.instructions", member, member.id)
-    models().drop_states()
+        events.broadcast("drop_states")

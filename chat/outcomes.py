@@ -20,7 +20,7 @@ from inference.engines import ChatEngine
 from jobs import queue
 from memories import sources
 from memories.models import Edge, Source
-from memories.recall import Item, Recall
+from memories.recall import Item, Recall, not_from_memory
 
 
 @dataclass
@@ -40,6 +40,10 @@ def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
     message.state = Message.State.STOPPED if reply.draft.stop.is_set() else Message.State.DONE
     message.verdict, message.read_in_part = prompt.recalled.verdict, prompt.read_in_part
     message.source.text = reply.draft.text.strip()
+    # The newest turn holds the date and the evidence too, as the model saw them.
+    message.not_from_memory = not_from_memory(
+        message.source.text, prompt.recalled, [turn.text for turn in prompt.turns]
+    )
     with stable.reach.scope():
         _save(reply, stable.epochs, prompt.recalled.items, stable.primed)
         sources.take_in(conversation.space, [message.source], reply.member, distill=conversation.distill)

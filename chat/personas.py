@@ -3,7 +3,7 @@
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from accounts import audit, projects, spaces
+from accounts import audit, events, projects, spaces
 from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope
@@ -43,7 +43,7 @@ def save(member: Member, persona: Persona, *, shared: bool) -> Persona:
     with member_scope(member):
         persona.save()
         audit.record("persona.save", member, persona.id, shared=shared)
-    models().drop_states()
+        events.broadcast("drop_states")
     return persona
 
 
@@ -51,8 +51,9 @@ def delete(member: Member, persona: Persona) -> None:
     """Its conversations and their memory stay, and go on with the everyday assistant."""
     with member_scope(member):
         audit.record("persona.delete", member, persona.id)
-        own(member, persona).delete()
-    models().drop_states()
+        events.deleted(own(member, persona).id)
+        persona.delete()
+        events.broadcast("drop_states")
 
 
 def try_out(member: Member, persona: Persona, text: str) -> str:

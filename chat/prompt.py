@@ -46,6 +46,8 @@ class Stable:
     primed: Sequence[UUID]
     is_group: bool
     reads_memory: bool
+    # Facts newer than this are not in the profile. None if the persona goes without one.
+    profile_time: datetime | None
 
     @property
     def turns(self) -> list[Turn]:
@@ -71,9 +73,10 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
     is_group = conversation.kind == Conversation.Kind.GROUP
     persona = conversations.persona_of(member, conversation)
     settings = None if is_group else instructions.of(member)
+    profile_time = conversation.created_at if conversation.reads_memory and persona.with_profile else None
     with reach.scope():
         read = epochs.read(reach.reads)
-        facts = profile(member, conversation.created_at) if conversation.reads_memory and persona.with_profile else []
+        facts = profile(member, profile_time) if profile_time else []
         history = window.recent(conversation.id, before, engine)
         summary = learning.summary_of(conversation.id, shown_from=history[0].position if history else before)
     system = render(
@@ -85,7 +88,7 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
         summary=summary.text if summary else "",
     )
     primed = [each for fact in facts for each in (fact.record_id, *fact.also_shows)] + ([summary.id] if summary else [])
-    return Stable(reach, read, persona, system, history, primed, is_group, conversation.reads_memory)
+    return Stable(reach, read, persona, system, history, primed, is_group, conversation.reads_memory, profile_time)
 
 
 def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Prompt:
@@ -124,5 +127,6 @@ def question(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         budget=min(persona.budget, models().plan().evidence_tokens, engine.context_tokens // 4),
         earlier_turns=[source.text for source in stable.history[-4:]],
         in_prompt=frozenset([asked.id, *whole]),
+        profile_time=stable.profile_time,
         with_earlier_values=persona.with_earlier_values,
     )

@@ -151,5 +151,5 @@ def _offer_forgetting(reply: Reply, subject: str) -> Message:
     reach = spaces.reach(reply.member, reply.conversation.space)
     with reach.scope():
         read = epochs.read(reach.reads)
-    found = recall(Question(subject, reply.member, reach, timezone.now(), limit=5))
+    found = recall(Question(subject, reply.member, reach, timezone.now(), limit=5, is_search=True))
     return outcomes.store_offer(reply, reach, read, found)

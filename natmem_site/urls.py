@@ -24,3 +24,4 @@ urlpatterns = [
 ]
 
 handler400 = views.bad_request
+handler500 = "natmem_site.outages.server_error"

@@ -6,9 +6,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from accounts.pages import MemberRequest, back, signed_in
+from accounts.pages import MemberRequest, back, member_page, signed_in
 from jobs import queue
 from memories.engines import models
+from memories.recall import reindex_progress
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -24,10 +25,11 @@ def health(request: HttpRequest) -> HttpResponse:
     return response
 
 
-@signed_in
+@member_page
 def status(request: MemberRequest) -> HttpResponse:
     failures = list(queue.failures(request.user).values_list("error", flat=True))
-    return render(request, "status.html", {"models": models().status(), "failures": failures})
+    context = {"models": models().status(), "failures": failures, "reindexing": reindex_progress()}
+    return render(request, "status.html", context)
 
 
 @require_POST

@@ -34,7 +34,12 @@ def main() -> None:
 
 
 def run(*command: str, **variables: str) -> bool:
-    return subprocess.run(command, cwd=ROOT, env=os.environ | variables, check=False).returncode == 0
+    return (
+        subprocess.run(
+            command, cwd=ROOT, env=os.environ | {"UV_COMPILE_BYTECODE": "1"} | variables, check=False
+        ).returncode
+        == 0
+    )
 
 
 def find_uv() -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from chat.messages import Said
+from inference.engines import SAMPLING_RANGES
 
 # With the values that ask for nothing, which clients send as a matter of course.
 UNSUPPORTED: dict[str, list[object]] = {
@@ -24,7 +25,6 @@ UNSUPPORTED: dict[str, list[object]] = {
     "prediction": [],
     "web_search_options": [],
 }
-SAMPLING = {"top_p", "top_k", "min_p", "presence_penalty", "frequency_penalty", "seed"}
 
 
 class CallError(Exception):
@@ -69,11 +69,11 @@ class Call(BaseModel):
     stop: str | list[str] = []
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)
-    top_k: int | None = Field(None, ge=0, le=10**6)
+    top_k: int | None = Field(None, ge=-1, le=10**6)
     min_p: float | None = Field(None, ge=0, le=1)
     presence_penalty: float | None = Field(None, ge=-2, le=2)
     frequency_penalty: float | None = Field(None, ge=-2, le=2)
-    seed: int | None = None
+    seed: int | None = Field(None, ge=-(2**63), lt=2**63)
 
     @property
     def instructions(self) -> str:
@@ -90,7 +90,7 @@ class Call(BaseModel):
 
     @property
     def sampling(self) -> dict[str, float]:
-        return self.model_dump(include=SAMPLING, exclude_none=True)
+        return self.model_dump(include=set(SAMPLING_RANGES), exclude_none=True)
 
 
 def read(body: bytes) -> Call:

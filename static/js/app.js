@@ -81,7 +81,7 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target === dialog && !dialog.open) dialog.showModal();
 });
 document.addEventListener("htmx:responseError", ({ detail: { xhr, elt } }) => {
-  if (elt.id !== "status") notify({ 422: xhr.responseText, 404: words.gone }[xhr.status] ?? words.failed);
+  if (elt.id !== "status") notify({ 422: xhr.responseText, 503: xhr.responseText, 404: words.gone }[xhr.status] ?? words.failed);
 });
 document.addEventListener("htmx:sendError", ({ detail }) => detail.elt.id !== "status" && notify(words.offline));
 document.addEventListener("natmem:done", () => {

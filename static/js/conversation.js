@@ -145,6 +145,9 @@ document.getElementById("stop").addEventListener("click", () => socket.send(JSON
 log.addEventListener("click", ({ target }) => target.closest("#earlier") && refresh(true));
 document.addEventListener("natmem:done", () => refresh());
 
+// A process that dies in mid-reply tells nobody.
+setInterval(() => log.dataset.writing === "1" && refresh(), 15000);
+
 const topWatcher = new IntersectionObserver(([seen]) => seen.isIntersecting && refresh(true), { root: page });
 for (const element of log.children) adopt(element);
 showState();

@@ -75,7 +75,7 @@ def test_the_model_name_picks_the_persona(api, model):
     assert [each.id for each in api.models.list()] == ["natmem", "natmem-project-partner", "natmem-companion"]
     ask(api, "Hello", model="natmem-companion")
     assert model.replies[-1].turns[0].text.startswith("You are a companion")
-    with pytest.raises(openai.NotFoundError, match="model_not_found"):
+    with pytest.raises(openai.NotFoundError, match="no such model"):
         ask(api, "Hello", model="gpt-4")
 
 
@@ -110,11 +110,13 @@ def test_what_is_not_supported_is_refused_by_name(api, options, named):
 
 
 def test_errors_have_openai_s_shape(live, api, model):
-    with pytest.raises(openai.AuthenticationError, match="invalid_api_key"):
+    with pytest.raises(openai.AuthenticationError) as refused:
         ask(client(live, "wrong"), "Hello")
+    assert (refused.value.type, refused.value.code) == ("invalid_request_error", "invalid_api_key")
     model.answer = ModelError("down")
-    with pytest.raises(openai.InternalServerError, match="model_unavailable"):
+    with pytest.raises(openai.InternalServerError) as failed:
         ask(api, "Hello", stream=True)
+    assert (failed.value.status_code, failed.value.code) == (503, "model_unavailable")
 
 
 def over_mcp(live, token, use):

@@ -14,6 +14,15 @@ def test_a_reply_is_shown_what_was_said_in_another_conversation(ada, model):
     assert "K-4719" in ada.call("GET", f"/memories/{reply['memory_ids'][0]}")["text"]
 
 
+def test_an_invented_answer_to_a_personal_question_is_marked(ada, model):
+    ada.remember("My locker code is K-4719")
+    model.answer = "Your passport number is X88231."
+    invented = ada.say("What is my passport number?")
+    assert "Not from memory" in ada.read(f"/chat/{invented['conversation']}/")
+    model.answer = "It is K-4719."
+    assert not ada.say("What is my locker code?")["not_from_memory"]
+
+
 def test_a_message_is_searchable_before_any_job_has_run(ada):
     ada.converse("我喜欢北京烤鸭")
     assert "烤鸭" in ada.recalled("我在北京喜欢吃什么？")
