@@ -11,6 +11,9 @@ from jobs import queue
 from memories.engines import models
 from memories.recall import reindex_progress
 
+# A few new messages are indexed before anyone could read a notice.
+BRIEF_BACKLOG = 50
+
 
 def health(request: HttpRequest) -> HttpResponse:
     try:
@@ -28,7 +31,9 @@ def health(request: HttpRequest) -> HttpResponse:
 @member_page
 def status(request: MemberRequest) -> HttpResponse:
     failures = list(queue.failures(request.user).values_list("error", flat=True))
-    context = {"models": models().status(), "failures": failures, "reindexing": reindex_progress()}
+    progress = reindex_progress()
+    worth_showing = progress and progress.total - progress.done > BRIEF_BACKLOG
+    context = {"models": models().status(), "failures": failures, "reindexing": progress if worth_showing else None}
     return render(request, "status.html", context)
 
 
