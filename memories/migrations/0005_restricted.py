@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("memories", "0003_expiry_and_editor"),
+        ("memories", "0004_postings_and_backlog"),
     ]
 
     operations = [
