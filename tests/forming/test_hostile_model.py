@@ -1,6 +1,6 @@
 """No output can delete a record, cross a space or activate a fact that is not quoted from a member."""
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memories.language.specifics import unsupported
@@ -47,8 +47,9 @@ ANSWERS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
 @given(ANSWERS)
+@example({"distil": {"facts": [each | {"category": "identity"} for each in PLAUSIBLE]}})
 def test_no_output_deletes_a_record_crosses_a_space_or_activates_an_unquoted_fact(db, staged, answers):
     empty_database()
     ada, ben = add_person("Ada"), add_person("Ben")

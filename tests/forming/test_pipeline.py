@@ -16,7 +16,7 @@ from memories.engines import models
 from memories.forming import upkeep
 from memories.models import Source
 from tests.forming.people import form, judges, ledger, proposes, quotes, records, tell
-from tests.forming.talk import NOTHING
+from tests.forming.talk import NOTHING, proposal
 from tests.support.people import settle
 
 TRIP = {"narrative": "Ada booked flight 212 to Oslo.", "cue": "travel plans"}
@@ -285,3 +285,23 @@ def test_the_rules_mode_calls_no_model_and_its_messages_are_formed_once_that_cha
     upkeep.resume.handle(Job())
     form()
     assert ledger(ada) == {"Ada commutes by tram.": "active"}
+
+
+def test_a_denied_fact_does_not_live_on_in_an_episode(ada, staged):
+    staged.answers["narrate"] = {"narrative": "Ada uses KeePass.", "cue": "passwords"}
+    tell(ada, "I use KeePass")
+    form()
+    tell(ada, "I never used KeePass", on="2023-06-01")
+    assert ledger(ada, "episode") == {"Ada uses KeePass.": "retracted"}
+
+
+def test_neither_a_persona_nor_a_repeated_memory_becomes_a_fact(ada, staged):
+    tell(ada, "My dog is Bao")
+    echoes = [
+        proposal("I love tea", "drink", "tea", "Ada loves tea.", "Ada"),
+        proposal("dog is Bao", "pet", "Bao", "Ada has Bao.", "Ada"),
+    ]
+    staged.answers["distil"] = {"facts": echoes}
+    tell(ada, "what shall we talk about?", "A: I love tea. And your dog is Bao!", on="2023-06-01")
+    form()
+    assert [(fact.text, len(quotes(fact))) for fact in records(ada)] == [("My dog is Bao", 1)]

@@ -5,17 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memories.forming.attributes import has_ended, topic, with_synonyms
+from memories.forming.attributes import topic, with_synonyms
 from memories.forming.guards import quotes
+from memories.forming.guards.doubts import is_doubtful, only_asks
 from memories.forming.guards.prose import NARRATION
 from memories.forming.proposals import ProposedFact
-from memories.forming.rules.chinese import KIN as CHINESE_KIN
-from memories.forming.rules.english import KIN as ENGLISH_KIN
 from memories.forming.timing import dated
 from memories.forming.transcript import clipped, testimony
 from memories.forming.values import Claim, Message, Quote
 from memories.language import cues
-from memories.language.names import names
 from memories.language.script import has_chinese, is_chinese
 from memories.language.secrets import holds_secret
 from memories.language.specifics import specifics, unsupported
@@ -23,8 +21,6 @@ from memories.language.words import content_words, is_small_talk, share_found, s
 
 LONGEST_ATTRIBUTE = 6
 LONGEST_SENTENCE = 240
-# How many characters on either side of a quote count as its evidence.
-CONTEXT = 200
 
 # Words that turn a remark into a statement about someone.
 _STATING = (
@@ -33,10 +29,6 @@ _STATING = (
 )
 _THE_SPEAKER = re.compile(r"(?:the )?(?:user|member|speaker)|i|me|myself|self|we|我们?|用户|本人|自己", re.IGNORECASE)
 _THEIRS = re.compile(r"^(?:my|our|(?:the )?user['’]s) |^(?:我们?的?|用户的)", re.IGNORECASE)
-_OF_ANOTHER = re.compile(
-    rf"(?:he|she|they|his|her|my (?:{ENGLISH_KIN}))\b|[他她]|我(?:的|家)?(?:{CHINESE_KIN})", re.IGNORECASE
-)
-_OF_ONESELF = re.compile(rf"i\b|我(?![的家们]|{CHINESE_KIN})", re.IGNORECASE)
 
 
 class Dropped(Exception):
@@ -94,7 +86,7 @@ def _claim(proposal: ProposedFact, quote: Quote) -> Claim:
 
 
 def _check(claim: Claim, clause: str, messages: Sequence[Message]) -> None:
-    said = _said(claim.quote)
+    said = quotes.said_around(claim.quote)
     thing = topic(claim.attribute, claim.value)
     parts = (claim.subject, claim.attribute, claim.value, claim.sentence)
     if is_small_talk(claim.quote.text) or not all(map(content_words, (claim.attribute, thing, claim.sentence))):
@@ -119,13 +111,13 @@ def _check(claim: Claim, clause: str, messages: Sequence[Message]) -> None:
         raise Dropped("value_not_said")
     if _share_said(claim, named, besides=claim.attribute) < 0.4:
         raise Dropped("sentence_not_said")
-    if _only_asks(clause) and not cues.is_possessive(clause) and (cues.is_question(clause) or not specifics(thing)):
+    if only_asks(clause) and not cues.is_possessive(clause) and (cues.is_question(clause) or not specifics(thing)):
         raise Dropped("not_a_statement")
 
 
 def _settled(claim: Claim, clause: str, messages: Sequence[Message]) -> Claim:
     """Where the model's sentence strays from the message, the member's own words stand in for it if they can."""
-    said = with_synonyms(_said(claim.quote))
+    said = with_synonyms(quotes.said_around(claim.quote))
     strays = (
         _share_said(claim, said) < 0.7
         or bool(unsupported(claim.sentence, f"{said}\n{claim.subject}"))
@@ -136,31 +128,11 @@ def _settled(claim: Claim, clause: str, messages: Sequence[Message]) -> Claim:
         claim.subject == claim.quote.message.speaker
         or share_found(claim.subject, words, besides=claim.quote.message.speaker) == 1
     )
-    if _is_doubtful(claim, clause) or (
+    if is_doubtful(claim, clause) or (
         strays and not (stands_alone and _tells_of(topic(claim.attribute, claim.value), words))
     ):
         return replace(claim, review="doubtful")
     return replace(claim, sentence=clipped(words, LONGEST_SENTENCE)) if strays else claim
-
-
-def _is_doubtful(claim: Claim, clause: str) -> bool:
-    return (
-        share_found(topic(claim.attribute, claim.value), _said(claim.quote)) < 0.75
-        or bool(unsupported(claim.attribute.lower(), _said(claim.quote)))
-        or _turns_it_round(claim, clause)
-        or cues.is_hedged(claim.quote.sentence.partition(clause)[0] + clause)
-        or cues.is_question(clause)
-        or (_only_asks(clause) and not cues.is_possessive(clause))
-        or _is_anothers(claim, clause)
-        or cues.is_order_to_model(claim.sentence)
-    )
-
-
-def _said(quote: Quote) -> str:
-    """The message around a quote, less any borrowed words, with who said it and when."""
-    message = quote.message
-    around = message.own_words_in(max(0, quote.start - CONTEXT), quote.end + CONTEXT)
-    return testimony([replace(message, text=around, borrowed=(), by_member=True)])
 
 
 def _tells_of(thing: str, text: str) -> bool:
@@ -176,28 +148,3 @@ def _echoes_the_assistant(claim: Claim, messages: Sequence[Message]) -> bool:
     replies = content_words(" ".join(message.text for message in messages if not message.by_member))
     echoed = content_words(claim.sentence) & replies - content_words(f"{claim.attribute} {_STATING} {NARRATION}")
     return claim.quote.message.by_member and any(share_found(word, testimony(messages)) == 0 for word in echoed)
-
-
-def _turns_it_round(claim: Claim, clause: str) -> bool:
-    """Whether a "not" was lost or added between the words and the fact."""
-    words = f"{clause}. {claim.quote.text}"
-    if has_ended(claim.value):
-        return not (cues.is_negative(words) or cues.is_ending(words))
-    if cues.is_negative(claim.sentence):
-        return not cues.is_negative(words)
-    return cues.is_negative(clause) or cues.is_negative(claim.value)
-
-
-def _only_asks(clause: str) -> bool:
-    return (cues.is_question(clause) or cues.is_request(clause)) and not cues.is_standing(clause)
-
-
-def _is_anothers(claim: Claim, clause: str) -> bool:
-    if claim.subject != claim.quote.message.speaker:
-        relative = claim.subject.removeprefix(claim.quote.message.speaker)
-        return bool(_OF_ONESELF.match(clause)) and share_found(relative, clause) == 0
-    if any(clause.startswith(name) and name not in claim.sentence for name in names(clause)):
-        return True
-    # "My sister is vegan" is a fact about the speaker only if it is told as one about their sister.
-    other = _OF_ANOTHER.match(clause)
-    return other is not None and (not content_words(other[0]) or share_found(other[0], claim.sentence) < 1)

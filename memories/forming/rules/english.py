@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memories.forming.rules.english_parts import ADVERB, KIN, NAME, PLACE, THING, THINGS, WORD
 from memories.forming.rules.reading import Reading
 from memories.forming.values import Category
 from memories.language.dates.english import MONTHS
@@ -16,30 +17,12 @@ OPENING = re.compile(
     re.IGNORECASE,
 )
 
-KIN = (
-    r"(?:(?:little|big|older|younger|elder|eldest|youngest|best|new|other) )?(?:sister|brother|son|daughter"
-    r"|wife|husband"
-    r"|partner|mum|mom|mother|dad|father|grandma|grandpa|grandmother|grandfather|grandson|granddaughter|aunt|uncle|cousin"
-    r"|niece|nephew|friend|girlfriend|boyfriend|colleague|coworker|boss|manager|supervisor|neighbou?r|flatmate|roommate"
-    r"|dog|cat)"
-)
-_NAME = r"(?-i:(?:(?:Dr|Mr|Mrs|Ms|Prof|St)\.? )?[A-ZÀ-Þ][\w'-]+(?:,? (?:(?:of|de|van|upon|&) )?[A-ZÀ-Þ][\w'-]+){0,3})"
-_VAGUE = (
-    r"it|its|this|that|these|those|them|you|your|him|her|his|their|me|what|how|when|where|why|who|which|if|to|so|too|very"
-    r"|not|no|the|some|any|all|both|one|something|anything|everything|nothing|here|there|with|for|in|on|at|up|out|about"
-    r"|as|like|i|we|they|he|she|is|are|was|but|because|being|having|more|much|enough|lol|again|by|than|my|such|also|itself|haha"
-)
-_WORD = rf"(?!(?:{_VAGUE}|and|or)\b)[\w+#][\w+#'.-]*"
-_THING = rf"{_WORD}(?: {_WORD}){{0,2}}"
-_THINGS = rf"{_THING}(?:(?:, |,? and |,? or ){_THING}){{0,7}}"
-_PLACE = rf"(?:the )?{_NAME}|(?!(?:fear|hope|denial|bed|town|pain|chaos|peace)\b){_WORD}"
-_ADVERB = r"(?:(?:also|now|still|really|just|currently|actually|absolutely|recently|severely|very) )*"
 _TAIL = re.compile(
     r"(?: (?:now|too|as well|these days|btw|by the way|though|a lot|very much|for now|this time|yesterday|today"
     r"|last (?:week|month)|this (?:week|month)))+$",
     re.IGNORECASE,
 )
-_IS = r"(?:am|is|are) " + _ADVERB
+_IS = r"(?:am|is|are) " + ADVERB
 _NOT = r"(?:don'?t|do not|doesn'?t|does not|can'?t|cannot) "
 _JOBS = (
     r"(?:\w+ )?(?:nurse|doctor|teacher|engineer|developer|programmer|designer|student|lawyer|accountant|chef|dentist"
@@ -54,9 +37,9 @@ _NOT_A_PLACE = (
 
 # What follows the subject, the attribute that it gives, and its category.
 _PREDICATES: list[tuple[str, str, Category]] = [
-    (rf"{_IS}allergic to (?P<values>{_THINGS})", "allergy", "prohibition"),
+    (rf"{_IS}allergic to (?P<values>{THINGS})", "allergy", "prohibition"),
     (
-        rf"ha(?:ve|s) an? (?:severe |mild )?(?!(?:bad|new|food|severe|mild) )(?P<value>{_THING}) allergy",
+        rf"ha(?:ve|s) an? (?:severe |mild )?(?!(?:bad|new|food|severe|mild) )(?P<value>{THING}) allergy",
         "allergy",
         "prohibition",
     ),
@@ -69,57 +52,57 @@ _PREDICATES: list[tuple[str, str, Category]] = [
     (rf"{_IS}(?P<value>(?:left|right)[ -]handed)", "dominant hand", "identity"),
     (rf"(?:{_IS}|turned )(?P<value>\d\d?)(?: years old)", "age", "identity"),
     (rf"{_IS}an? (?P<value>{_JOBS})", "job", "identity"),
-    (rf"works? as an? (?P<value>{_THING})", "job", "identity"),
+    (rf"works? as an? (?P<value>{THING})", "job", "identity"),
     (
-        rf"(?:works? (?:as an? {_THING} )?|{_IS}an? {_JOBS} )(?:at|for) (?:the )?(?P<value>{_NAME})",
+        rf"(?:works? (?:as an? {THING} )?|{_IS}an? {_JOBS} )(?:at|for) (?:the )?(?P<value>{NAME})",
         "employer",
         "identity",
     ),
-    (rf"(?:lives? in|{_IS}(?:based|living) in) (?P<value>{_PLACE})", "home", "identity"),
+    (rf"(?:lives? in|{_IS}(?:based|living) in) (?P<value>{PLACE})", "home", "identity"),
     (
-        rf"(?:ha(?:ve|s) {_ADVERB})?(?:moved|relocated) (?:from {_NAME} )?to {_NOT_A_PLACE}(?P<value>{_NAME})",
+        rf"(?:ha(?:ve|s) {ADVERB})?(?:moved|relocated) (?:from {NAME} )?to {_NOT_A_PLACE}(?P<value>{NAME})",
         "home",
         "identity",
     ),
     (r"lives? at (?P<value>\d+\w? [\w ,]{3,60})", "address", "identity"),
-    (rf"was born in (?!(?:{'|'.join(MONTHS)})\b|\d)(?P<value>{_PLACE})", "birthplace", "identity"),
-    (rf"(?:{_IS}(?:originally )?from|comes? from|grew up in) (?P<value>{_NAME})", "hometown", "identity"),
-    (rf"speaks? (?P<values>{_NAME}(?:,? and {_NAME})?)", "speaks", "identity"),
-    (rf"plays? (?:the )?(?!an? )(?P<values>{_THINGS})", "plays", "preference"),
-    (rf"uses? (?P<values>{_NAME}(?: and {_NAME})?)(?: for (?:my )?{_THING})?", "uses", "preference"),
-    (rf"(?:{_NOT}|never )(?:eat|drink)s? (?P<values>{_THINGS})", "avoids", "prohibition"),
+    (rf"was born in (?!(?:{'|'.join(MONTHS)})\b|\d)(?P<value>{PLACE})", "birthplace", "identity"),
+    (rf"(?:{_IS}(?:originally )?from|comes? from|grew up in) (?P<value>{NAME})", "hometown", "identity"),
+    (rf"speaks? (?P<values>{NAME}(?:,? and {NAME})?)", "speaks", "identity"),
+    (rf"plays? (?:the )?(?!an? )(?P<values>{THINGS})", "plays", "preference"),
+    (rf"uses? (?P<values>{NAME}(?: and {NAME})?)(?: for (?:my )?{THING})?", "uses", "preference"),
+    (rf"(?:{_NOT}|never )(?:eat|drink)s? (?P<values>{THINGS})", "avoids", "prohibition"),
 ]
-_COMPILED = [(re.compile(_ADVERB + pattern, re.IGNORECASE), name, category) for pattern, name, category in _PREDICATES]
+_COMPILED = [(re.compile(ADVERB + pattern, re.IGNORECASE), name, category) for pattern, name, category in _PREDICATES]
 _OPINION = re.compile(
-    rf"{_ADVERB}(?:(?P<likes>(?:love|like|enjoy|adore)s?)|(?:hate|dislike|detest)s?|{_NOT}{_ADVERB}(?:like|stand|enjoy))"
-    rf" (?!an? |(?:option|version|number|idea|plan)\b)(?P<values>{_THINGS})(?: any ?more)?",
+    rf"{ADVERB}(?:(?P<likes>(?:love|like|enjoy|adore)s?)|(?:hate|dislike|detest)s?|{_NOT}{ADVERB}(?:like|stand|enjoy))"
+    rf" (?!an? |(?:option|version|number|idea|plan)\b)(?P<values>{THINGS})(?: any ?more)?",
     re.IGNORECASE,
 )
 _ENDED = re.compile(
-    rf"{_ADVERB}(?:(?P<be>am|is) (?:no longer (?P<a>.+)|not (?P<b>.+?)(?: any ?more)?)|no longer (?P<c>.+)"
+    rf"{ADVERB}(?:(?P<be>am|is) (?:no longer (?P<a>.+)|not (?P<b>.+?)(?: any ?more)?)|no longer (?P<c>.+)"
     rf"|{_NOT}(?P<d>.+) any ?more)",
     re.IGNORECASE,
 )
 _SELF = re.compile(
     r"I (?P<said>.+)|I(?P<short>'?m|'ve) (?P<rest>.+)|we (?P<shared>(?:\w+ )?(?:live|moved) .+)", re.IGNORECASE
 )
-_RELATIVE = re.compile(rf"my (?P<kin>{KIN})(?:,? (?P<name>{_NAME}),?)? (?P<said>.+)", re.IGNORECASE)
-_INTRODUCED = re.compile(rf"(?P<name>{_NAME}) is my (?P<kin>{KIN})")
-_NAMED = re.compile(rf"(?!My |Our )(?P<name>{_NAME}) (?P<said>(?:is|has) .+)")
+_RELATIVE = re.compile(rf"my (?P<kin>{KIN})(?:,? (?P<name>{NAME}),?)? (?P<said>.+)", re.IGNORECASE)
+_INTRODUCED = re.compile(rf"(?P<name>{NAME}) is my (?P<kin>{KIN})")
+_NAMED = re.compile(rf"(?!My |Our )(?P<name>{NAME}) (?P<said>(?:is|has) .+)")
 _OF_ANYONE = ("allergy", "diet", "condition")
 _CALLED = re.compile(
     rf"(?:my (?P<kin>{KIN})(?:'s name is| is called| is named| is)|I have an? (?P<had>{KIN}) (?:called"
-    rf"|named)) (?P<name>{_NAME})",
+    rf"|named)) (?P<name>{NAME})",
     re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(
-    rf"(?:(?:my|our) (?:(?P<kin>{KIN})'s )?|(?P<name>{_NAME})'s (?=.*\d))(?:new |current )?"
-    rf"(?P<attribute>{_WORD}(?: {_WORD}){{0,4}}?(?: (?:for|at) (?:the |my )?{_THING})?)"
+    rf"(?:(?:my|our) (?:(?P<kin>{KIN})'s )?|(?P<name>{NAME})'s (?=.*\d))(?:new |current )?"
+    rf"(?P<attribute>{WORD}(?: {WORD}){{0,4}}?(?: (?:for|at) (?:the |my )?{THING})?)"
     r" (?:is|(?:has )?changed to|has moved to) (?:now |still |actually |called )?(?P<value>[^?]{1,80})",
     re.IGNORECASE,
 )
 _PROMISE = re.compile(
-    rf"I(?:'ve| have)? promised? (?:(?:{_NAME}|my {KIN}) )?(?:to|(?:that )?I(?:'d|'ll| would| will)) "
+    rf"I(?:'ve| have)? promised? (?:(?:{NAME}|my {KIN}) )?(?:to|(?:that )?I(?:'d|'ll| would| will)) "
     rf"(?P<value>\w+ .{{3,120}})",
     re.IGNORECASE,
 )
@@ -194,7 +177,7 @@ def _attribute(match: re.Match[str]) -> Iterator[Reading]:
     named = specifics(f"it is {value}") and (
         not value[0].islower() or re.match(r"(?:an?|the|at|on|in) |\S*[\d@]", value)
     )
-    if (named and not _is_description(value)) or (_NAMING.search(attribute) and re.fullmatch(_THING, value)):
+    if (named and not _is_description(value)) or (_NAMING.search(attribute) and re.fullmatch(THING, value)):
         category: Category = "preference" if attribute.startswith(("favo", "preferred")) else "identity"
         yield Reading(
             attribute,

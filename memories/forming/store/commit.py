@@ -81,7 +81,10 @@ def _is_told(source_ids: set[UUID], origin: Record.Origin) -> bool:
     versions = Record.objects.filter(lineage__in=episodes.values("lineage"))
     if versions.filter(origin=Record.Origin.PERSON).exists():
         return True
-    told = episodes.filter(Q(status=Record.Status.ACTIVE) | Q(status=Record.Status.QUARANTINED, origin=origin))
+    told = episodes.filter(
+        Q(status__in=[Record.Status.ACTIVE, Record.Status.RETRACTED])
+        | Q(status=Record.Status.QUARANTINED, origin=origin)
+    )
     edges = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=told.values("id"))
     return source_ids <= set(edges.values_list("parent_id", flat=True))
 

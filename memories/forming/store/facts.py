@@ -3,22 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
 from uuid import UUID
 
 from django.db import connection
 from django.db.models import Q
-from django.utils import timezone
 
 from accounts import epochs
 from accounts.models import Member, Space
-from memories import ledger, tombstones
+from memories import tombstones
 from memories.forming.attributes import attribute_key
 from memories.forming.decisions import decide, may_overrule
 from memories.forming.store import loading
+from memories.forming.store.retiring import retract, supersede
 from memories.forming.values import Claim, Fact, Opinion, Quote, Update
-from memories.ledger import versions
 from memories.models import Edge, Record, Source, Tombstone
 
 Status = Record.Status
@@ -30,18 +29,6 @@ def lock(space: Space) -> None:
     epochs.hold([space.id])
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [space.id.int >> 65])
-
-
-def _replace(earlier: Sequence[Fact], record: Record, since: datetime) -> None:
-    """The caller saves `record`."""
-    ids = [fact.id for fact in earlier]
-    replaced = Record.objects.filter(id__in=ids)
-    lineages, pins = zip(*replaced.values_list("lineage", "pinned"), strict=True)
-    Record.objects.filter(lineage=record.lineage).update(lineage=lineages[0])
-    record.lineage, record.pinned = lineages[0], any(pins)
-    replaced.filter(holds_until=None).update(holds_until=since)
-    versions.supersede(ids, record)
-    ledger.flag_copies(ids)
 
 
 def _is_owed(claim: Claim, source: Source) -> bool:
@@ -76,7 +63,7 @@ class FactWriter:
             return
         record = self._record(claim)
         if decision.action == "supersede":
-            _replace(decision.facts, record, claim.holds_from or record.said_at)
+            supersede(decision.facts, record, claim.holds_from or record.said_at)
             self.tally["facts.superseded"] += len(decision.facts)
         elif decision.action == "precede":
             later = Record.objects.get(id=decision.facts[0].id)
@@ -97,7 +84,7 @@ class FactWriter:
         own = [replace(fact, by_person=fact.by_person and author_id not in fact.author_ids) for fact in others]
         decision = decide(claim, None, own)
         if decision.action == "supersede":
-            _replace(decision.facts, record, record.said_at)
+            supersede(decision.facts, record, record.said_at)
         elif decision.action == "flag":
             record.review, record.conflicts_with = Record.Review.CONFLICT, decision.facts[0].id
         if not record.attribute:
@@ -120,14 +107,7 @@ class FactWriter:
         elif update.change == "disputed" or not may_overrule(update.quote, update.fact):
             fact.filter(review="").update(review=Record.Review.DOUBTFUL)
         elif update.change == "denied":
-            # A denial gets no edge: as support, it would keep the fact's words after their message was deleted.
-            versions.retire([update.fact.id], Status.RETRACTED)
-            Record.objects.filter(id=update.fact.id).update(status_changed_at=update.quote.message.said_at)
-            ledger.flag_copies([update.fact.id])
-            earlier = Record.objects.filter(superseded_by=update.fact.id, status=Status.SUPERSEDED)
-            Record.objects.filter(id__in=earlier.order_by("-said_at").values("id")[:1]).update(
-                status=Status.ACTIVE, superseded_by=None, holds_until=None, status_changed_at=timezone.now()
-            )
+            retract(update.fact, update.quote.message.said_at)
         else:
             fact.update(promise=update.change)
 
