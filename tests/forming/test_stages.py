@@ -121,3 +121,8 @@ def test_a_summary_is_bounded_and_keeps_its_goal():
 
 def test_a_window_of_long_messages_is_cut_to_fit_the_model():
     assert 1 <= len(transcript.window(talk(*["长" * 50_000] * 4), StagedModel())) < 4
+
+
+def test_a_copy_of_the_messages_is_no_episode():
+    story = {"narrative": "Adopted a greyhound.", "cue": "pets"}
+    assert narrate(Model(StagedModel(narrate=story)), talk("adopted a greyhound, any tips?")) is None

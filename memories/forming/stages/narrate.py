@@ -10,6 +10,7 @@ from memories.forming.guards.prose import faithful, faithful_cue, narrates
 from memories.forming.transcript import language, lines, longest_for, testimony
 from memories.forming.values import Episode, Message
 from memories.language.dates import with_dates
+from memories.language.script import sentences
 
 
 class Story(BaseModel):
@@ -23,7 +24,9 @@ def narrate(model: Model, messages: Sequence[Message]) -> Episode | None:
     shown = lines(dated, longest=longest_for(model.engine))
     story = model.ask("narrate", Story, 900, lines=shown, language=language(messages))
     evidence = testimony(messages)
-    if not (narrative := faithful(story.narrative, evidence, model.tally, narrates)):
+    narrative = faithful(story.narrative, evidence, model.tally, narrates)
+    # The messages' own words are in the index already.
+    if all(narrative[start:end].rstrip(".。!！").lower() in evidence.lower() for start, end in sentences(narrative)):
         model.tally["episodes.dropped"] += 1
         return None
     times = [message.said_at for message in messages]
