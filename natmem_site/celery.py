@@ -3,10 +3,12 @@
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 from celery import Celery
 from celery.beat import EmbeddedService, ScheduleEntry, Scheduler
 from django.conf import settings
+from django.db import DatabaseError, connection
 from kombu.exceptions import OperationalError
 
 from jobs import queue
@@ -43,6 +45,10 @@ app.set_default()
 
 
 def start_worker() -> None:
+    if not settings.REDIS_URL:
+        # This is the only worker, so whichever ran before it is dead.
+        with suppress(DatabaseError), closing(connection):
+            queue.release_running()
     # One thread more than there are lanes, so that wake-ups never queue behind long jobs.
     worker = app.WorkController(pool_cls="threads", concurrency=len(Lane) + 1, without_gossip=True, without_mingle=True)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()

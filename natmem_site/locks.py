@@ -3,6 +3,7 @@
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from django.conf import settings
 
@@ -10,7 +11,7 @@ from natmem_site.folders import StartError
 
 
 @contextmanager
-def serving(*, alone: bool) -> Iterator[None]:
+def serving(*, alone: bool) -> Iterator[IO[str]]:
     """A team's processes share the folder. A server without Redis, and a restore, need it to themselves."""
     with (settings.DATA_DIR / "server.lock").open("a+") as lock:
         try:
@@ -19,7 +20,7 @@ def serving(*, alone: bool) -> Iterator[None]:
             raise StartError(
                 f"natmem is already running on {settings.DATA_DIR}. Stop it, or name another folder in NATMEM_DATA_DIR."
             ) from None
-        yield
+        yield lock
 
 
 def is_served() -> bool:

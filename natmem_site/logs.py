@@ -5,6 +5,34 @@ import logging
 import threading
 import traceback
 from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+
+def configuration(data_dir: Path) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"wordless": {"()": "natmem_site.logs.WordlessFormatter"}},
+        "handlers": {
+            "terminal": {"class": "logging.StreamHandler", "formatter": "wordless", "level": "ERROR"},
+            "file": {
+                "class": "logging.handlers.RotatingFileHandler",
+                "filename": data_dir / "logs" / "natmem.log",
+                "maxBytes": 5_000_000,
+                "backupCount": 2,
+                "delay": True,
+                "formatter": "wordless",
+            },
+        },
+        "root": {"handlers": ["terminal", "file"], "level": "WARNING"},
+        # Django's and axes' warnings quote addresses and names as they were typed.
+        "loggers": {
+            "django": {"handlers": [], "level": "ERROR"},
+            "axes": {"level": "ERROR"},
+            "natmem_site": {"level": "INFO"},
+        },
+    }
 
 
 class WordlessFormatter(logging.Formatter):
@@ -15,6 +43,7 @@ class WordlessFormatter(logging.Formatter):
         line: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="seconds"),
             "level": record.levelname,
+            "process": record.process,
             "logger": record.name,
             "event": _without(error, record.getMessage()),
         }

@@ -1,6 +1,7 @@
 """The process that the supervisor starts: the models, with Daphne, Celery's worker, or both."""
 
 import argparse
+import logging
 import os
 import socket
 import sys
@@ -31,6 +32,7 @@ def main() -> None:
     celery.wake_workers()
     if given.jobs:
         celery.start_worker()
+    logging.getLogger("natmem_site.process").info("Started")
     if given.socket is None:
         threading.Event().wait()
 

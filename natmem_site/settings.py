@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from natmem_site import environment, folders
+from natmem_site import environment, folders, logs
 from natmem_site.postgres import cluster
 
 # A wheel carries templates/, static/ and locale/ inside this package; a checkout has them beside it.
@@ -80,6 +80,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "natmem_site.middleware.member_locale",
+    "natmem_site.operating.sign_ins.noted",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -132,8 +133,6 @@ DATABASES = {
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-FORMING = MODELS.forming or "full"
-
 REDIS_URL = environment.redis_url("NATMEM_REDIS_URL")
 # Redis's publish and subscribe stores nothing, so the words of a reply cannot reach its snapshots.
 _redis_layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
@@ -169,22 +168,4 @@ TIME_ZONE = "UTC"
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"wordless": {"()": "natmem_site.logs.WordlessFormatter"}},
-    "handlers": {
-        "terminal": {"class": "logging.StreamHandler", "formatter": "wordless", "level": "ERROR"},
-        "file": {
-            "class": "logging.handlers.RotatingFileHandler",
-            "filename": DATA_DIR / "logs" / "natmem.log",
-            "maxBytes": 5_000_000,
-            "backupCount": 2,
-            "delay": True,
-            "formatter": "wordless",
-        },
-    },
-    "root": {"handlers": ["terminal", "file"], "level": "WARNING"},
-    # Their warnings quote addresses and names as they were typed.
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "axes": {"level": "ERROR"}},
-}
+LOGGING = logs.configuration(DATA_DIR)

@@ -1,97 +1,85 @@
 """Holds the data folder, the port and the database, and starts the process that does the work again if it dies."""
 
-import logging
+import json
+import logging.config
 import os
-import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
 
-from django.conf import settings
-from django.db import DatabaseError
-
-from jobs import queue
-from natmem_site import addresses, database, locks, network, team, tls
+from natmem_site import logs
 from natmem_site.folders import StartError
-from natmem_site.postgres.attach import ensure_running, has_keeper
+from natmem_site.postgres import attach
 
-LONGEST_PAUSE = 15
+LONGEST_PAUSE = 10
 # The status with which a process asks to be started again, with new settings.
 RESTART = 75
-SCRATCH_SECONDS = 24 * 3600
 
-logger = logging.getLogger(__name__)
-
-
-def run(address: tuple[str, int] | None, *, jobs: bool) -> None:
-    """Serve pages at the address, run jobs, or both."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    team.require_redis(needed=not (address and jobs))
-    with ExitStack() as held:
-        held.enter_context(locks.serving(alone=not settings.REDIS_URL))
-        if address:
-            tls.check()
-        listener = held.enter_context(network.listen(*address)) if address else None
-        held.enter_context(database.opened())
-        team.require_same_secrets()
-        _clear_scratch()
-        arguments, variables = ["--jobs"] if jobs else [], {}
-        if address and listener:
-            reached = addresses.of(address[0], listener.getsockname()[1])
-            addresses.announce(reached)
-            arguments += ["--host", address[0], "--socket", str(listener.fileno())]
-            variables["NATMEM_URL"] = reached.lasting or reached.elsewhere
-        else:
-            print("The worker is waiting for jobs.", flush=True)
-        _keep_running(arguments, variables, listener)
+logger = logging.getLogger("natmem_site.supervisor")
 
 
-def _keep_running(arguments: list[str], variables: dict[str, str], listener: socket.socket | None) -> None:
-    pause = 0.25
+@dataclass
+class Charge:
+    """What the supervisor is handed. The numbers are open files."""
+
+    data_dir: str
+    arguments: list[str]
+    folder_lock: int
+    database_lock: int | None = None
+    socket: int | None = None
+    url: str = ""
+
+
+def supervise(charge: Charge) -> None:
+    for ending in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(ending, lambda *_: sys.exit(0))
+    logging.config.dictConfig(logs.configuration(Path(charge.data_dir)))
+    logs.catch_strays()
+    try:
+        _keep_running(charge)
+    finally:
+        if charge.database_lock is not None:
+            os.close(charge.database_lock)
+            attach.await_stop_if_last(Path(charge.data_dir))
+
+
+def _keep_running(charge: Charge) -> None:
+    pause = 0.125
     while True:
         started = time.monotonic()
-        status = _run_once(arguments, variables, listener)
-        if status != RESTART:
+        if (status := _run_once(charge)) != RESTART:
             pause = 0.25 if time.monotonic() - started > LONGEST_PAUSE else min(2 * pause, LONGEST_PAUSE)
             logger.error("natmem's process ended with status %d, and is being started again", status)
             time.sleep(pause)
 
 
-def _run_once(arguments: list[str], variables: dict[str, str], listener: socket.socket | None) -> int:
-    _keep_database()
-    if not settings.REDIS_URL:
-        with suppress(DatabaseError):
-            queue.release_running()
-    database.disconnect()
+def _run_once(charge: Charge) -> int:
     # The process ends when its standard input closes, so it cannot outlive this one.
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "natmem_site.process", *arguments],
+        [sys.executable, "-P", "-m", "natmem_site.process", *charge.arguments],
         stdin=subprocess.PIPE,
-        pass_fds=[listener.fileno()] if listener else [],
-        env=os.environ | variables,
+        pass_fds=[] if charge.socket is None else [charge.socket],
+        env=os.environ | ({"NATMEM_URL": charge.url} if charge.url else {}),
         start_new_session=True,
     ) as process:
         while process.poll() is None:
-            _keep_database()
+            if charge.database_lock is not None:
+                _keep_database(Path(charge.data_dir))
             time.sleep(0.2)
     return process.returncode
 
 
-def _keep_database() -> None:
-    if settings.EMBEDDED_DATABASE and not has_keeper(settings.DATA_DIR):
-        try:
-            ensure_running(settings.DATA_DIR)
-        except StartError as error:
-            logger.error("%s", error)
-            time.sleep(LONGEST_PAUSE)
+def _keep_database(data_dir: Path) -> None:
+    try:
+        if not attach.has_keeper(data_dir):
+            attach.ensure_running(data_dir)
+    except (StartError, OSError) as error:
+        logger.error("%s", error)
+        time.sleep(LONGEST_PAUSE)
 
 
-def _clear_scratch() -> None:
-    """What a killed process left. With Redis, recent files may be another process's."""
-    for path in settings.TEMP_DIR.iterdir():
-        with suppress(OSError):
-            if not settings.REDIS_URL or time.time() - path.stat().st_mtime > SCRATCH_SECONDS:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+if __name__ == "__main__":
+    supervise(Charge(**json.loads(sys.argv[-1])))

@@ -1,6 +1,7 @@
 """Takes a backup, while the server runs."""
 
 import json
+import logging
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +18,8 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 CHOICES = "models.json"
 
+logger = logging.getLogger(__name__)
+
 
 def take(reason: str, path: Path | None = None, passphrase: str = "") -> Path:
     """Without a path, it goes into the backup folder."""
@@ -31,6 +34,7 @@ def take(reason: str, path: Path | None = None, passphrase: str = "") -> Path:
     except OSError as error:
         where = path.parent if path else settings.BACKUP_DIR
         raise Refused(f"The backup could not be written to {where}: {error.strerror}.") from None
+    logger.info("Backup taken (%s)", reason)
     return path
 
 

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from natmem_site.operating import views
+
+urlpatterns = [
+    path("settings/sign-ins/", views.sign_in_list, name="sign-ins"),
+    path("settings/sign-ins/<uuid:sign_in_id>/end/", views.end_sign_in, name="end-sign-in"),
+    path("admin/backups/", views.backups, name="admin-backups"),
+    path("admin/models/", views.model_list, name="admin-models"),
+]

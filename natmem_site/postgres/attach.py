@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import psycopg
 from filelock import FileLock
@@ -23,12 +24,18 @@ START_SECONDS = 120
 @contextmanager
 def attached(data_dir: Path) -> Iterator[None]:
     try:
-        with (data_dir / USERS_LOCK).open("a") as users:
-            fcntl.flock(users, fcntl.LOCK_SH)
+        with using(data_dir):
             ensure_running(data_dir)
             yield
     finally:
-        _await_stop_if_last(data_dir)
+        await_stop_if_last(data_dir)
+
+
+@contextmanager
+def using(data_dir: Path) -> Iterator[IO[str]]:
+    with (data_dir / USERS_LOCK).open("a") as users:
+        fcntl.flock(users, fcntl.LOCK_SH)
+        yield users
 
 
 def ensure_running(data_dir: Path) -> None:
@@ -68,7 +75,7 @@ def _start_keeper(cluster: Cluster) -> subprocess.Popen[bytes]:
         cluster.create(programs)
     with open(os.open(cluster.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as log:  # noqa: PTH123
         return subprocess.Popen(
-            [sys.executable, "-m", "natmem_site.postgres.keeper", cluster.data_dir, programs],
+            [sys.executable, "-P", "-m", "natmem_site.postgres.keeper", cluster.data_dir, programs],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -77,7 +84,7 @@ def _start_keeper(cluster: Cluster) -> subprocess.Popen[bytes]:
         )
 
 
-def _await_stop_if_last(data_dir: Path) -> None:
+def await_stop_if_last(data_dir: Path) -> None:
     while has_keeper(data_dir):
         with (data_dir / USERS_LOCK).open("a") as users:
             if not try_lock(users):

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from natmem_site import supervisor
+from natmem_site import starting
 from natmem_site.management.base import NatmemCommand
 
 
@@ -21,4 +21,4 @@ class Command(NatmemCommand):
             raise CommandError("--port must lie between 0 and 65535.")
         if not host.strip():
             raise CommandError("--host is empty. Name an address, such as 127.0.0.1 or 0.0.0.0.")
-        supervisor.run((host, port), jobs=self.runs_jobs)
+        starting.start((host, port), jobs=self.runs_jobs)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from natmem_site import supervisor
+from natmem_site import starting
 from natmem_site.management.base import NatmemCommand
 
 
@@ -8,4 +8,4 @@ class Command(NatmemCommand):
     help = "Run the jobs of a team deployment, and serve no pages."
 
     def handle(self, **options: Any) -> None:
-        supervisor.run(None, jobs=True)
+        starting.start(None, jobs=True)

@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from django.utils import timezone
+
+from jobs.models import Job
+from natmem_site import database, doctor
+from natmem_site.management.base import NatmemCommand
+
+
+class Command(NatmemCommand):
+    help = "Check the database, disk, memory, port, models, queue, index and backups."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="as for `natmem serve`")
+        parser.add_argument("--port", type=int, default=8000, help="as for `natmem serve`")
+        parser.add_argument("--quick", action="store_true", help="do not load the models")
+        parser.add_argument("--retry", action="store_true", help="first put every failed job back in the queue")
+
+    def handle(self, *, host: str, port: int, quick: bool, retry: bool, **options: Any) -> None:
+        if not 0 <= port <= 65535:
+            raise CommandError("--port must lie between 0 and 65535.")
+        if retry:
+            with database.opened():
+                failed = Job.objects.filter(state=Job.State.FAILED)
+                failed.update(state=Job.State.WAITING, attempts=0, run_at=timezone.now())
+        styles = {"ok": self.style.SUCCESS, "warning": self.style.WARNING, "fault": self.style.ERROR}
+        faults = 0
+        for finding in doctor.examine(host, port, with_models=not quick):
+            self.stdout.write(f"{styles[finding.level](f'{finding.level:8}')} {finding.subject:11} {finding.text}")
+            if finding.remedy:
+                self.stdout.write(f"{'':20} -> {finding.remedy}")
+            self.stdout.flush()
+            faults += finding.level == "fault"
+        if faults:
+            raise CommandError(f"Faults found: {faults}.")

@@ -1,0 +1,84 @@
+"""A systemd unit or a launchd job that runs natmem as it is set up now."""
+
+import getpass
+import os
+import plistlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.conf import settings
+
+from natmem_site import folders
+
+LABEL = "local.natmem"
+# Any account on the machine can read a unit's variables.
+SECRET_ENDINGS = ("_API_KEY", "_PASSPHRASE", "DATABASE_URL", "OWNER_URL", "REDIS_URL")
+CARRIED_OVER = ("NATMEM_", "HF_ENDPOINT", "SSL_CERT_FILE", "PYTHONPATH")
+
+
+def command(arguments: Sequence[str]) -> list[str]:
+    return [sys.executable, "-P", "-m", "natmem_site", *arguments]
+
+
+def variables() -> dict[str, str]:
+    """Paths are made absolute, since a service starts in another folder."""
+    given = {name: value for name, value in os.environ.items() if name.startswith(CARRIED_OVER) and value}
+    paths = {f"NATMEM_{name}": getattr(settings, name) for name in ("DATA_DIR", "CACHE_DIR", "BACKUP_DIR")}
+    paths |= {f"NATMEM_{name}": getattr(settings, name) for name in ("TLS_CERT", "TLS_KEY") if settings.TLS_CERT}
+    models = {name: Path(value) for name, value in given.items() if name.endswith("_MODEL")}
+    paths |= {name: path.resolve() for name, path in models.items() if path.is_file()}
+    return dict(sorted((given | {name: str(path) for name, path in paths.items()}).items()))
+
+
+def secret_names() -> list[str]:
+    return [name for name in variables() if name.endswith(SECRET_ENDINGS)]
+
+
+def systemd(arguments: Sequence[str]) -> str:
+    lines = [
+        "[Unit]",
+        "Description=natmem",
+        "Wants=network-online.target",
+        "After=network-online.target",
+        f"RequiresMountsFor={_quoted(str(settings.DATA_DIR))}",
+        "",
+        "[Service]",
+        *([] if folders.is_root() else [f"User={getpass.getuser()}"]),
+        f"ExecStart={' '.join(_quoted(word).replace('$', '$$') for word in command(arguments))}",
+        *(f"Environment={_quoted(f'{name}={value}')}" for name, value in _public_variables().items()),
+        "EnvironmentFile=-/etc/natmem.env",
+        "Restart=always",
+        "RestartSec=5",
+        "# natmem stops its own processes in order, the database last.",
+        "KillMode=mixed",
+        "",
+        "[Install]",
+        "WantedBy=multi-user.target",
+    ]
+    return "\n".join(lines)
+
+
+def launchd(arguments: Sequence[str]) -> str:
+    log = str(settings.DATA_DIR / "logs" / "service.log")
+    job = {
+        "Label": LABEL,
+        "ProgramArguments": command(arguments),
+        "EnvironmentVariables": _public_variables(),
+        "RunAtLoad": True,
+        "KeepAlive": True,
+        # launchd otherwise throttles a job's use of the processor and the disk.
+        "ProcessType": "Interactive",
+        "StandardOutPath": log,
+        "StandardErrorPath": log,
+    }
+    return plistlib.dumps(job).decode()
+
+
+def _public_variables() -> dict[str, str]:
+    return {name: value for name, value in variables().items() if not name.endswith(SECRET_ENDINGS)}
+
+
+def _quoted(word: str) -> str:
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("%", "%%")
+    return f'"{escaped}"'

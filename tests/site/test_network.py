@@ -1,0 +1,156 @@
+"""The home network and HTTPS. Every connection here is to 127.0.0.1."""
+
+import os
+import plistlib
+import re
+import shlex
+import socket
+import ssl
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import httpx
+import psutil
+import pytest
+from django.conf import settings
+from django.test import override_settings
+from websockets.sync.client import connect
+
+from natmem_site import addresses, network, service, tls
+from natmem_site.folders import StartError
+from natmem_site.postgres import install
+from natmem_site.proxies import behind_proxies
+from tests.support.people import PASSWORD
+from tests.support.server import Server, eventually, natmem
+
+
+@pytest.fixture
+def laptop(monkeypatch):
+    """A machine with Wi-Fi, Docker and Avahi. Returns its addresses, by card."""
+    cards = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "wlan0": "192.168.1.20"}
+
+    def listed():
+        return {name: [SimpleNamespace(family=socket.AF_INET, address=each)] for name, each in cards.items()}
+
+    monkeypatch.setattr(psutil, "net_if_addrs", listed)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: dict.fromkeys(cards, SimpleNamespace(isup=True)))
+    monkeypatch.setattr(network, "local_name", lambda: "attic.local")
+    monkeypatch.setattr(network, "answers_to_local_name", lambda: True)
+    return cards
+
+
+@pytest.fixture(scope="module")
+def certificate(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tls")
+    request = (
+        "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=natmem -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([install.programs() / "openssl", *request.split()], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+def test_the_start_prints_the_address_for_a_phone_with_a_code_and_a_lasting_name(db, laptop, capsys):
+    addresses.announce(addresses.of("0.0.0.0", 8000))
+    printed = capsys.readouterr().out
+    assert "open http://192.168.1.20:8000/" in printed and "Bookmark http://attic.local:8000/" in printed
+    assert printed.count("█") > 100
+
+
+def test_on_loopback_no_other_address_is_offered_or_accepted(laptop):
+    assert addresses.of("127.0.0.1", 8000) == addresses.Addresses("http://127.0.0.1:8000")
+    assert network.host_names("127.0.0.1") == ["127.0.0.1"]
+
+
+def test_the_accepted_hosts_follow_the_machines_address(laptop):
+    laptop["wlan0"] = "192.168.1.77"
+    assert {"192.168.1.77", "attic.local"} <= set(network.host_names("0.0.0.0"))
+    assert "192.168.1.20" not in network.host_names("0.0.0.0")
+
+
+class SecureServer(Server):
+    def answers(self, path):
+        assert self.process.poll() is None, self.output
+        try:
+            return self.client.get(path).is_success
+        except httpx.TransportError:
+            return False
+
+
+def test_on_every_address_with_https_pages_and_sockets_work_and_checks_stay_on(ada, certificate):
+    variables = {"NATMEM_TLS_CERT": certificate / "cert", "NATMEM_TLS_KEY": certificate / "key"}
+    server, trust = (
+        SecureServer("--host", "0.0.0.0", **variables),
+        ssl.create_default_context(cafile=certificate / "cert"),
+    )
+    origin = f"https://127.0.0.1:{server.port}"
+    client = server.client = httpx.Client(base_url=origin, verify=trust, trust_env=False, timeout=60)
+    with client, server:
+        form = {"username": "Ada", "password": PASSWORD}
+        form["csrfmiddlewaretoken"] = client.get("/sign-in/").cookies[settings.CSRF_COOKIE_NAME]
+        assert client.post("/sign-in/", data=form, headers={"Origin": "https://evil.example"}).status_code == 403
+        signed_in = client.post("/sign-in/", data=form, headers={"Origin": origin})
+        assert signed_in.status_code == 302 and "max-age" in signed_in.headers["Strict-Transport-Security"]
+        assert all(cookie.secure for cookie in client.cookies.jar)
+
+        cookie = {"Cookie": f"natmem_session={client.cookies['natmem_session']}"}
+        address = f"wss://127.0.0.1:{server.port}/chat/{ada.converse('Hello')['id']}/socket/"
+        with connect(address, ssl=trust, origin=origin, additional_headers=cookie, proxy=None) as opened:
+            opened.send("nonsense")
+            eventually(lambda: "error" in opened.recv(30))
+
+        def status_as(host):
+            request = client.build_request("GET", "/sign-in/", headers={"Host": host})
+            return client.send(request).status_code
+
+        assert [status_as(host) for host in (network.local_name(), "evil.example")] == [200, 400]
+
+
+def test_a_certificate_that_cannot_be_used_is_named(certificate):
+    without_key = override_settings(TLS_CERT=certificate / "cert", TLS_KEY=certificate / "cert")
+    with without_key, pytest.raises(StartError, match="not a pair"):
+        tls.check()
+
+
+def test_the_deployment_check_is_clean_behind_a_proxy():
+    command = [sys.executable, settings.ASSETS_DIR / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
+    variables = {"NATMEM_URL": "https://natmem.example", "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True)
+    assert b"no issues (0 silenced)" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("peer", "headers", "caller", "scheme"),
+    [
+        ("127.0.0.1", {}, "127.0.0.1", "https"),
+        ("127.0.0.1", {"for": "198.51.100.1, 203.0.113.9", "proto": "https"}, "203.0.113.9", "https"),
+        ("127.0.0.1", {"for": "203.0.113.9", "proto": "http"}, "203.0.113.9", "http"),
+        ("127.0.0.1", {"for": "nonsense"}, "127.0.0.1", "https"),
+        ("203.0.113.9", {"for": "198.51.100.1", "proto": "https"}, "203.0.113.9", "http"),
+    ],
+)
+def test_only_a_trusted_proxy_is_believed(peer, headers, caller, scheme):
+    seen = {}
+
+    async def inner(scope, receive, send):
+        seen.update(scope)
+
+    sent = [(f"x-forwarded-{name}".encode(), value.encode()) for name, value in headers.items()]
+    scope = {"type": "http", "scheme": "http", "client": [peer, 1], "headers": sent}
+    with override_settings(TRUSTED_PROXIES=["127.0.0.0/8"], HTTPS=True), pytest.raises(StopIteration):
+        behind_proxies(inner)(scope, None, None).send(None)
+    assert (seen["client"][0], seen["scheme"]) == (caller, scheme)
+
+
+def test_a_systemd_unit_runs_this_natmem_on_this_folder_and_shows_no_secret():
+    done = natmem("service", "--host", "0.0.0.0", "--format", "systemd", NATMEM_BACKUP_PASSPHRASE="sesame")
+    command = shlex.split(re.search(r"ExecStart=(.*)", done.stdout)[1])
+    assert command[-5:] == ["serve", "--host", "0.0.0.0", "--port", "8000"]
+    assert subprocess.run([*command, "--help"], cwd="/", capture_output=True).returncode == 0
+    assert f'"NATMEM_DATA_DIR={settings.DATA_DIR}"' in done.stdout
+    assert "sesame" not in done.stdout + done.stderr and "NATMEM_BACKUP_PASSPHRASE" in done.stderr
+
+
+def test_a_launchd_job_keeps_natmem_alive():
+    job = plistlib.loads(service.launchd(["serve"]).encode())
+    assert job["KeepAlive"] and job["EnvironmentVariables"]["NATMEM_DATA_DIR"] == str(settings.DATA_DIR)
