@@ -1,9 +1,9 @@
 """The review queue: what forming was unsure of, what came back after a deletion, and facts in conflict."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Literal, get_args
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.utils.translation import gettext as _
 
 from accounts import audit
@@ -22,9 +22,15 @@ Status = Record.Status
 
 
 def waiting() -> QuerySet[Record]:
-    """In the spaces in force, oldest first."""
+    """In the spaces in force, oldest first. The starter model's guesses come last, or they would bury the rest."""
     undecided = Record.objects.exclude(review="").filter(status__in=[Status.ACTIVE, Status.QUARANTINED])
-    return undecided.select_related("space__project", "author").order_by("said_at", "id")
+    is_guess = Case(When(review=Record.Review.STARTER, then=1), default=0)
+    return undecided.select_related("space__project", "author").order_by(is_guess, "said_at", "id")
+
+
+def guesses() -> QuerySet[Record]:
+    """What the starter model proposed. There can be a great many."""
+    return waiting().filter(status=Status.QUARANTINED, review=Record.Review.STARTER)
 
 
 def rival(record: Record) -> Record | None:
@@ -51,7 +57,7 @@ def decide(member: Member, record: Record, choice: str) -> None:
         audit.record(f"memory.review_{choice}", member, record.id)
 
 
-def drop_all(member: Member, records: Collection[Record]) -> None:
+def drop_all(member: Member, records: Iterable[Record]) -> None:
     """Of quarantined records in the spaces in force, in one step however many they are."""
     forgetting.forget(forgetting.Target(unlearned=[each.id for each in records]), member)
 

@@ -40,7 +40,9 @@ def of_fact(space_id: UUID, text: str) -> str:
 
 def leave(digests: Iterable[str]) -> None:
     new = set(digests) - {""}
-    Tombstone.objects.bulk_create([Tombstone(digest=each) for each in new], ignore_conflicts=True)
+    # Forgotten again, a fact is barred from all that was said until now. Sorted, so that two deletions cannot deadlock.
+    rows = [Tombstone(digest=each) for each in sorted(new)]
+    Tombstone.objects.bulk_create(rows, update_conflicts=True, unique_fields=["digest"], update_fields=["created_at"])
     transaction.on_commit(lambda: copy(new), robust=True)
 
 

@@ -1,12 +1,25 @@
 from django.urls import include, path
 
-from memories.views import forgetting, records
+from memories.views import changes, forgetting, learning, lists, record, review
 
 urlpatterns = [
-    path("memory/", records.record_list, name="memories"),
-    path("memory/add/", records.add, name="add-memory"),
+    path("memory/", lists.facts, name="memories"),
+    path("memory/timeline/", lists.timeline, name="timeline"),
+    path("memory/promises/", lists.promises, name="promises"),
+    path("memory/said/", lists.said, name="said"),
+    path("memory/all/", lists.everything, name="all-memories"),
+    path("memory/review/", review.queue, name="review"),
+    path("memory/review/drop-guesses/", review.drop_guesses, name="drop-guesses"),
+    path("memory/add/", changes.add, name="add-memory"),
+    path("memory/change/", changes.change, name="change-memories"),
+    path("memory/expiry/", changes.set_expiry, name="expire-memories"),
+    path("memory/share/", changes.share, name="share-memories"),
     path("memory/forget/", forgetting.forget, name="forget-memories"),
-    path("memory/<uuid:record_id>/correct/", records.correct, name="correct-memory"),
+    path("memory/<uuid:record_id>/", record.show, name="memory"),
+    path("memory/<uuid:record_id>/correct/", changes.correct, name="correct-memory"),
+    path("memory/<uuid:record_id>/share/", changes.share, name="share-memory"),
+    path("memory/<uuid:record_id>/decide/", review.decide, name="decide-memory"),
     path("memory/<uuid:record_id>/undo/", forgetting.undo, name="undo-memory"),
+    path("settings/learning/", learning.settings, name="learning"),
     path("", include("memories.documents.urls")),
 ]

@@ -46,7 +46,7 @@ def forget(target: Target, by: Member | None) -> Fallout:
 
         fallout = Trace(target, by, enter).run()
         respect_holds(target, fallout, by)
-        remove(fallout)
+        remove(fallout, may_return=target.may_return)
     counts = {"deleted": len(fallout.deleted), "withdrawn": len(fallout.withdrawn), "records": len(fallout.records)}
     audit.record("memory.forget", by, None, **counts)
     ledger.announce_change(fallout.space_ids)

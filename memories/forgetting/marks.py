@@ -43,7 +43,7 @@ def words(text: str) -> set[str]:
     chinese = {word for run in _CHINESE.findall(plain) for word in rjieba.cut_for_search(run)}
     # 138-0013-8000 repeats 13800138000, and 12,500 repeats 12500.
     numbers = {re.sub(r"\D", "", number) for number in _GROUPED_DIGITS.findall(plain)}
-    return chinese | numbers | set(Stemmer.Stemmer("english").stemWords(_WORD.findall(plain)))
+    return chinese | numbers | set(Stemmer.Stemmer("english", 0).stemWords(_WORD.findall(plain)))
 
 
 def found_in(text: str) -> set[str]:

@@ -14,12 +14,12 @@ from memories.models import Edge, Record, Source
 Parents = dict[UUID, set[UUID]]
 
 
-def remove(fallout: Fallout) -> None:
+def remove(fallout: Fallout, *, may_return: bool = False) -> None:
     parents: Parents = defaultdict(set)
     support = Edge.objects.filter(kind__in=SUPPORT, child_id__in=fallout.records)
     for child_id, parent_id in support.values_list("child_id", "parent_id"):
         parents[child_id].add(parent_id)
-    _leave_tombstones(fallout, parents)
+    tombstones.leave(_tombstones_of_rows(fallout, parents) + ([] if may_return else _tombstones_of_words(fallout)))
     _mend_versions(fallout.records)
     trails = [*_trails_of_replies(fallout, parents), *_trails_of_echoes(fallout)]
     gone = [*fallout.deleted, *fallout.records]
@@ -37,7 +37,7 @@ def _episodes(fallout: Fallout) -> list[Record]:
     return [each for each in fallout.records.values() if each.kind == Record.Kind.EPISODE]
 
 
-def _leave_tombstones(fallout: Fallout, parents: Parents) -> None:
+def _tombstones_of_rows(fallout: Fallout, parents: Parents) -> list[str]:
     # An utterance is known by its source.
     made = [record for record in fallout.records.values() if record.kind != Record.Kind.UTTERANCE]
     untold = [
@@ -45,15 +45,17 @@ def _leave_tombstones(fallout: Fallout, parents: Parents) -> None:
         for episode in _episodes(fallout)
         if episode.id in fallout.forgotten and (not episode.superseded_by or episode.superseded_by in fallout.records)
     ]
-    tombstones.leave(
-        [
-            *map(tombstones.of_deleted, [*fallout.deleted, *(record.id for record in made)]),
-            *map(tombstones.of_withdrawn, fallout.withdrawn),
-            *(source.fingerprint for source in fallout.sources.values()),
-            *(tombstones.of_fact(fact.space_id, fact.text) for fact in made if fact.kind == Record.Kind.FACT),
-            *(tombstones.of_episode(source_id) for episode in untold for source_id in parents[episode.id]),
-        ]
-    )
+    return [
+        *map(tombstones.of_deleted, [*fallout.deleted, *(record.id for record in made)]),
+        *map(tombstones.of_withdrawn, fallout.withdrawn),
+        *(tombstones.of_episode(source_id) for episode in untold for source_id in parents[episode.id]),
+    ]
+
+
+def _tombstones_of_words(fallout: Fallout) -> list[str]:
+    facts = [record for record in fallout.records.values() if record.kind == Record.Kind.FACT]
+    messages = [source.fingerprint for source in fallout.sources.values()]
+    return messages + [tombstones.of_fact(fact.space_id, fact.text) for fact in facts]
 
 
 def _mend_versions(gone: dict[UUID, Record]) -> None:

@@ -19,6 +19,8 @@ class Target:
     with_messages: bool = False
     # Delete them wherever they lie.
     erasure: bool = False
+    # An import is being undone, and the same words may be imported again.
+    may_return: bool = False
 
 
 @dataclass

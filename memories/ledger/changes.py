@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -12,7 +11,6 @@ from accounts import audit, epochs, events
 from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import space_scope
-from memories.engines import models
 from memories.ledger.copies import spaces_with_copies
 from memories.models import Record
 
@@ -40,6 +38,6 @@ def changing(member: Member, record: Record, *, rewrites: bool = True) -> Iterat
 
 def announce_change(space_ids: Collection[UUID]) -> None:
     """After a correction or a deletion: no saved model state, and no open page, may go on showing the old words."""
-    transaction.on_commit(models().drop_states)
+    events.broadcast("drop_states")
     for space_id in space_ids:
         events.memory_changed(space_id)

@@ -14,7 +14,7 @@ from accounts.scope import space_scope
 from accounts.text import checked
 from memories import index
 from memories.forming import rules
-from memories.forming.attributes import attribute_key, holds_one_value, same_value
+from memories.forming.attributes import attribute_key, rules_out
 from memories.language.dates import find_periods
 from memories.models import Edge, Record, Source
 
@@ -75,8 +75,8 @@ def write(member: Member, fact: Record) -> Record:
 
 
 def rival_of(fact: Record) -> Record | None:
-    """The latest current fact that gives the same subject another value, where there can be only one."""
-    if not (fact.attribute and fact.lasting and holds_one_value(fact.attribute)):
+    """The latest current fact about the same subject that cannot hold beside this one."""
+    if not (fact.attribute and fact.value and fact.lasting):
         return None
     others = _current_facts(fact.space).filter(subject__iexact=fact.subject, lasting=True).exclude(id=fact.id)
     if not fact.subject:
@@ -84,7 +84,7 @@ def rival_of(fact: Record) -> Record | None:
     names = others.values_list("attribute", flat=True).distinct()
     same = [name for name in names if attribute_key(name) == attribute_key(fact.attribute)]
     in_slot = others.filter(attribute__in=same).order_by("-said_at")
-    return next((each for each in in_slot if not same_value(each.value, fact.value)), None)
+    return next((each for each in in_slot if rules_out(fact.attribute, fact.value, each.value)), None)
 
 
 def _current_facts(space: Space) -> QuerySet[Record]:

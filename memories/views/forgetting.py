@@ -1,15 +1,19 @@
 from uuid import UUID
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Refused
-from accounts.pages import MemberRequest, done, member_page, optional_id
+from accounts.pages import MemberRequest, done, go, member_page
 from accounts.scope import in_force
 from memories import forgetting, ledger
 from memories.models import Record, Source
+from memories.views.forms import chosen, current_page
 
 
 def confirmation(
@@ -18,33 +22,43 @@ def confirmation(
     """The dialog that shows what will go. It posts to the address that it came from."""
     visible = in_force().space_ids
     records = [each for each in fallout.records.values() if each.space_id in visible]
+    withdrawn = [each for each in fallout.withdrawn.values() if each.state == Source.State.LIVE]
+    unlisted = (Record.Kind.UTTERANCE, Record.Kind.SUMMARY)
+    earlier = Record.objects.filter(superseded_by__in=[each.id for each in records if not each.superseded_by])
     context = {
         "question": question,
         "verb": verb,
-        "records": [each for each in records if each.kind != Record.Kind.UTTERANCE],
+        "records": [each for each in records if each.kind not in unlisted],
         "deleted": [each for each in fallout.deleted.values() if each.kind == Source.Kind.MESSAGE],
-        "withdrawn": [each for each in fallout.withdrawn.values() if each.space_id in visible],
-        "elsewhere": sum(each.space_id not in visible for each in fallout.withdrawn.values()),
+        "withdrawn": [each for each in withdrawn if each.space_id in visible],
+        "elsewhere": sum(each.space_id not in visible for each in withdrawn),
+        "revived": earlier.filter(kind=Record.Kind.FACT, status=Record.Status.SUPERSEDED).exclude(
+            id__in=fallout.records
+        ),
     }
     return render(request, "memories/_confirm.html", context | more)
 
 
 @member_page
 def forget(request: MemberRequest) -> HttpResponse:
-    """Of the memories named by `record` in the query string."""
-    ids = [ledger.get(request.user, each).id for value in request.GET.getlist("record") if (each := optional_id(value))]
-    if not ids:
-        raise Refused(_("Choose at least one memory."))
-    target = forgetting.Target(records=ids, with_messages="with_messages" in request.POST)
-    if request.method == "POST":
-        forgetting.forget(target, request.user)
-        return done(request)
-    fallout = forgetting.preview(target, request.user)
-    return confirmation(request, fallout, _("Forget this?"), _("Forget"), may_delete_messages=True)
+    records = chosen(request)
+    target = forgetting.Target(records=[each.id for each in records], with_messages="with_messages" in request.POST)
+    if request.method != "POST":
+        question = ngettext("Forget this memory?", "Forget these memories?", len(records))
+        fallout = forgetting.preview(target, request.user)
+        return confirmation(request, fallout, question, _("Forget"), may_delete_messages=True)
+    fallout = forgetting.forget(target, request.user)
+    page, shown = current_page(request)
+    if page != "conversation":
+        messages.success(request, _("Forgotten."))
+    return go(request, reverse("memories")) if shown in fallout.records else done(request)
 
 
 @require_POST
 @member_page
 def undo(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    forgetting.forget(forgetting.Target(unlearned=[ledger.get(request.user, record_id).id]), request.user)
+    record = ledger.get(request.user, record_id)
+    if record.kind != Record.Kind.FACT:
+        raise Refused(_("Only the learning of a fact can be undone."))
+    forgetting.forget(forgetting.Target(unlearned=[record.id]), request.user)
     return done(request)

@@ -1,0 +1,103 @@
+"""The dashboard's tabs. Each is the same filters over another arrangement of the records."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+
+from accounts import projects
+from accounts.models import Project, Space
+from accounts.pages import MemberRequest, current_project, member_page, optional_id
+from accounts.scope import in_force
+from memories import listing, review
+from memories.models import Record
+from memories.views.forms import ANY, FilterForm
+from personas import roster
+
+PAGE = 50
+Arrange = Callable[[QuerySet[Record]], QuerySet[Record]]
+
+
+@member_page
+def facts(request: MemberRequest) -> HttpResponse:
+    def heading(fact: Record) -> str:
+        names = {listing.OWN: _("About you"), listing.NOTES: _("Notes")}
+        return names.get(fact.group, fact.about)  # type: ignore[attr-defined]
+
+    return _show(request, "facts", lambda records: listing.facts_by_subject(records, request.user), heading)
+
+
+@member_page
+def timeline(request: MemberRequest) -> HttpResponse:
+    month = partial(_said_on, format_name="YEAR_MONTH_FORMAT")
+    return _show(request, "timeline", lambda records: records.filter(kind=Record.Kind.EPISODE), month)
+
+
+@member_page
+def promises(request: MemberRequest) -> HttpResponse:
+    def heading(promise: Record) -> str:
+        if promise.promise != Record.Promise.OPEN:
+            return _("In the past")
+        if promise.due_at is None:
+            return _("No date")
+        return _("Overdue") if promise.due_at < timezone.now() else _("Coming up")
+
+    return _show(request, "promises", listing.promises_by_due_date, heading)
+
+
+@member_page
+def said(request: MemberRequest) -> HttpResponse:
+    return _show(request, "said", lambda records: records.filter(kind=Record.Kind.UTTERANCE), _said_on)
+
+
+@member_page
+def everything(request: MemberRequest) -> HttpResponse:
+    return _show(request, "all", lambda records: records, _said_on)
+
+
+def _said_on(record: Record, format_name: str = "DATE_FORMAT") -> str:
+    return formats.date_format(timezone.localtime(record.said_at), format_name)
+
+
+def _show(request: MemberRequest, tab: str, arrange: Arrange, heading: Callable[[Record], str]) -> HttpResponse:
+    form = FilterForm(request.GET)
+    wanted = form.as_filter()
+    spaces = _spaces(request, form.cleaned_data.get("where", ""))
+    records = arrange(listing.worth_showing(listing.matching(spaces, wanted)))
+    page = Paginator(records.prefetch_related("space__project", "author"), PAGE).get_page(request.GET.get("page"))
+    groups = [list(group) for _key, group in groupby(page, key=lambda record: heading(record).lower())]
+    with_memory = set(_in_force().values_list("persona_id", flat=True))
+    context = {
+        "tab": tab,
+        "form": form,
+        "page": page,
+        "groups": [(heading(group[0]), group) for group in groups],
+        "is_filtered": any(value for name, value in form.cleaned_data.items() if name != "q"),
+        "project": current_project(request),
+        "projects": projects.of(request.user),
+        "personas": [each for each in roster.of(request.user) if each.id in with_memory],
+        "kinds": [each for each in Record.Kind.choices if each[0] != Record.Kind.SUMMARY],
+        "statuses": [each for each in Record.Status.choices if each[0] != Record.Status.ACTIVE],
+        "categories": Record.Category.choices,
+        "to_review": review.waiting().count(),
+    }
+    return render(request, "memories/list.html", context)
+
+
+def _spaces(request: MemberRequest, where: str) -> QuerySet[Space]:
+    if where == ANY:
+        return _in_force()
+    if where:
+        return _in_force().filter(project=projects.get(request.user, optional_id(where)))
+    everyone = Q(project__kind=Project.Kind.EVERYONE, member=None, persona_id=None)
+    return _in_force().filter(Q(project=current_project(request)) | everyone)
+
+
+def _in_force() -> QuerySet[Space]:
+    return Space.objects.filter(id__in=in_force().space_ids)
