@@ -36,7 +36,7 @@ def guesses() -> QuerySet[Record]:
 def rival(record: Record) -> Record | None:
     """The current fact to show beside it."""
     if record.conflicts_with:
-        return Record.objects.filter(id=record.conflicts_with, status=Status.ACTIVE).first()
+        return Record.objects.select_related("space").filter(id=record.conflicts_with, status=Status.ACTIVE).first()
     return rival_of(record) if record.status == Status.QUARANTINED else None
 
 

@@ -83,7 +83,7 @@ def rival_of(fact: Record) -> Record | None:
         others = others.filter(author_id=fact.author_id, speaker=fact.speaker)
     names = others.values_list("attribute", flat=True).distinct()
     same = [name for name in names if attribute_key(name) == attribute_key(fact.attribute)]
-    in_slot = others.filter(attribute__in=same).order_by("-said_at")
+    in_slot = others.filter(attribute__in=same).select_related("space").order_by("-said_at")
     return next((each for each in in_slot if rules_out(fact.attribute, fact.value, each.value)), None)
 
 

@@ -1,0 +1,139 @@
+"""Changing and forgetting memories, one at a time or several at once.
+
+The calls join the router of `records`, because all the methods of one path must be in one router.
+"""
+
+from functools import partial
+from typing import Literal, Self
+from uuid import UUID
+
+from django.db import transaction
+from ninja import Field, Schema, Status
+from pydantic import model_validator
+
+from accounts import projects
+from accounts.api import ApiRequest
+from accounts.models import Member, Project
+from accounts.scope import member_scope
+from accounts.times import Moment, in_zone
+from memories import bulk, forgetting, ledger
+from memories.api.records import router
+from memories.api.schemas import Chosen, Memory
+from memories.models import Record, Source
+
+
+class Marks(Schema):
+    """What is left out stays as it is."""
+
+    status: Literal["active", "retracted"] | None = Field(None, description="`active` restores this version.")
+    pinned: bool | None = None
+    promise: Record.Promise | None = None
+    expires_at: Moment | None = Field(None, description="Null takes the expiry away.")
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self.model_fields_set - {"ids"}:
+            raise ValueError(f"give at least one of {', '.join(sorted(type(self).model_fields.keys() - {'ids'}))}")
+        return self
+
+
+class Change(Marks):
+    text: str | None = None
+
+
+class Changes(Chosen, Marks):
+    pass
+
+
+class Sharing(Schema):
+    project_id: UUID | None = Field(None, description="By default, Everyone.")
+    text: str | None = Field(None, description="Other words for the copy. Needed for anything but a fact.")
+
+
+class Sharings(Chosen):
+    project_id: UUID | None = Field(None, description="By default, Everyone.")
+
+
+class Done(Schema):
+    count: int = Field(description="How many it was done to. Those that it does not fit are passed over.")
+
+
+class Forgetting(Chosen):
+    with_messages: bool = False
+    dry_run: bool = Field(False, description="Only count what would go.")
+
+
+class Forgotten(Schema):
+    records: int
+    deleted_messages: int
+    withdrawn_messages: int
+
+
+@router.patch(
+    "/memories/{uuid:memory_id}", summary="Correct or mark a memory, and get it as it now is", response=Memory
+)
+def change_memory(request: ApiRequest, memory_id: UUID, body: Change) -> Record:
+    """New `text` makes a new version, which is returned."""
+    with member_scope(request.auth):
+        record = ledger.get(request.auth, memory_id)
+        if body.text is not None:
+            record = ledger.correct(request.auth, record, body.text)
+        return ledger.get(request.auth, _mark(request.auth, record, body).id)
+
+
+@router.patch("/memories", summary="Mark up to 1,000 memories alike", response=Done)
+def change_memories(request: ApiRequest, body: Changes) -> Done:
+    with member_scope(request.auth):
+        return Done(count=bulk.apply(request.auth, ledger.get_all(request.auth, body.ids), partial(_mark, marks=body)))
+
+
+@router.post("/memories/{uuid:memory_id}/share", summary="Give a project a copy of a fact", response=Memory)
+def share_memory(request: ApiRequest, memory_id: UUID, body: Sharing) -> Record:
+    record = ledger.get(request.auth, memory_id)
+    return ledger.share(request.auth, record, _audience(request.auth, body.project_id), body.text)
+
+
+@router.post("/memories/share", summary="Share up to 1,000 facts as they stand", response=Done)
+def share_memories(request: ApiRequest, body: Sharings) -> Done:
+    share = partial(ledger.share, project=_audience(request.auth, body.project_id))
+    with member_scope(request.auth):
+        return Done(count=bulk.apply(request.auth, ledger.get_all(request.auth, body.ids), share))
+
+
+@router.delete("/memories/{uuid:memory_id}", summary="Forget a memory, in every version", response={204: None})
+def forget_memory(request: ApiRequest, memory_id: UUID, with_messages: bool = False) -> Status[None]:
+    """The messages behind it are withdrawn from memory. `with_messages` deletes them too."""
+    forget_memories(request, Forgetting(ids=[memory_id], with_messages=with_messages, dry_run=False))
+    return Status(204, None)
+
+
+@router.post("/memories/forget", summary="Forget up to 1,000 memories, or count what would go", response=Forgotten)
+def forget_memories(request: ApiRequest, body: Forgetting) -> Forgotten:
+    with member_scope(request.auth):
+        ids = [record.id for record in ledger.get_all(request.auth, body.ids)]
+        target = forgetting.Target(records=ids, with_messages=body.with_messages)
+        fallout = (forgetting.preview if body.dry_run else forgetting.forget)(target, request.auth)
+    return Forgotten(
+        records=len(fallout.records),
+        deleted_messages=sum(each.kind == Source.Kind.MESSAGE for each in fallout.deleted.values()),
+        withdrawn_messages=sum(each.state == Source.State.LIVE for each in fallout.withdrawn.values()),
+    )
+
+
+def _audience(member: Member, project_id: UUID | None) -> Project:
+    return projects.get(member, project_id or projects.everyone(member.workspace_id).id)
+
+
+@transaction.atomic
+def _mark(member: Member, record: Record, marks: Marks) -> Record:
+    if marks.status == Record.Status.ACTIVE:
+        record = ledger.restore(member, record)
+    if marks.pinned is not None:
+        record = ledger.pin(member, record, marks.pinned)
+    if marks.promise:
+        record = ledger.set_promise(member, record, marks.promise)
+    if "expires_at" in marks.model_fields_set:
+        record = ledger.set_expiry(member, record, marks.expires_at and in_zone(marks.expires_at, member.zone))
+    if marks.status == Record.Status.RETRACTED:
+        record = ledger.retract(member, record)
+    return record
