@@ -17,6 +17,7 @@ urlpatterns = [
     re_path(r"^mcp/?$", mcp.endpoint),
     path("", include("accounts.urls")),
     path("", include("chat.urls")),
+    path("", include("chat.why_urls")),
     path("", include("memories.urls")),
     path("", include("imports.urls")),
     path("", include("privacy.urls")),

@@ -11,7 +11,7 @@ WITHOUT_CONTENT = {
     "accounts_member": {"name", "password", "language", "time_zone", "theme", "never_learn"},
     "accounts_token": {"label", "digest"},
     "privacy_invitation": {"digest"},
-    "natmem_site_signin": {"device", "address", "session_key"},
+    "natmem_site_signin": {"session_id", "browser", "system"},
     # Read across spaces: ids, kinds and hashes.
     "jobs_job": {"kind", "lane", "state", "error"},
     "memories_edge": {"kind"},
