@@ -1,0 +1,53 @@
+"""Leaves no upload lying about, and nothing of a member who is erased."""
+
+import shutil
+import time
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts.models import Member
+from accounts.scope import member_scope
+from imports import running, uploads
+from imports.models import UNFINISHED, Import
+
+State = Import.State
+# How long an import waits for its member, or for a job that has stopped, before it is cancelled.
+WAITS = timedelta(days=1)
+WAITS_PAUSED = timedelta(days=30)
+# A folder appears a moment before its row is committed.
+GRACE_SECONDS = 10
+
+
+def erase(member_id: UUID) -> None:
+    """In a scope that holds the member's personal space."""
+    Import.objects.filter(member_id=member_id).delete()
+    for folder in uploads.root().glob(f"{member_id}_*"):
+        uploads.remove_on_commit(folder)
+
+
+def sweep_uploads() -> None:
+    for folder in uploads.root().glob("*_*"):
+        with suppress(FileNotFoundError):
+            if time.time() - folder.stat().st_mtime > GRACE_SECONDS and not _is_needed(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_needed(folder: Path) -> bool:
+    try:
+        member_id, import_id = map(UUID, folder.name.split("_"))
+        member = Member.objects.get(id=member_id)
+    except (ValueError, Member.DoesNotExist):
+        return False
+    with member_scope(member):
+        run = Import.objects.filter(id=import_id, state__in=UNFINISHED).first()
+    if run is None:
+        return False
+    if run.changed_at > timezone.now() - (WAITS_PAUSED if run.state in (State.PAUSED, State.RUNNING) else WAITS):
+        return True
+    with suppress(running.Stopped), running.locked(member, run.id, run.state) as abandoned:
+        abandoned.state = State.CANCELLED
+    return True

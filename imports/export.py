@@ -1,0 +1,146 @@
+"""A member's own export: JSON Lines that `natmem import` reads back whole. docs/importing.md describes the format.
+
+It holds the member's own spaces and, of shared ones, only what the member said or added there.
+"""
+
+import base64
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO, Any
+from uuid import UUID
+
+from django.db.models import Min, Q, QuerySet
+from django.utils import timezone
+
+from accounts import audit
+from accounts.models import Member, Space
+from accounts.scope import member_scope
+from chat import titles
+from chat.models import Conversation
+from imports import items
+from imports.readers import natmem
+from imports.storing.belongings import settings_of
+from memories.documents import library
+from memories.models import Edge, Record, Source
+from personas.models import Persona
+from personas.sheet import Sheet
+
+KINDS = (Record.Kind.FACT, Record.Kind.EPISODE, Record.Kind.SUMMARY)
+
+
+def file_name() -> str:
+    return f"natmem-{timezone.localdate()}.jsonl"
+
+
+def write(member: Member, file: IO[bytes]) -> None:
+    file.writelines(lines(member))
+
+
+def lines(member: Member) -> Iterator[bytes]:
+    """No transaction stays open between two pieces, so a slow download holds nothing up."""
+    with member_scope(member):
+        audit.record("member.export", member, member.id)
+        settings = items.Settings(**settings_of(member))
+        talk = Conversation.objects.exclude(kind=Conversation.Kind.TEMPORARY).order_by("created_at")
+        documents = library.listed().filter(Q(space__member=member) | Q(source__author=member))
+        lineages = _records(member).values("lineage").annotate(first=Min("said_at")).order_by("first")
+        parts: list[tuple[Callable[[Member, Sequence[UUID]], Iterator[items.Item]], list[UUID], int]] = [
+            (_personas, list(Persona.objects.filter(owner=member).values_list("id", flat=True)), 20),
+            (_conversations, list(talk.values_list("id", flat=True)), 20),
+            (_documents, list(documents.values_list("pk", flat=True)), 1),
+            (_memories, [row["lineage"] for row in lineages], 200),
+        ]
+    header = {natmem.HEADER: natmem.VERSION, "member": member.name, "time": timezone.now().isoformat()}
+    yield json.dumps(header, ensure_ascii=False).encode() + b"\n" + _line(settings)
+    for load, ids, at_once in parts:
+        for start in range(0, len(ids), at_once):
+            with member_scope(member):
+                piece = b"".join(map(_line, load(member, ids[start : start + at_once])))
+            yield piece
+
+
+def _line(item: items.Item) -> bytes:
+    return item.model_dump_json().encode() + b"\n"
+
+
+def _place(space: Space) -> items.Place:
+    return items.Place.model_validate(
+        {"project_kind": space.project.kind, "project": space.project.name, "persona": space.persona_id}
+    )
+
+
+def _sources(member: Member) -> QuerySet[Source]:
+    return Source.objects.filter(Q(space__member=member) | Q(author=member))
+
+
+def _records(member: Member) -> QuerySet[Record]:
+    return Record.objects.filter(Q(space__member=member, kind__in=KINDS) | Q(author=member, kind=Record.Kind.FACT))
+
+
+def _personas(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
+    for persona in Persona.objects.filter(id__in=ids):
+        picture = base64.b64encode(persona.picture).decode()
+        yield items.Persona(id=persona.id, sheet=Sheet.model_validate(persona), picture=picture)
+
+
+def _conversations(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
+    logs = defaultdict(list)
+    for source in _sources(member).filter(conversation_id__in=ids, kind=Source.Kind.MESSAGE).order_by("position"):
+        fields = {name: getattr(source, name) for name in ("role", "text", "speaker", "state", "off_record")}
+        distilled = source.forming == Source.Forming.DONE
+        logs[source.conversation_id].append(
+            items.Message(id=str(source.id), time=source.said_at, distilled=distilled, **fields)
+        )
+    rows: Any = titles.with_titles(Conversation.objects.filter(id__in=logs).select_related("space__project"))
+    for conversation in rows.order_by("created_at"):
+        yield items.Conversation(
+            id=str(conversation.id),
+            title=conversation.title or "",
+            messages=logs[conversation.id],
+            place=_place(conversation.space),
+            persona=conversation.persona_id,
+            pinned=member.id in conversation.pinned_by,
+            archived=member.id in conversation.archived_by,
+            distill=conversation.distill,
+        )
+
+
+def _documents(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
+    for document in library.listed().filter(pk__in=ids):
+        yield items.Document(
+            id=document.pk,
+            place=_place(document.space),
+            name=document.name,
+            version=document.version,
+            time=document.source.said_at,
+            sections=[items.Section(**vars(section)) for section in library.sections_of(document)],
+        )
+
+
+def _memories(member: Member, lineages: Sequence[UUID]) -> Iterator[items.Item]:
+    records = list(
+        _records(member).filter(lineage__in=lineages).select_related("space__project").order_by("created_at")
+    )
+    ids = [record.id for record in records]
+    made_from = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=ids).order_by("id"))
+    exported = set(_sources(member).filter(id__in={edge.parent_id for edge in made_from}).values_list("id", flat=True))
+    links: dict[tuple[UUID, str], list[Any]] = defaultdict(list)
+    for edge in made_from:
+        if edge.parent_id in exported:
+            links[edge.child_id, edge.kind].append(items.Link(id=edge.parent_id, start=edge.start, end=edge.end))
+    own_spaces = Space.objects.filter(member=member).values("id")
+    for edge in Edge.objects.filter(parent_id__in=ids, child_space_id__in=own_spaces):
+        links[edge.parent_id, f"to {edge.kind}"].append(edge.child_id)
+    versions = defaultdict(list)
+    for record in records:
+        linked = {
+            "in_conversation": record.conversation_id is not None,
+            "made_from": links[record.id, Edge.Kind.MADE_FROM],
+            "shown_to": links[record.id, f"to {Edge.Kind.SHOWN}"],
+            "primed": links[record.id, f"to {Edge.Kind.PRIMED}"],
+        }
+        own = {name: getattr(record, name) for name in items.Version.model_fields.keys() - linked.keys()}
+        versions[record.lineage, record.space].append(items.Version.model_validate(own | linked))
+    for (_lineage, space), found in versions.items():
+        yield items.Memory(place=_place(space), versions=found)

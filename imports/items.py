@@ -1,0 +1,205 @@
+"""What readers make of a file, whatever its format. natmem's own export is these items, one to a line."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+from uuid import UUID
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    TypeAdapter,
+    model_validator,
+)
+
+from accounts.text import LONGEST_NAME
+from chat.messages import LONGEST_LOGGED
+from chat.titles import LONGEST_TITLE
+from memories.documents.decoding import storable
+from memories.ledger import LONGEST_FACT
+from memories.models import Record
+from personas.sheet import Sheet
+
+
+def _plausible(moment: datetime) -> datetime:
+    if not 1000 < moment.year < 8999:
+        raise ValueError("the year is out of range")
+    return moment.astimezone(UTC)
+
+
+def _one_line(longest: int) -> AfterValidator:
+    return AfterValidator(lambda text: " ".join(text.split())[:longest])
+
+
+_STORABLE = BeforeValidator(lambda text: storable(text) if isinstance(text, str) else text)
+Text = Annotated[str, _STORABLE]
+Name = Annotated[Text, _one_line(LONGEST_NAME)]
+Title = Annotated[Text, _one_line(LONGEST_TITLE)]
+Time = Annotated[AwareDatetime, AfterValidator(_plausible)]
+Role = Literal["user", "assistant"]
+Offset = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Place(BaseModel):
+    """Where something lay in the natmem that exported it."""
+
+    project_kind: Literal["personal", "everyone", "named"]
+    project: Name = ""
+    # A persona that keeps its own memory.
+    persona: UUID | None = None
+
+
+class Message(BaseModel):
+    id: Text = ""
+    role: Role
+    text: Annotated[str, Field(max_length=LONGEST_LOGGED), _STORABLE]
+    speaker: Name = ""
+    time: Time | None = None
+    state: Literal["live", "withdrawn", "expired"] = "live"
+    off_record: bool = False
+    distilled: bool = False
+
+
+class Conversation(BaseModel):
+    type: Literal["conversation"] = "conversation"
+    # Lasts from one export to the next. Without one, a conversation is known by its words.
+    id: Text = ""
+    # Tells apart conversations with the same words, but may recur in another file.
+    label: Text = ""
+    title: Title = ""
+    messages: list[Message]
+    place: Place | None = None
+    persona: UUID | None = None
+    pinned: bool = False
+    archived: bool = False
+    distill: bool = True
+    # How many messages were left out because nothing says whose they are.
+    unattributed: Annotated[int, Field(exclude=True, le=10**6)] = 0
+
+    @model_validator(mode="after")
+    def _exported_messages_have_ids(self) -> Self:
+        for message in self.messages if self.place else []:
+            message.id = str(UUID(message.id))
+        return self
+
+
+class Fact(BaseModel):
+    """An entry of a memory list."""
+
+    type: Literal["fact"] = "fact"
+    text: Annotated[str, Field(max_length=LONGEST_FACT), _STORABLE]
+    time: Time | None = None
+
+
+class Link(BaseModel):
+    """A message or document, and the stretch of it that is meant."""
+
+    id: UUID
+    start: Offset | None = None
+    end: Offset | None = None
+
+
+class Version(BaseModel):
+    """A record. Up to `superseded_by`, the fields are the model's own."""
+
+    kind: Literal["fact", "episode", "summary"]
+    status: Record.Status
+    origin: Record.Origin
+    text: Text
+    said_at: Time
+    role: Role = "user"
+    speaker: Name = ""
+    cue: Text = ""
+    start: Offset = 0
+    subject: Text = ""
+    attribute: Text = ""
+    value: Text = ""
+    category: Record.Category | Literal[""] = ""
+    tags: list[Text] = []
+    importance: FiniteFloat = 0.5
+    lasting: bool = True
+    self_view: bool = False
+    holds_from: Time | None = None
+    holds_until: Time | None = None
+    promise: Record.Promise | Literal[""] = ""
+    due_at: Time | None = None
+    expires_at: Time | None = None
+    pinned: bool = False
+    status_changed_at: Time | None = None
+    review: Record.Review | Literal[""] = ""
+
+    superseded_by: UUID | None = None
+    conflicts_with: UUID | None = None
+    id: UUID
+    in_conversation: bool = False
+    made_from: list[Link] = []
+    # The replies that were shown it, so that forgetting it still reaches their echoes.
+    shown_to: list[UUID] = []
+    primed: list[UUID] = []
+
+
+LINKS = {"superseded_by", "conflicts_with", "id", "in_conversation", "made_from", "shown_to", "primed"}
+
+
+class Memory(BaseModel):
+    """A memory of natmem's own, in all its versions."""
+
+    type: Literal["memory"] = "memory"
+    place: Place
+    versions: Annotated[list[Version], Field(min_length=1)]
+
+
+class Section(BaseModel):
+    text: Text
+    heading: Text = ""
+    page: Offset | None = None
+
+
+class Document(BaseModel):
+    type: Literal["document"] = "document"
+    id: UUID
+    place: Place
+    name: Title
+    version: Offset = 1
+    time: Time
+    sections: list[Section]
+
+
+class Persona(BaseModel):
+    type: Literal["persona"] = "persona"
+    id: UUID
+    sheet: Sheet
+    # Base64.
+    picture: str = ""
+
+
+class Settings(BaseModel):
+    type: Literal["settings"] = "settings"
+    call_me: Text = ""
+    reply_language: Text = ""
+    standing: Text = ""
+    time_zone: Text = "UTC"
+    language: Text = ""
+    theme: Text = ""
+    ask_first: bool = False
+    learning_paused: bool = False
+    never_learn: list[Name] = []
+
+
+class LeftOut(BaseModel):
+    """Something that will not be imported, and why."""
+
+    reason: str
+    name: Title = ""
+    # A file is passed over, as an export's pictures are, or is unreadable. What it holds is skipped, or fails, or is
+    # known: here already, or forgotten.
+    outcome: Literal["passed_over", "unreadable", "skipped", "failed", "known"] = "skipped"
+    # Anything but a conversation.
+    is_memory: bool = False
+
+
+Item = Conversation | Fact | Memory | Document | Persona | Settings
+ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type")])

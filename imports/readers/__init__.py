@@ -1,0 +1,147 @@
+"""One reader for each format, and the choice among them, which goes by content alone.
+
+A reader is a module with a NAME, `recognises(entry, context)` and `read(entry, context)`. An entry is one value of a
+JSON file, or the whole of a text file.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any, Protocol
+
+from django.utils.translation import gettext as _
+from pydantic import ValidationError
+
+from chat.messages import LONGEST_LOGGED
+from imports.items import Conversation, Item, LeftOut
+from imports.readers import (
+    chatgpt,
+    claude,
+    claude_memories,
+    json_stream,
+    lines,
+    mem0,
+    natmem,
+    open_webui,
+    open_webui_memories,
+    openai_messages,
+    sharegpt,
+    sillytavern,
+    strings,
+    table,
+    talk,
+    transcript,
+)
+from imports.readers.context import Context, Foreign, Unreadable
+from memories.documents.decoding import as_text, is_binary
+
+
+class Reader(Protocol):
+    NAME: str
+
+    def recognises(self, entry: Any, context: Context) -> bool: ...
+
+    def read(self, entry: Any, context: Context) -> Iterator[Item | LeftOut]: ...
+
+
+CHATS: list[Reader] = [natmem, chatgpt, claude, open_webui, sillytavern, sharegpt, openai_messages]
+MEMORIES: list[Reader] = [mem0, claude_memories, open_webui_memories, strings]
+TEXTS: list[Reader] = [table, transcript, lines]
+# A file is foreign if none of its first entries is recognised.
+TRIED_ENTRIES = 50
+LARGEST_TEXT = 32_000_000
+_JSON = re.compile(
+    r'[\s\ufeff]*(?:\{\s*(?:["}\']|/[/*]|$)|\[\s*(?:[\[\]{"]|/[/*]|null|$|-?[\d.]+\s*[,\]]\s*(?:[\d\[{"n]|$)))'
+)
+# What comes along when text is copied from a chat, a web page or a terminal.
+_ABOVE_JSON = re.compile(r"(?:\s*(?:```|//|#).*\n)*")
+_FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.S)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+Found = Iterator[tuple[str, Item | LeftOut]]
+
+
+def read(file: IO[bytes], context: Context) -> Found:
+    """Each item of the file, with the name of its format."""
+    text = as_text(file)
+    opening = text.read(4096)
+    text.seek(0)
+    if is_binary(opening) or opening.startswith("%PDF") or re.match(r"\s*<[!?a-zA-Z]", opening):
+        raise Foreign(_("It is not a chat export or a list of memories. PDF, Word and HTML files go under Documents."))
+    above = _ABOVE_JSON.match(opening).end()  # type: ignore[union-attr]
+    if _JSON.match(opening, above):
+        text.read(above)
+        yield from _read_json(text, context, opening.count("\n", 0, above))
+    else:
+        yield from _read_text(text, context)
+
+
+def is_plain_lines(text: str, context: Context) -> bool:
+    """Pasted text that is neither a table nor a transcript is meant as a list, whatever it looks like."""
+    return _reader_of(text, context, [table, transcript]) is None
+
+
+def _read_text(file: IO[str], context: Context) -> Found:
+    text = file.read(LARGEST_TEXT + 1)
+    if len(text) > LARGEST_TEXT:
+        raise Unreadable(_("A text file can have %(limit)s characters. Split it.") % {"limit": f"{LARGEST_TEXT:,}"})
+    text = _COLOUR.sub("", fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
+    if not text.strip():
+        raise Foreign(_("The file is empty."))
+    reader = lines if context.as_list else _reader_of(text, context, TEXTS)
+    if reader in (None, lines) and not context.as_list and table.looks_like_one(text):
+        raise Foreign(_("No column of this table is named “memory”, “fact”, “text” or “content”. Rename one."))
+    if reader is None:
+        raise Foreign(
+            _("The text is neither “Name: text” lines nor a list. To keep each line as a memory, start it with “- ”.")
+        )
+    yield from _read_entry(reader, text, context, "")
+
+
+def _read_json(file: IO[str], context: Context, lines_above: int) -> Found:
+    entries, first = json_stream.entries(file, lines_above), []
+    for entry in islice(entries, TRIED_ENTRIES):
+        first.append(entry)
+        if usual := _reader_of(entry, context):
+            break
+    else:
+        raise _foreign_json(first)
+    for number, entry in enumerate(chain(first, entries), 1):
+        # An entry that lacks its format's marks is still that format's to judge.
+        reader = (
+            usual if usual is natmem else _reader_of(entry, context, CHATS if usual in CHATS else MEMORIES) or usual
+        )
+        yield from _read_entry(reader, entry, context, _("entry %(number)d") % {"number": number})
+
+
+def _reader_of(entry: Any, context: Context, readers: list[Reader] = CHATS + MEMORIES) -> Reader | None:
+    return next((each for each in readers if each.recognises(entry, context)), None)
+
+
+def _foreign_json(entries: list[Any]) -> Unreadable:
+    if not any(any(each.values()) if isinstance(each, dict) else each for each in entries):
+        return Foreign(_("The file holds no conversations or memories."))
+    if damaged := next((each for each in entries if isinstance(each, Unreadable)), None):
+        return damaged
+    if talk.as_dict(entries[0]).keys() & {"first_mes", "spec_version"}:
+        return Foreign(_("This is a character card. Import it on the Personas page."))
+    return Foreign(_("The JSON is in no format that natmem knows."))
+
+
+def _read_entry(reader: Reader, entry: Any, context: Context, place: str) -> Found:
+    failure = ""
+    try:
+        for item in () if isinstance(entry, Unreadable) else reader.read(entry, context):
+            if isinstance(item, LeftOut):
+                item.name = item.name or place
+            yield reader.NAME, item
+            for _message in range(item.unattributed if isinstance(item, Conversation) else 0):
+                reason = _("A message has no role that natmem knows. The rest of its conversation comes in.")
+                yield reader.NAME, LeftOut(reason=reason, name=place, is_memory=True)
+    except (AttributeError, TypeError, KeyError, IndexError, ValueError, RecursionError) as error:
+        failure = _("It is damaged: a part is missing, or is not what its format has there.")
+        if isinstance(error, ValidationError) and "too_long" in error.errors()[0]["type"]:
+            failure = _("A message is over the limit of %(limit)s characters.") % {"limit": f"{LONGEST_LOGGED:,}"}
+    if isinstance(entry, Unreadable):
+        failure = str(entry)
+    if failure:
+        yield reader.NAME, LeftOut(reason=failure, name=place, outcome="failed", is_memory=reader in MEMORIES)

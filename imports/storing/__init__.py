@@ -1,0 +1,34 @@
+"""Judges what is new in an item. The preview and the import ask the same question, so they agree."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from imports.items import Item, LeftOut
+from imports.storing import belongings, records, talk
+from imports.storing.target import Plan, Target
+from imports.tally import Tally
+
+PLANNERS: dict[str, Callable[[Any, Target], Plan | LeftOut]] = {
+    "conversation": talk.plan,
+    "fact": records.plan_fact,
+    "memory": records.plan_memory,
+    "document": belongings.plan_document,
+    "persona": belongings.plan_persona,
+    "settings": belongings.plan_settings,
+}
+
+
+def plan(item: Item, target: Target) -> Plan | LeftOut:
+    return PLANNERS[item.type](item, target)
+
+
+def count(outcome: Plan | LeftOut, tally: Tally) -> None:
+    if isinstance(outcome, LeftOut):
+        tally.leave_out(outcome)
+        return
+    tally.add(outcome.new)
+    for _message in range(outcome.forgotten_messages):
+        reason = _("The message was deleted here, and stays so. The rest of its conversation came in.")
+        tally.leave_out(LeftOut(reason=reason, outcome="known", is_memory=True))

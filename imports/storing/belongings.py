@@ -1,0 +1,85 @@
+"""Stores the rest of natmem's own export: documents, personas and settings."""
+
+import base64
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from accounts import audit, preferences, projects, spaces
+from accounts.models import Member
+from chat import instructions
+from imports import fingerprints, items
+from imports.models import Addition
+from imports.storing.target import Plan, Target, forgotten
+from imports.tally import Tally
+from memories import tombstones
+from memories.documents import library
+from memories.documents.sections import Section
+from personas import pictures
+from personas.models import Persona
+
+INSTRUCTIONS = ("call_me", "reply_language", "standing")
+PREFERENCES = ("time_zone", "language", "theme", "ask_first", "learning_paused", "never_learn")
+
+
+def _known(reason: str) -> items.LeftOut:
+    return items.LeftOut(reason=reason, outcome="known", is_memory=True)
+
+
+def plan_document(item: items.Document, target: Target) -> Plan | items.LeftOut:
+    namesakes = library.listed().filter(name__iexact=item.name, space__member=target.member)
+    if target.exported_sources([item.id]) or namesakes.filter(space__project=target.project_of(item.place)).exists():
+        return _known(_("A document of that name is already here."))
+    if target.deleted([item.id]):
+        return forgotten(is_memory=True)
+
+    def store() -> Addition:
+        sections = [Section(each.text, each.heading, each.page) for each in item.sections]
+        fields = {"said_at": item.time, "fingerprint": fingerprints.of_exported(target.member.id, item.id)}
+        document = library.store(
+            target.member, target.space_of(item.place), item.name, sections, item.version, **fields
+        )
+        return Addition(source_ids=[document.pk])
+
+    return Plan(Tally(documents=1), store)
+
+
+def plan_persona(item: items.Persona, target: Target) -> Plan | items.LeftOut:
+    new_id = target.new_persona_id(item.id)
+    if target.persona_of(item.id):
+        return _known(_("The persona is already here."))
+    if tombstones.among([tombstones.of_deleted(item.id), tombstones.of_deleted(new_id)]):
+        return forgotten(is_memory=True)
+
+    def store() -> Addition:
+        space = spaces.own_space(target.member, projects.get(target.member))
+        picture = pictures.avatar(pictures.load(base64.b64decode(item.picture))) if item.picture else b""
+        item.sheet.onto(Persona(id=new_id, space=space, owner=target.member, picture=picture)).save(force_insert=True)
+        audit.record("persona.import", target.member, new_id)
+        return Addition(persona_id=new_id)
+
+    return Plan(Tally(personas=1), store)
+
+
+def settings_of(member: Member) -> dict[str, Any]:
+    said = instructions.of(member)
+    return {name: getattr(said, name) for name in INSTRUCTIONS} | {name: getattr(member, name) for name in PREFERENCES}
+
+
+def plan_settings(item: items.Settings, target: Target) -> Plan | items.LeftOut:
+    """Only what the member has not set here is taken over."""
+    member, unset = target.member, items.Settings()
+    now = settings_of(member)
+    then = {name: getattr(item, name) if value == getattr(unset, name) else value for name, value in now.items()}
+    if then == now:
+        return _known(_("Your settings here stay as they are."))
+
+    def store() -> Addition:
+        instructions.save(member, *(then[name] for name in INSTRUCTIONS))
+        preferences.set_locale(member, then["language"], then["time_zone"])
+        preferences.set_theme(member, then["theme"])
+        learning = {name: then[name] for name in ("ask_first", "learning_paused", "never_learn")}
+        Member.objects.filter(id=member.id).update(**learning)
+        return Addition()
+
+    return Plan(Tally(settings=1), store)

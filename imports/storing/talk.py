@@ -1,0 +1,147 @@
+"""Stores a conversation, or what is new in it."""
+
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from accounts.scope import space_scope
+from chat import conversations, messages, titles
+from chat.models import Conversation
+from imports import fingerprints, items
+from imports.models import Addition
+from imports.storing.target import Plan, Target, already_here, forgotten
+from imports.tally import Talk, Tally
+from memories import sources, tombstones
+from memories.language.secrets import mask
+from memories.models import Source
+from personas.built_in import EVERYDAY
+
+RECENT = timedelta(days=90)
+# Only an import that distils everything reaches a message without a date.
+BEGINNING = datetime(1000, 1, 2, tzinfo=UTC)
+SLICE = 500
+New = list[tuple[items.Message, str]]
+
+
+def plan(item: items.Conversation, target: Target) -> Plan | items.LeftOut:
+    marks = fingerprints.marks(item)
+    prints = [fingerprints.keyed(target.member.id, mark) for mark in marks]
+    gone = tombstones.among(prints)
+    if item.place:
+        home, here = _find_exported(item, prints, gone, target)
+    elif item.id:
+        home, here = _find_by_id(prints, target)
+    else:
+        home, here = _find_by_words(marks, prints, gone, target)
+    new = [pair for pair in zip(item.messages, prints, strict=True) if pair[1] not in here and pair[1] not in gone]
+    if not new:
+        return already_here(is_memory=False) if here else forgotten(is_memory=False)
+    times = [message.time for message, _print in new if message.time]
+    tally = Tally(
+        conversations=home is None,
+        messages=len(new),
+        earliest=min(times, default=None),
+        latest=max(times, default=None),
+        recent_talk=_talk(item, new, timezone.now() - RECENT),
+        all_talk=_talk(item, new, BEGINNING),
+    )
+    # A title can repeat what was forgotten.
+    return Plan(tally, partial(_store, item, new, home, "" if gone else item.title, target), len(gone - here))
+
+
+def _find_by_id(prints: list[str], target: Target) -> tuple[UUID | None, set[str]]:
+    found = dict(target.sources().filter(fingerprint__in=prints).values_list("fingerprint", "conversation_id"))
+    return next(iter(found.values()), None), set(found)
+
+
+def _find_exported(
+    item: items.Conversation, prints: list[str], gone: set[str], target: Target
+) -> tuple[UUID | None, set[str]]:
+    """This may be the natmem that exported it, where its messages and their tombstones go by their first ids."""
+    by_id = {UUID(message.id): each for message, each in zip(item.messages, prints, strict=True)}
+    found = target.exported_sources(by_id)
+    since = {tombstones.of_withdrawn(UUID(each.id)): UUID(each.id) for each in item.messages if each.state == "live"}
+    gone.update(by_id[each] for each in target.deleted(by_id) | {since[each] for each in tombstones.among(since)})
+    own = Conversation.objects.filter(
+        id__in={each.conversation_id for each in found.values()}, space__member=target.member
+    )
+    return own.values_list("id", flat=True).first(), {by_id[each] for each in found}
+
+
+def _find_by_words(marks: list[str], prints: list[str], gone: set[str], target: Target) -> tuple[UUID | None, set[str]]:
+    """Many conversations open alike. This one continues an earlier import's only if it starts with all of that one."""
+    own = Addition.objects.filter(run_id=target.run_id, conversation_id=OuterRef("conversation_id"))
+    earlier = target.sources().filter(~Exists(own))
+    known = set(earlier.filter(fingerprint__in=prints).values_list("fingerprint", flat=True).distinct())
+    if prints[-1] in known | gone:
+        gone.update(set(prints) - known)
+        return None, known
+    depth = max((at for at, each in enumerate(prints) if each in known), default=None)
+    # Where the file holds the shorter one too, they are two conversations.
+    if depth is None or target.stage.has(marks[depth]):
+        return None, set()
+    later = Source.objects.filter(conversation_id=OuterRef("conversation_id"), position__gt=OuterRef("position"))
+    ends_there = earlier.filter(~Exists(later.exclude(fingerprint="")), fingerprint=prints[depth])
+    home = ends_there.values_list("conversation_id", flat=True).first()
+    return home, set(prints[: depth + 1]) if home else set()
+
+
+def _is_distilled(item: items.Conversation, message: items.Message, since: datetime | None) -> bool:
+    is_wanted = item.distill and not message.distilled and message.state == "live" and not message.off_record
+    return is_wanted and since is not None and (message.time or BEGINNING) >= since
+
+
+def _talk(item: items.Conversation, new: New, since: datetime) -> Talk:
+    sizes = [len(message.text.encode()) for message, _print in new if _is_distilled(item, message, since)]
+    # In English and in Chinese alike, a token is about four bytes.
+    return Talk(messages=len(sizes), tokens=sum(sizes) // 4)
+
+
+def _store(item: items.Conversation, new: New, home: UUID | None, title: str, target: Target) -> Addition:
+    member, now = target.member, timezone.now()
+    conversation = conversations.get(member, home) if home else _start(item, target, now)
+    added = []
+    with space_scope(conversation.space):
+        for start in range(0, len(new), SLICE):
+            drafts = [(message, _source(message, each, target, now)) for message, each in new[start : start + SLICE]]
+            messages.append(conversation, [source for _message, source in drafts])
+            for distill in (False, True):
+                chosen = [
+                    source for each, source in drafts if _is_distilled(item, each, target.distill_since) == distill
+                ]
+                if chosen:
+                    sources.take_in(conversation.space, chosen, member, distill=distill, finished=True)
+            added += [source.id for _message, source in drafts]
+        if title and not home:
+            titles.rename(member, conversation, mask(title))
+        titles.give_first(conversation, member)
+    return Addition(conversation_id=conversation.id, source_ids=added)
+
+
+def _start(item: items.Conversation, target: Target, now: datetime) -> Conversation:
+    return conversations.start(
+        target.member,
+        target.space_of(item.place).project,
+        persona_id=target.persona_of(item.persona) or EVERYDAY,
+        created_at=item.messages[0].time or now,
+        distill=item.distill,
+        pinned_by=[target.member.id] if item.pinned else [],
+        archived_by=[target.member.id] if item.archived else [],
+    )
+
+
+def _source(message: items.Message, fingerprint: str, target: Target, now: datetime) -> Source:
+    return Source(
+        role=message.role,
+        text=message.text,
+        speaker=message.speaker,
+        said_at=message.time or now,
+        state=message.state,
+        off_record=message.off_record,
+        forming=Source.Forming.DONE if message.distilled else Source.Forming.NEVER,
+        fingerprint=fingerprint,
+        author=target.member,
+    )

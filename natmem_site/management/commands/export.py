@@ -1,0 +1,36 @@
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from accounts import members
+from imports import export
+from natmem_site.management.base import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Write a member's conversations, memories, documents, personas and settings to a file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--user", required=True, metavar="NAME", help="the member")
+        parser.add_argument("file", metavar="FILE", help="a new file, such as ada.jsonl, or - for standard output")
+
+    def handle(self, *, user: str, file: str, **options: Any) -> None:
+        member = members.named(user)
+        if file == "-":
+            export.write(member, sys.stdout.buffer)
+            return
+        path, draft = Path(file), Path(f"{file}.part")
+        if path.exists():
+            raise CommandError(f"{path} exists already. Name another file.")
+        try:
+            with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as output:
+                export.write(member, output)
+            draft.rename(path)
+        except OSError as error:
+            raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
+        finally:
+            draft.unlink(missing_ok=True)
+        self.stdout.write(f"Wrote {path}.")
