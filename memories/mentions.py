@@ -56,6 +56,6 @@ def _best(rows: QuerySet, sought: list[str], question: str) -> QuerySet:
 def _obstacle(row: Record | Source, reads: Collection[UUID]) -> Obstacle:
     if isinstance(row, Source):
         return "withdrawn" if row.state == Source.State.WITHDRAWN else "off_record"
-    if row.space_id not in reads:
-        return "elsewhere"
-    return "" if row.status == Record.Status.ACTIVE else "not_current"
+    if row.status != Record.Status.ACTIVE:
+        return "not_current"
+    return "" if row.space_id in reads else "elsewhere"

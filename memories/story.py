@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 
 from memories.language.secrets import mask
 from memories.models import Edge, Record, Source
@@ -36,8 +36,9 @@ def quotes_of(record: Record, most: int) -> list[Quote]:
 
 
 def versions_of(record: Record) -> QuerySet[Record]:
-    """Newest first."""
-    return Record.objects.filter(lineage=record.lineage).order_by("-said_at", "-created_at")
+    """The current one, then the others from the newest."""
+    current_first = Case(When(status=Record.Status.ACTIVE, then=0), default=1)
+    return Record.objects.filter(lineage=record.lineage).order_by(current_first, "-said_at", "-created_at")
 
 
 def original_of(copy: Record) -> tuple[bool, Record | None]:

@@ -1,15 +1,23 @@
-"""Finds the replies and titles of a conversation that repeat lost words.
+"""Finds the replies and titles that repeat lost words.
 
 In doubt a reply is an echo: a withdrawn reply can still be read in its log, and a missed one could be recalled.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from uuid import UUID
 
+from django.db.models import Q
+
 from memories import requests
-from memories.forgetting import marks
-from memories.models import Source
+from memories.forgetting import marks, translations
+from memories.forgetting.values import Fallout
+from memories.models import Edge, Record, Source
+
+Marks = Mapping[UUID, set[str]]
+Echo = tuple[Source, set[str]]
 
 
 @dataclass
@@ -19,12 +27,57 @@ class Sight:
     marks: set[str] = field(default_factory=set)
     # All the marks of each record that was its evidence. Having them all, "Yes, you are vegan" is an echo.
     statements: list[set[str]] = field(default_factory=list)
+    # Those that are lost in all that they say.
+    whole: list[Record] = field(default_factory=list)
 
 
-def in_log(
-    log: Sequence[Source], lost: Mapping[UUID, set[str]], sights: Mapping[UUID, Sight], deleted: Mapping[UUID, Source]
-) -> Iterator[tuple[Source, set[str]]]:
-    """Each echo, with the marks that it repeats. `log` has one conversation's messages in order, then its title.
+def find(fallout: Fallout, lost: Marks, conversation_ids: set[UUID | None], seen: Sequence[Edge]) -> Iterator[Echo]:
+    """Each echo, with the marks that it repeats, in these conversations and those where a lost record was `seen`."""
+    sights = _sights(fallout, lost, seen)
+    around = Q(conversation_id__in=conversation_ids - {None})
+    around |= Q(conversation_id__in=Source.objects.filter(id__in=sights).values("conversation_id"))
+    rows = Source.objects.filter(around).order_by("conversation_id", "kind", "position")
+    said = defaultdict(list)
+    for record in fallout.records.values():
+        if record.source_id and _is_lost_whole(record, fallout, lost):
+            said[record.source_id].append(record)
+    replies = []
+    for _, group in groupby(rows, key=lambda source: source.conversation_id):
+        log = list(group)
+        yield from _in_log(log, lost, sights, fallout.deleted)
+        before: list[Record] = []
+        for source in log:
+            if source.role == Source.Role.ASSISTANT and source.id not in lost:
+                replies.append((source, [*before, *sights.get(source.id, Sight()).whole]))
+            before += said[source.id]
+    yield from translations.echoes(replies)
+
+
+def _sights(fallout: Fallout, lost: Marks, seen: Sequence[Edge]) -> dict[UUID, Sight]:
+    sights: dict[UUID, Sight] = defaultdict(Sight)
+    records = {edge.parent_id: fallout.records[edge.parent_id] for edge in seen if edge.parent_id in fallout.records}
+    statements = {record.id: marks.of_text(record.text) for record in records.values()}
+    whole = {record.id for record in records.values() if _is_lost_whole(record, fallout, lost)}
+    for edge in (edge for edge in seen if lost[edge.parent_id]):
+        sight = sights[edge.child_id]
+        sight.marks |= lost[edge.parent_id]
+        if edge.kind == Edge.Kind.SHOWN and edge.parent_id in records:
+            sight.statements.append(statements[edge.parent_id])
+        if edge.parent_id in whole:
+            sight.whole.append(records[edge.parent_id])
+    return sights
+
+
+def _is_lost_whole(record: Record, fallout: Fallout, lost: Marks) -> bool:
+    """An episode, or a message withdrawn for one fact, also says much that is no secret."""
+    was_deleted = record.source_id in fallout.deleted and record.source_id not in fallout.echoes
+    return bool(lost[record.id]) and (was_deleted or record.kind == Record.Kind.FACT or record.id in fallout.forgotten)
+
+
+def _in_log(
+    log: Sequence[Source], lost: Marks, sights: Mapping[UUID, Sight], deleted: Mapping[UUID, Source]
+) -> Iterator[Echo]:
+    """`log` has one conversation's messages in order, then its title.
 
     A reply sees the records that it was shown, and the messages before it. Words that a member still has on record
     in the conversation are no secret there.
@@ -51,7 +104,7 @@ def _asks_to_forget(source: Source) -> bool:
     return source.off_record and bool(requests.to_forget(source.text))
 
 
-def _opens_like_a_lost_one(title: Source, log: Sequence[Source], lost: Mapping[UUID, set[str]]) -> bool:
+def _opens_like_a_lost_one(title: Source, log: Sequence[Source], lost: Marks) -> bool:
     """A first title is a message's first words, however plain they are."""
     if title.kind != Source.Kind.TITLE or not (opening := title.text.rstrip("…")):
         return False

@@ -32,10 +32,13 @@ def of_text(text: str) -> set[str]:
 
 def of_record(record: Record) -> set[str]:
     """A fact is given away by its value, and not by whose or what it is: "nuts", and not "allergic"."""
-    whose = words(f"{record.subject} {record.speaker} {record.author.name if record.author else ''}")
     if not (value := topic(record.attribute, record.value)):
-        return of_text(record.text) - whose
-    return (of_text(value) or words(value)) | of_text(" ".join(_NAME_OR_NUMBER.findall(record.text))) - whose
+        return of_text(record.text) - _whose(record)
+    return (of_text(value) or words(value)) | specifics_of(record)
+
+
+def specifics_of(record: Record) -> set[str]:
+    return of_text(" ".join(_NAME_OR_NUMBER.findall(record.text))) - _whose(record)
 
 
 def words(text: str) -> set[str]:
@@ -54,6 +57,10 @@ def found_in(text: str) -> set[str]:
         for start in range(len(run))
         for length in range(1, LONGEST_CHINESE_MARK + 1)
     }
+
+
+def _whose(record: Record) -> set[str]:
+    return words(f"{record.subject} {record.speaker} {record.author.name if record.author else ''}")
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,6 @@ and is lost in turn.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -93,21 +92,31 @@ class Trace:
         """A fact stays while anything supports it. Every other kind goes with any one of its sources."""
         children = {edge.child_id for edge in edges}
         parents = defaultdict(set)
-        for child_id, parent_id in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=children).values_list(
-            "child_id", "parent_id"
-        ):
-            parents[child_id].add(parent_id)
-        supporters = Source.objects.filter(id__in=set().union(*parents.values()), state=Source.State.WITHDRAWN)
-        withdrawn = {*supporters.values_list("id", flat=True), *self.fallout.withdrawn}
-        for record in _records().filter(Q(id__in=children) | Q(source_id__in=level)):
+        for edge in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=children):
+            parents[edge.child_id].add(edge.parent_id)
+        records = list(_records().filter(Q(id__in=children) | Q(source_id__in=level)))
+        behind_facts = {each for record in records if record.kind == Record.Kind.FACT for each in parents[record.id]}
+        supporters = Source.objects.in_bulk(behind_facts - self.fallout.deleted.keys())
+        for record in records:
             own = parents[record.id] | ({record.source_id} if record.source_id else set())
             found = marks.found_in(record.text)
             repeated = {mark for parent_id in own for mark in found & self.marks.get(parent_id, set())}
-            left = {each for each in own if each not in self.fallout.deleted and each not in self.fallout.records}
             if record.kind != Record.Kind.FACT:
                 self._lose_record(record, repeated)
-            elif not record.is_handwritten and (not left or (repeated and left <= withdrawn)):
-                self._lose_record(record, marks.of_record(record) if not left else repeated)
+            elif not record.is_handwritten:
+                self._weigh_fact(record, [supporters[each] for each in own if each in supporters], repeated)
+
+    def _weigh_fact(self, fact: Record, left: Sequence[Source], repeated: set[str]) -> None:
+        """It goes too if it gives away what was withdrawn, or holds a name or number that only the lost words gave."""
+        standing = [s for s in left if s.state != Source.State.WITHDRAWN and s.id not in self.fallout.withdrawn]
+        if not left:
+            self._lose_record(fact, marks.of_record(fact))
+        elif repeated and not standing:
+            self._lose_record(fact, repeated)
+        elif standing and all(source.state == Source.State.LIVE for source in standing):
+            unborne = repeated & marks.specifics_of(fact) - marks.found_in("\n".join(each.text for each in standing))
+            if unborne:
+                self._lose_record(fact, unborne)
 
     def _lose_copies(self, edges: Sequence[Edge]) -> None:
         """A copy goes with its original. So does a teammate's correction of it, if that still gives it away."""
@@ -125,20 +134,10 @@ class Trace:
                 self._lose_record(version, repeated)
 
     def _lose_echoes(self, level: set[UUID], edges: Sequence[Edge]) -> None:
-        sights: dict[UUID, echoes.Sight] = defaultdict(echoes.Sight)
-        for edge in edges:
-            if carried := self.marks[edge.parent_id]:
-                sights[edge.child_id].marks |= carried
-                if edge.kind == Edge.Kind.SHOWN and (record := self.fallout.records.get(edge.parent_id)):
-                    sights[edge.child_id].statements.append(marks.of_text(record.text))
-        sources = self.fallout.sources
-        around = Q(conversation_id__in={sources[each].conversation_id for each in level & sources.keys()} - {None})
-        around |= Q(conversation_id__in=Source.objects.filter(id__in=sights).values("conversation_id"))
-        logs = Source.objects.filter(around).order_by("conversation_id", "kind", "position")
-        for _, log in groupby(logs, key=lambda source: source.conversation_id):
-            for echo, repeated in echoes.in_log(list(log), self.marks, sights, self.fallout.deleted):
-                self.fallout.echoes.add(echo.id)
-                self._lose_source(echo, repeated)
+        touched = {each.conversation_id for each in self.fallout.sources.values() if each.id in level}
+        for echo, repeated in echoes.find(self.fallout, self.marks, touched, edges):
+            self.fallout.echoes.add(echo.id)
+            self._lose_source(echo, repeated)
 
 
 def _records() -> QuerySet[Record]:

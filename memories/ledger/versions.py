@@ -14,7 +14,7 @@ from memories.forming import rules
 from memories.forming.attributes import topic
 from memories.ledger.changes import changing
 from memories.ledger.copies import copies_of, current_copies, link
-from memories.ledger.writing import checked_fact, write
+from memories.ledger.writing import checked_fact, note_conflict, write
 from memories.models import Edge, Record, Source
 
 Status = Record.Status
@@ -45,6 +45,7 @@ def correct(member: Member, record: Record, text: str, *, only_if_current: bool 
         _carry_to_copies(member, current.text, fact)
         if current.kind == Record.Kind.UTTERANCE:
             supersede(_no_longer_said(current, text), fact)
+        note_conflict(fact)
         audit.record("memory.correct", member, fact.id, replaced=current.id)
     return fact
 

@@ -33,9 +33,7 @@ def add(member: Member, space: Space, text: str, **fields: Any) -> Record:
         if fact.category == Record.Category.PROMISE and not fact.due_at:
             periods = find_periods(text, fact.said_at.astimezone(member.zone), ahead=True)
             fact.due_at = periods[-1].end - timedelta(seconds=1) if periods else None
-        if rival := rival_of(fact):
-            fact.review, fact.conflicts_with = Record.Review.CONFLICT, rival.id
-        write(member, fact)
+        note_conflict(write(member, fact))
         audit.record("memory.add", member, fact.id)
     return fact
 
@@ -72,6 +70,12 @@ def write(member: Member, fact: Record) -> Record:
     index.add_records(fact.space, [fact], member.id)
     events.memory_changed(fact.space_id)
     return fact
+
+
+def note_conflict(fact: Record) -> None:
+    if rival := rival_of(fact):
+        fact.review, fact.conflicts_with = Record.Review.CONFLICT, rival.id
+        fact.save(update_fields=["review", "conflicts_with"])
 
 
 def rival_of(fact: Record) -> Record | None:

@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Refused
+from accounts.models import Space
 from accounts.pages import MemberRequest, done, go, member_page
 from accounts.scope import in_force
 from memories import forgetting, ledger
@@ -23,14 +24,15 @@ def confirmation(
     visible = in_force().space_ids
     records = [each for each in fallout.records.values() if each.space_id in visible]
     withdrawn = [each for each in fallout.withdrawn.values() if each.state == Source.State.LIVE]
-    unlisted = (Record.Kind.UTTERANCE, Record.Kind.SUMMARY)
+    listed = [each for each in records if each.kind not in (Record.Kind.UTTERANCE, Record.Kind.SUMMARY)]
     earlier = Record.objects.filter(superseded_by__in=[each.id for each in records if not each.superseded_by])
     context = {
         "question": question,
         "verb": verb,
-        "records": [each for each in records if each.kind not in unlisted],
+        "records": sorted(listed, key=lambda each: each.status != Record.Status.ACTIVE),
         "deleted": [each for each in fallout.deleted.values() if each.kind == Source.Kind.MESSAGE],
         "withdrawn": [each for each in withdrawn if each.space_id in visible],
+        "shared": set(Space.objects.filter(member=None).values_list("id", flat=True)),
         "elsewhere": sum(each.space_id not in visible for each in withdrawn),
         "revived": earlier.filter(kind=Record.Kind.FACT, status=Record.Status.SUPERSEDED).exclude(
             id__in=fallout.records

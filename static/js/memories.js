@@ -24,8 +24,6 @@ document.querySelector("[data-unfolds]")?.addEventListener("click", ({ currentTa
   button.setAttribute("aria-expanded", !panel.hidden);
 });
 
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
-
 if (queue) {
   const cases = () => [...queue.querySelectorAll(".case")];
   let place = 0;

@@ -19,6 +19,7 @@ def ask(person, model, question, answer, *where, **fields):
 def after_deletion(ada, model, said, question, answer):
     talk = ada.converse(said, distill=True)
     reply = ask(ada, model, question, answer)
+    settle()
     ada.call("DELETE", f"/conversations/{talk['id']}")
     return state_of(ada, reply)
 
@@ -36,6 +37,8 @@ def after_deletion(ada, model, said, question, answer):
         ("我对花生过敏", "我对什么过敏？", "你不能吃花生酱。"),
         ("我对虾过敏", "我对什么过敏？", "你不能吃虾。"),
         ("我的导师是王建国", "我的导师是谁？", "是王建国老师。"),
+        ("我妹妹怀孕了", "What is new with my sister?", "Happy news, isn't it! Your sister is pregnant."),
+        ("I work as a nurse", "我做什么工作？", "你是一名护士。"),
     ],
 )
 def test_a_reply_that_repeats_deleted_words_is_withdrawn(ada, model, said, question, answer):
@@ -48,6 +51,7 @@ def test_a_reply_that_repeats_deleted_words_is_withdrawn(ada, model, said, quest
         ("My locker code is K-4719", "What is my locker code?", "I'd rather not say your locker code."),
         ("My locker number is 2", "What is my locker number?", "Try:\n1. the desk\n2. the office"),
         ("我对花生过敏", "我对什么过敏？", "过敏的问题最好问医生。"),
+        ("我妹妹怀孕了", "What is new with my sister?", "The park is busy at weekends."),
     ],
 )
 def test_a_reply_that_was_only_shown_them_stays(ada, model, said, question, answer):
@@ -64,6 +68,14 @@ def test_the_next_reply_and_the_title_go_with_a_message(ada, model):
     assert "Quokka" not in ada.read("/chat/")
     ada.say("What was that code?", reply["conversation"])
     assert "Quokka" not in model.last_prompt
+
+
+def test_the_next_reply_goes_with_a_message_that_it_translates(ada, model):
+    model.answer = "I will keep in mind that you have diabetes."
+    reply = ada.say("我有糖尿病")
+    settle()
+    ada.call("DELETE", f"/messages/{ada.log(reply['conversation'])[0]['id']}")
+    assert state_of(ada, reply["message_id"]) == "withdrawn"
 
 
 def test_a_title_in_the_plainest_words_goes_with_its_message(ada):
