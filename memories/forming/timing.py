@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from memories.forming.values import Claim
 from memories.language.cues import is_change, is_one_off, is_standing
-from memories.language.dates import find_periods, with_dates
+from memories.language.dates import certain_periods, find_periods, with_dates
 
 ONE_TASK_LASTS = timedelta(days=7)
 _YEARLY = ("birth", "anniversary", "生日", "纪念日")
@@ -13,12 +13,16 @@ _YEARLY = ("birth", "anniversary", "生日", "纪念日")
 
 def dated(claim: Claim) -> Claim:
     said_at, sentence = claim.quote.message.said_at, claim.quote.sentence
-    ahead = True if claim.category == "promise" else None
+    happens_once = claim.category in ("event", "promise") or not claim.lasting
+    ahead = True if claim.category == "promise" or (claim.category == "event" and claim.one_value) else None
+    words = _dating_words(claim)
     # A birthday comes round every year, and so is not the 5th of May that is nearest.
-    recurs = is_standing(claim.quote.text) or any(word in claim.attribute.lower() for word in _YEARLY)
-    periods = [] if recurs else find_periods(claim.quote.text, said_at, ahead=ahead)
+    if any(word in claim.attribute.lower() for word in _YEARLY) or (is_standing(words) and not happens_once):
+        periods = []
+    else:
+        periods = find_periods(words, said_at, ahead=ahead) if happens_once else certain_periods(words, said_at)
     if periods:
-        claim = replace(claim, sentence=with_dates(claim.sentence, said_at, ahead=ahead))
+        claim = replace(claim, sentence=with_dates(claim.sentence, said_at, ahead=ahead, only_certain=not happens_once))
     if claim.category == "promise":
         return replace(claim, lasting=True, due=periods[-1].end - timedelta(seconds=1) if periods else None)
     if claim.category == "event":
@@ -30,3 +34,11 @@ def dated(claim: Claim) -> Claim:
             claim, lasting=False, holds_from=said_at, holds_until=max(ends, default=said_at + ONE_TASK_LASTS)
         )
     return replace(claim, holds_from=periods[0].start if periods and is_change(claim.quote.text) else None)
+
+
+def _dating_words(claim: Claim) -> str:
+    """The quote, unless it leaves out a date that both the claim and the member's sentence have."""
+    said_at, sentence = claim.quote.message.said_at, claim.quote.sentence.lower()
+    named = [claim.sentence[slice(*period.span)].lower() for period in find_periods(claim.sentence, said_at)]
+    is_left_out = named and all(words in sentence for words in named) and not find_periods(claim.quote.text, said_at)
+    return claim.sentence if is_left_out else claim.quote.text

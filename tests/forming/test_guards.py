@@ -147,3 +147,14 @@ def test_the_members_words_stand_in_for_a_sentence_that_strays():
         "I report to Marguerite", "I report to Marguerite", "manager", "Marguerite", "Ana's manager is Marguerite."
     )
     assert (claim.sentence, claim.review) == ("I report to Marguerite", "")
+
+
+def test_a_pronoun_goes_with_the_sentence_that_it_points_back_to():
+    narrative = "Ana cooked dinner. Mei, 31, visited. She is vegan."
+    assert faithful(narrative, "Ana: cooked dinner, Mei visited, she is vegan") == "Ana cooked dinner."
+
+
+def test_a_date_just_outside_the_quote_still_dates_the_event():
+    fields = ("went to Hangzhou", "trip", "Hangzhou", "Ana went to Hangzhou yesterday.")
+    claim = claim_of("yesterday I went to Hangzhou", *fields, category="event")
+    assert claim.sentence == "Ana went to Hangzhou yesterday (2023-05-06)."

@@ -133,3 +133,16 @@ def test_a_habit_is_marked_as_the_speakers_view_of_themselves():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("My dentist appointment is on Friday", "My dentist appointment is on Friday (2023-05-12)"),
+        ("My yoga class is on Sunday", "My yoga class is on Sunday"),
+        ("My birthday is 3 May", "My birthday is 3 May"),
+        ("I moved to Oslo yesterday", "I moved to Oslo yesterday (2023-05-06)"),
+    ],
+)
+def test_a_date_is_spelt_out_unless_it_may_recur(text, sentence):
+    assert [claim.sentence for claim in rules.read(talk(text)[0])] == [sentence]

@@ -13,7 +13,7 @@ from memories.language.words import content_words, share_found, share_retold
 # Words that a narrator needs, and that the speakers had no reason to use.
 NARRATION = (
     "user member assistant speaker asked said told mentioned wanted explained shared noted requested replied decided "
-    "talked discussed help conversation later added "
+    "talked discussed help conversation later added named called "
     "用户 助手 说 提到 表示 询问 问 请 想 希望 告诉 决定 帮忙 帮 随后 要求 让"
 )
 # A retelling rewords, so not every word can be asked for. Below this share, it tells of something else.
@@ -21,6 +21,7 @@ LEAST_SHARE = 0.45
 LONGEST_CUE = 8
 
 _JOINS_IN = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Yy]our?)\b|(?<![自迷])[我你您]|[?？]$")
+_PRONOUN = re.compile(r"(?:She|He|They|Her|His|Their)\b|[他她]")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _OF_THE_PROMPT = re.compile(r"\b(?:message|episode|narrative|cue|json)|\[(?:…|\.\.\.)\]", re.IGNORECASE)
 _ENDS = re.compile(r"""[.!;。！；]["”’)）]?$""")
@@ -30,9 +31,12 @@ def faithful(text: str, evidence: str, tally: Counter[str] | None = None, fits: 
     """The sentences whose every name, number and code, and much of whose wording, the evidence holds."""
     text, evidence = mask(text), with_synonyms(evidence)
     kept: list[str] = []
+    follows_on = False
     for start, end in sentences(text):
         sentence = " ".join(text[start:end].split())
-        if fits(sentence) and _is_faithful(sentence, evidence) and _adds_to(sentence, " ".join(kept), evidence):
+        # With the sentence before it gone, "she" would be nobody, or somebody else.
+        is_sound = (follows_on or not _PRONOUN.match(sentence)) and fits(sentence) and _is_faithful(sentence, evidence)
+        if follows_on := is_sound and _adds_to(sentence, " ".join(kept), evidence):
             kept.append(sentence)
         elif tally is not None:
             tally["sentences.dropped"] += 1

@@ -123,7 +123,7 @@ _NOT_A_VALUE = re.compile(
     r"|wrong|broken|weird|fine|bad|good|great|hard|long|(?-i:[a-z]+ing|[a-z]{3,}ed))\b|.*\b(?:late|ago|than|but|and|when|if|not)\b|.*%",
     re.IGNORECASE,
 )
-_APPOINTMENT = re.compile(r"\b(?:appointment|meeting|flight|train|exam|interview|party|wedding|trip|class|lesson)$")
+_APPOINTMENT = re.compile(r"\b(?:appointment|meeting|flight|train|exam|interview|party|wedding|trip)$")
 
 
 def read(clause: str) -> list[Reading]:

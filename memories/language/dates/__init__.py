@@ -9,7 +9,8 @@ from memories.language.dates.days import Today
 from memories.language.script import Span, has_chinese
 
 _LOOKS_AHEAD = re.compile(
-    r"\b(?:by|until|till|due|will|shall|going to|gonna|upcoming|coming|deadline|plan(?:s|ning)?|remind)\b|['’]ll\b"
+    r"\b(?:(?:is|are) on|by|until|till|due|will|shall|going to|gonna|upcoming|coming|deadline|plan(?:s|ning)?"
+    r"|remind)\b|['’]ll\b"
     r"|要|将|打算|计划|准备|截止|之前|以前|提醒|我会|[一二三四五六日天号底]前",
     re.IGNORECASE,
 )
@@ -60,9 +61,18 @@ def find_periods(text: str, now: datetime, *, ahead: bool | None = None) -> list
     return periods
 
 
-def with_dates(text: str, now: datetime, *, ahead: bool | None = None) -> str:
+def certain_periods(text: str, now: datetime) -> list[Period]:
+    """Those that no tense could change. A bare "Tuesday" may be the last one, the next, or every one."""
+    later = now + timedelta(days=1)
+    # On a Tuesday, "Tuesday" reads the same both ways, so the day after must agree too.
+    readings = [[find_periods(text, day, ahead=ahead) for ahead in (False, True)] for day in (now, later)]
+    open_to_tense = {period.span for back, ahead in readings for period in set(back) ^ set(ahead)}
+    return [period for period in readings[0][0] if period.span not in open_to_tense]
+
+
+def with_dates(text: str, now: datetime, *, ahead: bool | None = None, only_certain: bool = False) -> str:
     """The text with each relative date spelt out after it, so that it still reads true later."""
-    for period in reversed(find_periods(text, now, ahead=ahead)):
+    for period in reversed(certain_periods(text, now) if only_certain else find_periods(text, now, ahead=ahead)):
         start, end = period.span
         if not re.search(r"\d{4}", text[start : end + 6]):
             note = f"（{period}）" if has_chinese(text[start:end]) else f" ({period})"
