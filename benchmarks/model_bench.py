@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 from inference import catalogue
 from inference.files import ModelFiles
 from inference.local.random_qwen import write_random_qwen
@@ -59,10 +61,26 @@ def filler(count_tokens: Callable[[str], int], tokens: int, seed: int) -> str:
     return text
 
 
-def first_token_seconds(pieces: Iterator[str]) -> float:
-    started = time.perf_counter()
+def add_clock(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    parser.add_argument(
+        "--cpu-time",
+        dest="clock",
+        action="store_const",
+        const=cpu_seconds,
+        default=time.perf_counter,
+        help="count CPU time, which with one thread is near what an idle machine's clock would show",
+    )
+    return parser
+
+
+def cpu_seconds() -> float:
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+
+def first_token_seconds(pieces: Iterator[str], clock: Callable[[], float] = time.perf_counter) -> float:
+    started = clock()
     next(filter(None, pieces), None)
-    seconds = time.perf_counter() - started
+    seconds = clock() - started
     deque(pieces, maxlen=0)
     return seconds
 

@@ -1,10 +1,9 @@
 """Tokens a second: bound to a schema against free, and natmem's stream against a bare decode loop."""
 
-import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from benchmarks.model_bench import arguments, load, model_path, report
+from benchmarks.model_bench import add_clock, arguments, load, model_path, report
 from inference.engines import Request, Turn
 from inference.local.context import Context
 from inference.local.weights import Weights
@@ -23,15 +22,15 @@ SCHEMA = {"type": "object", "properties": {"facts": FACTS}, "required": ["facts"
 TOKENS = 100
 
 
-def seconds_after_first(steps: Iterator[object]) -> float:
+def seconds_after_first(steps: Iterator[object], clock: Callable[[], float]) -> float:
     next(steps)
-    started = time.perf_counter()
+    started = clock()
     deque(steps, maxlen=0)
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def main() -> None:
-    options = arguments(__doc__).parse_args()
+    options = add_clock(arguments(__doc__)).parse_args()
     path = model_path(options.model)
     chat = load(path, options.threads).chat(wait=True)
     context = Context(Weights(path), n_ctx=1024, n_outputs_max=1)
@@ -42,7 +41,7 @@ def main() -> None:
         tokens, seconds = 0, 0.0
         while tokens < TOKENS - 1:
             request = Request(TURNS, TOKENS, schema)
-            seconds += seconds_after_first(chat.stream(request))
+            seconds += seconds_after_first(chat.stream(request), options.clock)
             tokens += request.usage.reply_tokens - request.usage.cut_off
         return tokens / seconds
 
@@ -57,7 +56,7 @@ def main() -> None:
     for _ in range(options.rounds):
         bound.append(natmem(SCHEMA))
         free.append(natmem(None))
-        loop.append(TOKENS / seconds_after_first(bare()))
+        loop.append(TOKENS / seconds_after_first(bare(), options.clock))
     report(f"Schema-bound against free on {options.model}", bound, free, "tokens/s", "≥ 0.9")
     report(f"Streamed against a bare loop on {options.model}", free, loop, "tokens/s", "≥ 0.95")
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.model_bench import arguments, filler, first_token_seconds, load, model_path, report
+from benchmarks.model_bench import add_clock, arguments, filler, first_token_seconds, load, model_path, report
 from inference.engines import Request, Turn
 from inference.local.chat import LocalChat
 from inference.turns import as_messages
@@ -75,7 +75,7 @@ def is_up(client: httpx.Client) -> bool:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
+    parser = add_clock(arguments(__doc__))
     parser.add_argument("--llama-server", default=shutil.which("llama-server"), help="the program's path")
     parser.add_argument("--stock-rounds", type=int, help="fewer rounds for the slow side")
     options = parser.parse_args()
@@ -113,9 +113,9 @@ def main() -> None:
                 del sides["stock"]
             for name, side in sides.items():
                 first_token_seconds(side([*others, turn("user", 20, 200 + number)], "ben"))
-                seconds[name].append(
-                    first_token_seconds(side([*stable, turn("user", NEW_TOKENS, 100 + number)], "ana"))
-                )
+                pieces = side([*stable, turn("user", NEW_TOKENS, 100 + number)], "ana")
+                seconds[name].append(first_token_seconds(pieces, options.clock))
+                print(f"  {name} took {seconds[name][-1]:.2f} s")
     for name, target in (("stock", "≤ 0.25"), ("llama-server", "≤ 1.1")):
         if seconds.get(name):
             report(f"First token on {options.model}, against {name}", seconds["natmem"], seconds[name], "s", target)

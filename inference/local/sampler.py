@@ -51,9 +51,9 @@ class Sampler:
             return int(candidates[0])
         scores = logits[candidates].astype(np.float64)
         odds = np.exp((scores - scores[0]) / self._sampling.temperature)
-        mass = np.cumsum(odds[odds >= self._sampling.min_p])
-        last = min(int(np.searchsorted(mass, self._sampling.top_p * mass[-1])), len(mass) - 1)
-        return int(candidates[min(int(np.searchsorted(mass, self._random.random() * mass[last])), last)])
+        mass = odds[odds >= self._sampling.min_p].cumsum()
+        last = min(int(mass.searchsorted(self._sampling.top_p * mass[-1])), len(mass) - 1)
+        return int(candidates[min(int(mass.searchsorted(self._random.random() * mass[last])), last)])
 
 
 def _likeliest(logits: Vectors, count: int) -> Tokens:
@@ -61,17 +61,15 @@ def _likeliest(logits: Vectors, count: int) -> Tokens:
         return np.array([logits.argmax()])
     # A sample gives a floor that the best tokens all reach, at a fraction of the cost of ranking the vocabulary.
     sample = logits[::SAMPLE_STRIDE]
-    floor = np.partition(sample, -count)[-count] if count <= len(sample) else -np.inf
-    tokens = np.flatnonzero(logits >= floor)
+    floor = np.sort(sample)[-count] if count <= len(sample) else -np.inf
+    tokens = (logits >= floor).nonzero()[0]
     if not len(tokens):
         raise ModelError("The model's scores are not numbers. Its file may be damaged.")
-    if len(tokens) > count:
-        tokens = tokens[np.argpartition(logits[tokens], -count)[-count:]]
-    return _ranked(logits, tokens)
+    return _ranked(logits, tokens)[:count]
 
 
 def _ranked(logits: Vectors, tokens: Tokens) -> Tokens:
-    return tokens[np.argsort(-logits[tokens])]
+    return tokens[(-logits[tokens]).argsort()]
 
 
 def _likeliest_allowed(logits: Vectors, grammar: Grammar) -> Tokens:
