@@ -30,7 +30,7 @@ class Case:
     index: ListIndex
     labels: Mapping[UUID, frozenset[str]]
     embedding: Embedding
-    # "whole" is the world as written, "small" a few of its messages, and "untold" all but the answer.
+    # "whole" is the world as written, and "small" a few of its messages.
     variant: str = "whole"
 
     @cached_property
@@ -68,7 +68,7 @@ def cases_of(worlds: Sequence[World], embedding: Embedding) -> list[Case]:
 
 
 def variants(cases: Sequence[Case]) -> Iterator[Case]:
-    """Without its answer a question becomes an unknown one, so that its wording alone cannot tell the two apart."""
+    """A new member's memory holds a handful of records, and the router must serve them too."""
     chance = random.Random(0)
     for case in cases:
         example, entries = case.example, case.index.entries
@@ -76,11 +76,6 @@ def variants(cases: Sequence[Case]) -> Iterator[Case]:
         rest = [row for row, entry in enumerate(entries) if row not in told and entry.role == "user"]
         few = chance.sample(rest, min(len(rest), chance.choice([1, 2, 4, 10])))
         yield replace(case, index=case.index.only(sorted(told + few)), variant="small")
-        if example.kind in ("direct", "paraphrase", "crosslingual") and not case.world.startswith(
-            ("friends", "advice")
-        ):
-            unknown = replace(example, kind="unknown", evidence=frozenset())
-            yield replace(case, example=unknown, index=case.index.only(rest), variant="untold")
 
 
 def probe_cases(cases: Sequence[Case], embedder: Embedder) -> Iterator[Case]:

@@ -7,7 +7,8 @@ from uuid import UUID
 import numpy as np
 
 from inference.engines import Embedder, Vectors
-from memories.index.chunks import chunks, parts
+from memories.index.chunks import chunks
+from memories.index.parts import embed_records
 from memories.index.postings import postings
 from memories.recall.entries import Counts, Entry
 from training.worlds import Message
@@ -59,7 +60,7 @@ def index_of(messages: Sequence[Message], embedder: Embedder) -> tuple[ListIndex
                     *(UUID(int=len(entries)), "utterance", text, message.time, message.role, message.speaker),
                     conversation=message.conversation,
                     position=positions[message.conversation],
-                    vectors=embedder.embed(parts(text)),
+                    vectors=embed_records(embedder, [("", text)])[0],
                 )
             )
             labels[entries[-1].id] = message.labels

@@ -36,12 +36,6 @@ def clauses(text: str) -> list[Span]:
     return _joined(text, pieces, max(SHORTEST_CLAUSE, size(text) // MOST_CLAUSES)) or [(0, len(text))]
 
 
-def parts(text: str, label: str = "") -> list[str]:
-    """What is embedded for a record: the whole under its label, then each clause if there are several."""
-    spans = clauses(text)
-    return [f"{label}: {text}" if label else text, *(text[start:end] for start, end in spans if len(spans) > 1)]
-
-
 def _within_size(text: str, start: int, end: int) -> Iterator[Span]:
     while size(window := text[start : min(end, start + CHUNK_SIZE + 1)]) > CHUNK_SIZE:
         room = CHUNK_SIZE // 3 if _HAN.search(window) else CHUNK_SIZE

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-import numpy as np
 from django.db import connection, transaction
 
 from accounts.models import Space, Workspace
@@ -14,7 +13,7 @@ from jobs.kinds import NotYet, job
 from jobs.models import Job, Lane
 from memories.engines import models
 from memories.index import vectors
-from memories.index.chunks import parts
+from memories.index.parts import embed_records
 from memories.index.labels import label_of
 from memories.models import Backlog, Record, VectorTable
 
@@ -42,12 +41,11 @@ def embed_backlog(job: Job) -> None:
     space, table = job.load_space(), vectors.table_of(embedder)
     with space_scope(space):
         waiting = dict(Backlog.objects.filter(space=space).order_by("-id").values_list("id", "record_id")[:BATCH])
-        texts = {each.id: parts(each.text, label_of(each)) for each in Record.objects.filter(id__in=waiting.values())}
-    embedded = embedder.embed([part for each in texts.values() for part in each]) if texts else None
+        texts = {each.id: (label_of(each), each.text) for each in Record.objects.filter(id__in=waiting.values())}
+    embedded = dict(zip(texts, embed_records(embedder, list(texts.values())), strict=True)) if texts else {}
     with space_scope(space):
-        if embedded is not None:
-            ends = np.cumsum([len(each) for each in texts.values()])
-            vectors.store(table, space.id, dict(zip(texts, np.split(embedded, ends[:-1]), strict=True)))
+        if embedded:
+            vectors.store(table, space.id, embedded)
         Backlog.objects.filter(id__in=waiting).delete()
         if not (vectors.grow_graph(table, space.id) or len(waiting) == BATCH):
             return

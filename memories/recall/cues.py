@@ -51,14 +51,14 @@ SAID = Cues(
         "现在|如今|改|换|搬|不再|不.{1,4}了|戒|辞|调到|调成|调整|挪|转到|转去|推迟|提前到|延期|涨|降到|加到|减到|新|更正|取消|退了|起[，,]",
     ),
     standing=(
-        r"always|never|ever|every|from now on|going forward|in future|by default|as a rule|rule|whenever|usually"
-        r"|normally|only|each time|in general",
-        "以后|今后|一律|永远|总是|一直|每次|每[天周月]|默认|从不|从来|一般|平时|规矩|固定|一向|都要|都用|都得|凡是|只[喝吃用坐买]",
+        r"always|never|ever|from now on|from here on|for good|going forward|in future|by default|rules?|policy"
+        r"|whenever|every time|each time|no more than|at most|no exceptions",
+        "以后|今后|往后|一律|永远|总是|每次|默认|从不|从来|绝不|概不|规矩|原则|固定|一向|统一|凡是|最多|都[要用得别]",
     ),
     one_off=(
         r"this once|just (?:for )?(?:this|today|tonight)|(?:for )?this (?:one|time)|(?:today|tonight|this week) only"
-        r"|only (?:for )?(?:today|tonight|this)|one-off|exception\w*|for once|for now|temporar\w+",
-        "这一?[次回趟]|破例|破个例|例外|下不为例|临时|暂时|仅此|就今[天晚]|今[天晚]就|今[天晚]先|偶尔",
+        r"|only (?:for )?(?:today|tonight|this)|one[- ](?:off|time)|even though|special|exception\w*|for once|for now|temporar\w+",
+        "这一?[次回趟]|破例|破个例|例外|下不为例|[就只仅][^，。]{0,4}一[次回]|特殊情况|临时|暂时|仅此|就今[天晚]|今[天晚]就|今[天晚]先|偶尔",
     ),
     promise=(
         r"promis\w+|(?:said|told [\w ]{1,24}) (?:i|we)(?:'d| would|'ll| will)|my word|agreed to|owe|committed|swore"

@@ -16,9 +16,10 @@ from memories.index.terms import terms, terms_of, words
 from memories.language.cues import is_first_person, is_question
 from memories.language.dates import Period, find_periods
 from memories.language.names import names
-from memories.language.script import Span
+from memories.language.script import Span, sentences
 from memories.recall.cues import SAID
 
+_PAUSE = re.compile("[,，:：—]| - | (?:so|but|and|because) ")
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{1,8}-?\d{2,}[A-Za-z0-9]*")
 
 
@@ -67,6 +68,11 @@ class Entry:
     def clause_asks(self) -> list[bool]:
         """Whether each clause is a question, which tells nothing however well it matches one."""
         return [is_question(self.text[start:end]) for start, end in self.clauses]
+
+    @cached_property
+    def only_asks(self) -> bool:
+        """A bare question. One with a pause in it often tells something on the way."""
+        return not _PAUSE.search(self.text) and all(is_question(self.text[a:b]) for a, b in sentences(self.text))
 
     @cached_property
     def clause_is_own(self) -> list[bool]:

@@ -11,7 +11,7 @@ from memories.recall.pool import Pool
 
 @dataclass(frozen=True)
 class Links:
-    """A value for each candidate, which is 0 for the leader itself and for the assistant's words."""
+    """A value for each candidate, which is 0 for the leader itself and for what no person told."""
 
     alike: Vectors
     alike_whole: Vectors
@@ -21,7 +21,7 @@ class Links:
 
 
 def links_to(pool: Pool, leader: int) -> Links:
-    others = (1 - pool.is_assistant) * (np.arange(len(pool.entries)) != leader)
+    others = pool.is_told * (np.arange(len(pool.entries)) != leader)
     terms = pool.entries[leader].terms.keys() - pool.query.term_weights.keys()
     shared = [
         terms & entry.terms.keys() if counts else set() for entry, counts in zip(pool.entries, others, strict=True)

@@ -25,7 +25,9 @@ class Pool:
         sizes = [len(entry.clauses) for entry in entries]
         self.starts, self.owners = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(entries)), sizes)
         self.clause_asks = self.each([asks for entry in entries for asks in entry.clause_asks])
-        self.only_asks = np.minimum.reduceat(self.clause_asks, self.starts)
+        self.only_asks = self.each([entry.only_asks for entry in entries])
+        # What people have told, as against asked or been told.
+        self.is_told = (1 - self.is_assistant) * (1 - self.only_asks)
         self._match_words()
         self._match_meaning()
 

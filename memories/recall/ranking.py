@@ -71,7 +71,8 @@ def follow(pool: Pool, index: Index, router: Router) -> tuple[Pool, Vectors, lis
             break
         followed.append(sorted(pool.new_names[path[-1]] & pool.entries[step].terms.keys()))
         leaders, path = {step: chance * max(leaders.values())}, [*path, step]
-    return pool, scores + raised, followed
+    # A hop brings the rest of the answer, and leaves the best match first.
+    return pool, np.minimum(scores + raised, np.maximum(scores, scores.max() - 0.3 + (scores + raised) / 1000)), followed
 
 
 def _hits(pool: Pool, scores: Vectors) -> list[Hit]:

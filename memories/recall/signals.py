@@ -40,6 +40,8 @@ def _matches(pool: Pool) -> dict[str, Vectors]:
             "focus_own": pool.each([own for entry in pool.entries for own in entry.clause_is_own])[pool.focus],
             "focus_asks": pool.clause_asks[pool.focus],
             "only_asks": pool.only_asks,
+            "clauses": np.log([len(entry.clauses) for entry in pool.entries]),
+            "hub": pool.wholes @ pool.wholes.sum(0) / (len(pool.entries) + 5),
             "asks_the_same": pool.only_asks * meaning["clause"].clip(0),
             "long_keywords": leads["keywords_lead"] * pool.query.is_long,
             "long_whole": leads["distinct_lead"] * pool.query.is_long,

@@ -8,6 +8,8 @@ from memories.recall.pool import Pool
 from memories.recall.router.head import Head, softmax
 
 LEADERS = 3
+# Crumbs from a leader would outweigh all that is known of the lesser candidates.
+LEAST_SHARE = 0.08
 
 
 def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
@@ -15,10 +17,11 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
     chances = softmax(scores)
     for leader in sorted(np.argsort(-scores)[:LEADERS], key=lambda row: pool.entries[row].time):
         rows, signals = successor_signals(pool, scores, leader)
-        handed = chances[leader] * softmax(head(signals))
-        chances[leader] = 0
-        chances[rows] += handed
-    return np.log(chances + 1e-30)
+        shares = softmax(head(signals))[1:]
+        handed = chances[leader] * shares * (shares > LEAST_SHARE)
+        chances[leader] -= handed.sum()
+        chances[rows[1:]] += handed
+    return np.log(chances.clip(1e-30))
 
 
 def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndarray, dict[str, Vectors]]:
@@ -39,6 +42,10 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "same_keywords": pool.held @ (pool.held[leader] * pool.weights),
         "alike": links.alike,
         "alike_whole": links.alike_whole,
+        "closest": _closest(pool, leader),
+        "alike_change": links.alike * said["change"],
+        "asked_change": pool.best_clause(pool.clause_meaning) * said["change"],
+        "for_good": said["standing"],
         "name": links.name,
         "word": links.word,
         "change": said["change"],
@@ -66,3 +73,11 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
     return rows, {name: values[rows] * ~is_leader for name, values in of_successor.items()} | {
         name: np.float32(value) * is_leader for name, value in of_leader.items()
     }
+
+
+def _closest(pool: Pool, leader: int) -> Vectors:
+    """0 if the leader is the earlier record most like a candidate, and less if the candidate rather replaces another."""
+    times = np.array([entry.time.timestamp() for entry in pool.entries])
+    by_clause = pool.best_clause(pool.best_clause(pool.clauses @ pool.clauses.T).T)
+    alike = (by_clause + pool.wholes @ pool.wholes.T) / 2 * (times[:, None] > times) * pool.is_told
+    return alike[:, leader] - alike.max(1)

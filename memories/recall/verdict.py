@@ -74,8 +74,7 @@ def related_signals(pool: Pool) -> dict[str, float]:
 
 
 def _best_told(pool: Pool) -> tuple[float, float]:
-    """The best match among what people have told, as against asked or been told."""
-    told = (1 - pool.is_assistant) * (1 - pool.only_asks)
+    told = pool.is_told
     return float((pool.best_clause(pool.clause_meaning) * told).max()), float((pool.held @ pool.weights * told).max())
 
 
@@ -88,6 +87,7 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     aim, meaning = aim_of(query.text, query.words), pool.best_clause(pool.clause_meaning)
     names = {word for word in held if any(terms_of(word)[0] in each.names for each in pool.entries)}
     attribute, owner = _mean([held[w] for w in aim.attribute]), min((held[w] for w in aim.owner), default=1.0)
+    told = [each for each, is_told in zip(pool.entries, pool.is_told, strict=True) if is_told]
     comparable = is_chinese(query.text) == is_chinese(entry.text)
     rivals = np.sort(np.append(scores, scores[leader] - 6))[::-1]
     return {
@@ -96,21 +96,24 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "meaning_lead": meaning[leader] - np.sort(np.append(meaning, np.full(10, 0.3)))[-10:].mean(),
         "margin": min(scores[leader] - rivals[min(BEST, len(rivals)) - 1], 6),
         "all_words": min(held.values(), default=0.0),
-        "words": _mean(list(held.values())),
-        "known_words": _mean([bool(query.counts.holding.get(terms_of(word)[0])) for word in held]),
+        "known_words": _mean([any(terms_of(word)[0] in each.terms for each in told) for word in held]),
         "attribute": attribute,
-        "attribute_head": held[aim.attribute[-1]] if aim.attribute else 0.0,
         "owner_missing": (1 - owner) * comparable,
         "wrong_owner": (1 - owner) * attribute,
         "owner_only": bool(aim.owner) * owner * (1 - attribute),
         "anothers": not aim.owner and belongs_to_another(entry.text, query.words),
         "name_only": bool(names) * (1 - _mean([share for word, share in held.items() if word not in names] or [1])),
-        "part_only": max(held.values(), default=0.0) * (1 - min(held.values(), default=0.0)),
         "other_language": not comparable,
         "lacks_time": asked["when"] * (1 - said["dated"][leader]),
         "lacks_amount": asked["amount"] * (1 - said["number"][leader]),
         "lacks_name": asked["name"] * (not pool.new_names[leader]),
-        "asks_amount": float(asked["amount"]),
+        "amount_in_doubt": asked["amount"] * (1 - min(held.values(), default=0.0)),
+        "best_meaning": _best_told(pool)[0],
+        "distinct": pool.distinct_meaning[leader],
+        "meaning_alone": meaning[leader] * (not pool.held[leader].any()),
+        "words_held": np.log1p(min(sum(held.values()), 5)),
+        "few_rivals": len(scores) ** -0.5,
+        "about_me": float(asked["about_me"] * (1 - asked["mine"])),
         "promise": asked["promise"] * said["promise"][leader],
         "dated": bool(query.periods),
         "about_a_speaker": bool(query.speakers),
