@@ -19,7 +19,7 @@ NEEDED_BUT_REFUSED = 0.012
 RELATED_BUT_REFUSED = 0.001
 UNKNOWN_BUT_FOUND = 0.09
 # A stale value does more harm than a current one in second place.
-CHANGE_WEIGHT = 2.5
+CHANGE_WEIGHT = 1.7
 UNTRAINED = Head({})
 
 
