@@ -42,7 +42,7 @@ def lines(member: Member) -> Iterator[bytes]:
     with member_scope(member):
         audit.record("member.export", member, member.id)
         settings = items.Settings(**settings_of(member))
-        talk = Conversation.objects.exclude(kind=Conversation.Kind.TEMPORARY).order_by("created_at")
+        talk = Conversation.objects.order_by("created_at")
         documents = library.listed().filter(Q(space__member=member) | Q(source__author=member))
         lineages = _records(member).values("lineage").annotate(first=Min("said_at")).order_by("first")
         parts: list[tuple[Callable[[Member, Sequence[UUID]], Iterator[items.Item]], list[UUID], int]] = [
@@ -71,11 +71,18 @@ def _place(space: Space) -> items.Place:
 
 
 def _sources(member: Member) -> QuerySet[Source]:
-    return Source.objects.filter(Q(space__member=member) | Q(author=member))
+    """Without replies that failed before their first word."""
+    own = Source.objects.filter(Q(space__member=member) | Q(author=member))
+    return own.exclude(conversation_id__in=_temporary()).exclude(text="", state=Source.State.LIVE)
+
+
+def _temporary() -> Any:
+    return Conversation.objects.filter(kind=Conversation.Kind.TEMPORARY).values("id")
 
 
 def _records(member: Member) -> QuerySet[Record]:
-    return Record.objects.filter(Q(space__member=member, kind__in=KINDS) | Q(author=member, kind=Record.Kind.FACT))
+    own = Record.objects.filter(Q(space__member=member, kind__in=KINDS) | Q(author=member, kind=Record.Kind.FACT))
+    return own.exclude(conversation_id__in=_temporary())
 
 
 def _personas(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:

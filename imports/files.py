@@ -69,7 +69,7 @@ class Walk:
                 yield from self._unzip(file, opened, depth) if is_zip else self._read_one(file, opened)
         except Unreadable as error:
             is_beside = isinstance(error, Foreign) and not file.chosen
-            reason = _("It holds no conversations or memories that natmem knows.") if is_beside else str(error)
+            reason = _("The file is not a chat export or a list of memories.") if is_beside else str(error)
             yield "", LeftOut(reason=reason, name=file.name, outcome="passed_over" if is_beside else "unreadable")
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
             reason = _("The ZIP is damaged or incomplete. Download or copy it again.")

@@ -66,6 +66,10 @@ class Import(Identified, InSpace):
         return Tally.model_validate(self.report)
 
     @property
+    def is_busy(self) -> bool:
+        return self.state in (self.State.READING, self.State.RUNNING, self.State.UNDOING)
+
+    @property
     def percent(self) -> int:
         return min(100, 100 * self.done_work // max(self.total_work, 1))
 

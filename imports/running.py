@@ -78,7 +78,7 @@ def store_slice(member: Member, import_id: UUID) -> None:
     ):
         _take_turn(member)
         target = Target(member, projects.get(member, run.project_id), staged, run.id, run.distill_since)
-        report, began = run.reported, time.monotonic()
+        report, began, ends = run.reported, time.monotonic(), None
         while run.state == State.RUNNING:
             if found := staged.at(run.position + 1):
                 run.position, run.done_work = run.position + 1, run.done_work + found[1]
@@ -93,7 +93,9 @@ def store_slice(member: Member, import_id: UUID) -> None:
                 run.state = State.DONE if report.is_usable else State.FAILED
                 run.error = "" if report.is_usable else survey.why_unusable(report)
                 audit.record("import.finish", member, run.id, messages=report.messages, failed=report.failed)
-            if time.monotonic() >= began + SLICE_SECONDS:
+            # Counted from after the first item, which also loads what all of them are compared with.
+            ends = ends or time.monotonic() + SLICE_SECONDS
+            if time.monotonic() >= ends:
                 break
         run.report, run.worked_seconds = report.model_dump(mode="json"), run.worked_seconds + time.monotonic() - began
 

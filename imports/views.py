@@ -23,7 +23,7 @@ from imports import actions, costs, export, readers
 from imports.models import Import
 from imports.readers.context import Context, DateOrder
 from imports.storing.talk import RECENT
-from jobs import queue
+from memories import index
 
 PER_PAGE = 20
 DISTILL: dict[str, actions.Distill] = {"recent": RECENT.days, "all": "all"}
@@ -79,7 +79,7 @@ def detail(request: MemberRequest, import_id: UUID) -> HttpResponse:
         "projects": mine,
         "target": next((each for each in mine if each.id == run.project_id), None),
         "time_left": _in_words(run.time_left),
-        "work": queue.counts(request.user),
+        "indexing": not run.is_busy and index.progress(),
         "says_it_all": run.state == Import.State.FAILED and sum(each.count for each in preview.left_out) == 1,
         "can_undo": run.state in actions.ENDED and run.additions.exists(),
     }

@@ -49,6 +49,7 @@ MEMORIES: list[Reader] = [mem0, claude_memories, open_webui_memories, strings]
 TEXTS: list[Reader] = [table, transcript, lines]
 # A file is foreign if none of its first entries is recognised.
 TRIED_ENTRIES = 50
+TRIED_CHARACTERS = 100_000
 LARGEST_TEXT = 32_000_000
 _JSON = re.compile(
     r'[\s\ufeff]*(?:\{\s*(?:["}\']|/[/*]|$)|\[\s*(?:[\[\]{"]|/[/*]|null|$|-?[\d.]+\s*[,\]]\s*(?:[\d\[{"n]|$)))'
@@ -66,7 +67,7 @@ def read(file: IO[bytes], context: Context) -> Found:
     opening = text.read(4096)
     text.seek(0)
     if is_binary(opening) or opening.startswith("%PDF") or re.match(r"\s*<[!?a-zA-Z]", opening):
-        raise Foreign(_("It is not a chat export or a list of memories. PDF, Word and HTML files go under Documents."))
+        raise Foreign(_("This is no chat export or list of memories. PDF, Word and HTML files go under Documents."))
     above = _ABOVE_JSON.match(opening).end()  # type: ignore[union-attr]
     if _JSON.match(opening, above):
         text.read(above)
@@ -77,24 +78,28 @@ def read(file: IO[bytes], context: Context) -> Found:
 
 def is_plain_lines(text: str, context: Context) -> bool:
     """Pasted text that is neither a table nor a transcript is meant as a list, whatever it looks like."""
-    return _reader_of(text, context, [table, transcript]) is None
+    return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [table, transcript]) is None
 
 
 def _read_text(file: IO[str], context: Context) -> Found:
-    text = file.read(LARGEST_TEXT + 1)
-    if len(text) > LARGEST_TEXT:
-        raise Unreadable(_("A text file can have %(limit)s characters. Split it.") % {"limit": f"{LARGEST_TEXT:,}"})
-    text = _COLOUR.sub("", fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
-    if not text.strip():
+    text = file.read(TRIED_CHARACTERS)
+    if not (opening := _bare(text)).strip():
         raise Foreign(_("The file is empty."))
-    reader = lines if context.as_list else _reader_of(text, context, TEXTS)
-    if reader in (None, lines) and not context.as_list and table.looks_like_one(text):
+    reader = lines if context.as_list else _reader_of(opening, context, TEXTS)
+    if reader in (None, lines) and not context.as_list and table.looks_like_one(opening):
         raise Foreign(_("No column of this table is named “memory”, “fact”, “text” or “content”. Rename one."))
     if reader is None:
         raise Foreign(
             _("The text is neither “Name: text” lines nor a list. To keep each line as a memory, start it with “- ”.")
         )
-    yield from _read_entry(reader, text, context, "")
+    text += file.read(LARGEST_TEXT)
+    if len(text) > LARGEST_TEXT:
+        raise Unreadable(_("A text file can have %(limit)s characters. Split it.") % {"limit": f"{LARGEST_TEXT:,}"})
+    yield from _read_entry(reader, _bare(text), context, "")
+
+
+def _bare(text: str) -> str:
+    return _COLOUR.sub("", fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
 
 
 def _read_json(file: IO[str], context: Context, lines_above: int) -> Found:
@@ -138,7 +143,7 @@ def _read_entry(reader: Reader, entry: Any, context: Context, place: str) -> Fou
                 reason = _("A message has no role that natmem knows. The rest of its conversation comes in.")
                 yield reader.NAME, LeftOut(reason=reason, name=place, is_memory=True)
     except (AttributeError, TypeError, KeyError, IndexError, ValueError, RecursionError) as error:
-        failure = _("It is damaged: a part is missing, or is not what its format has there.")
+        failure = _("The entry is damaged: a part is missing, or is not what its format has there.")
         if isinstance(error, ValidationError) and "too_long" in error.errors()[0]["type"]:
             failure = _("A message is over the limit of %(limit)s characters.") % {"limit": f"{LONGEST_LOGGED:,}"}
     if isinstance(entry, Unreadable):

@@ -24,7 +24,7 @@ def recognises(entry: Any, context: Context) -> bool:
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     if entry.get("is_do_not_remember"):
-        yield LeftOut(reason=_("It was marked “do not remember” in ChatGPT."))
+        yield LeftOut(reason=_("The conversation was marked “do not remember” in ChatGPT."))
         return
     nodes = {key: talk.as_dict(node) for key, node in (entry.get("mapping") or {}).items()}
     messages = {key: talk.as_dict(node.get("message")) for key, node in nodes.items()}

@@ -19,7 +19,7 @@ _DATED = re.compile(r"\[([^\]]{6,40})\][\s.:–—-]*(.+)", re.S)
 
 def recognises(entry: str, context: Context) -> bool:
     """Any text is lines, so this asks whether they look like a list and not like prose, code or a table."""
-    lines = [line.strip() for line in entry[:100_000].splitlines() if line.strip()]
+    lines = [line.strip() for line in entry.splitlines() if line.strip()]
     lines = [line for line in lines if not _HEADING.fullmatch(line)]
     if not context.chosen or not lines or sum('":' in line for line in lines) * 3 > len(lines):
         return False

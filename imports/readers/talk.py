@@ -64,9 +64,9 @@ def conversation(
     with_text = [each for each in messages if each]
     visible = [each for each in with_text if each is not UNATTRIBUTED]
     if with_text and not visible:
-        return LeftOut(reason=_("None of its messages has a role that natmem knows."), name=as_string(title))
+        return LeftOut(reason=_("No message of the conversation has a role that natmem knows."), name=as_string(title))
     if not visible:
-        return LeftOut(reason=_("It has no messages with text."), name=as_string(title))
+        return LeftOut(reason=_("The conversation has no messages with text."), name=as_string(title))
     time = started or next((each.time for each in visible if each.time), None)
     for each in visible:
         time = each.time = each.time or time

@@ -41,8 +41,8 @@ class Turn:
 
 def recognises(entry: str, context: Context) -> bool:
     """`Allergy: nuts` also has a name and a colon. In talk, speakers come back, or are known by their role."""
-    turns = _turns(entry[:100_000])
-    if not turns or sum(bool(line.strip()) for line in entry[:100_000].split("\n")[: turns[0].line]) > 8:
+    turns = _turns(entry)
+    if not turns or sum(bool(line.strip()) for line in entry.split("\n")[: turns[0].line]) > 8:
         return False
     names = Counter(turn.name.casefold() for turn in turns)
     if names.keys() & (MEMBER | ASSISTANT | {context.member_name.casefold()}):

@@ -76,9 +76,8 @@ def _find_by_words(marks: list[str], prints: list[str], gone: set[str], target: 
     own = Addition.objects.filter(run_id=target.run_id, conversation_id=OuterRef("conversation_id"))
     earlier = target.sources().filter(~Exists(own))
     known = set(earlier.filter(fingerprint__in=prints).values_list("fingerprint", flat=True).distinct())
-    if prints[-1] in known | gone:
-        gone.update(set(prints) - known)
-        return None, known
+    if prints[-1] in known or set(prints) <= known | gone:
+        return None, set(prints) - gone
     depth = max((at for at, each in enumerate(prints) if each in known), default=None)
     # Where the file holds the shorter one too, they are two conversations.
     if depth is None or target.stage.has(marks[depth]):

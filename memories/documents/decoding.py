@@ -43,6 +43,9 @@ def _encoding(file: IO[bytes]) -> str:
     even, odd = sample[::2].count(0), sample[1::2].count(0)
     if max(even, odd) > max(2, len(sample) / 50, 4 * min(even, odd)):
         return "utf-16-be" if even > odd else "utf-16-le"
+    # No text has so many NULs. An export holds thousands of pictures, and guessing at each would be slow.
+    if even + odd > 2 + len(sample) / 1000:
+        return "utf-8"
     # The first character that tells encodings apart can lie anywhere.
     while sample and sample.isascii():
         sample = file.read(SAMPLE)

@@ -7,6 +7,7 @@ from accounts import projects, spaces
 from chat import conversations, instructions, messages
 from imports import export
 from memories.documents import library
+from memories.models import Edge, Record
 from personas.models import Persona
 from tests.imports.exports import bring, finish, preview
 from tests.support.people import settle, tables_holding
@@ -100,6 +101,18 @@ def test_an_export_holds_no_words_of_other_members(ada, ben, garden):
     library.add(ben.member, garden, "plan.md", b"Ben plans a pond", shared=True)
     data = exported(ada)
     assert (b"Ada waters" in data, b"Ada likes" in data, b"Ben " in data) == (True, True, False)
+
+
+def test_an_episode_keeps_its_messages_and_a_temporary_conversation_stays_behind(ada, cyd):
+    [said] = ada.converse("We walked along the canal")["message_ids"]
+    passing = conversations.start(ada.member, projects.get(ada.member), "temporary")
+    messages.post(ada.member, passing, "Just passing")
+    with ada.scope():
+        episode = Record.objects.create(space=ada.space, kind="episode", origin="model", text="A walk", cue="Canal")
+        Edge.objects.create(kind="made_from", child_id=episode.id, child_space_id=ada.space.id, parent_id=said)
+    bring(cyd, exported(ada))
+    _settings, conversation, memory = without_ids(exported(cyd))
+    assert memory["versions"][0]["made_from"][0]["id"] == conversation["messages"][0]["id"]
 
 
 def test_what_was_shared_comes_in_private(ada, ben, cyd, garden):

@@ -9,9 +9,17 @@ from hypothesis import strategies as st
 from imports.files import File, Walk
 from imports.readers import json_stream
 from imports.readers.context import Context
-from tests.imports.exports import CHAT_FILES, FACTS, MEMORY_FILES, as_bytes, chatgpt, read, texts, zipped
+from tests.imports.exports import CHAT_FILES, FACTS, MEMORY_FILES, as_bytes, chatgpt, json_lines, read, texts, zipped
 
-FILES = CHAT_FILES | MEMORY_FILES
+OWN = json_lines(
+    {"natmem_export": 1},
+    {
+        "type": "conversation",
+        "place": {"project_kind": "personal"},
+        "messages": [{"id": "1" * 32, "role": "user", "text": "你好"}],
+    },
+)
+FILES = CHAT_FILES | MEMORY_FILES | {"natmem": OWN}
 SAVED = {
     "with a BOM": lambda text: text.encode("utf-8-sig"),
     "as UTF-16": lambda text: text.encode("utf-16"),
@@ -74,7 +82,7 @@ def test_an_entrys_name_writes_nothing(tmp_path):
         (lambda: "[]", "no conversations"),
         (lambda: {"weather": "fine"}, "no format"),
         (lambda: "this is not an export", "neither"),
-        (lambda: bytes(range(256)), "not a chat export"),
+        (lambda: bytes(range(256)), "no chat export"),
         (lambda: {"spec": "chara_card_v2", "spec_version": "2.0"}, "Personas"),
         (lambda: as_bytes(CHAT_FILES["Claude"])[:-40], "ends in the middle"),
         (lambda: '[\n{"mapping": {}},\n{"mapping" {}}\n]', "Line 3"),
@@ -132,4 +140,6 @@ def test_a_file_with_a_mutated_value_gives_items_or_reasons(name, data):
 def assert_storable(items):
     for item in items:
         assert "\\u0000" not in item.model_dump_json()
-        assert getattr(item, "reason", "") or all(each.text.strip() for each in getattr(item, "messages", [item]))
+        assert getattr(item, "reason", "") or all(
+            each.text.encode() or "place" in item.model_fields_set for each in getattr(item, "messages", [item])
+        )

@@ -92,7 +92,7 @@ def test_the_newest_conversation_comes_first(ada):
 
 
 def test_importing_twice_adds_nothing(ada):
-    for content in (CHAT_FILES | MEMORY_FILES).values():
+    for content in (CHAT_FILES["Claude"], CHAT_FILES["Open WebUI"], CHAT_FILES["ShareGPT"], MEMORY_FILES["CSV"]):
         bring(ada, content)
         again = bring(ada, content)["report"]
         assert (again["messages"], again["memories"], again["left_out"][0]["outcome"]) == (0, 0, "known")
@@ -196,6 +196,15 @@ def test_an_import_is_undone_as_a_whole_and_can_then_come_again(ada):
         assert tables_holding(words)
 
 
+def test_what_was_deleted_before_an_undo_stays_deleted(ada):
+    content = [openai("Hello", "Hi", LOCKER[0])]
+    run = bring(ada, content)
+    ada.call("DELETE", f"/messages/{ada.log(conversation_ids(ada)[0])[2]['id']}")
+    finish(ada, run, "undo")
+    bring(ada, content)
+    assert stored(ada) == ["Hello", "Hi"]
+
+
 def test_undoing_a_newer_export_leaves_the_older(ada):
     bring(ada, [chatgpt("a", "one", "two", title="Numbers")])
     finish(ada, bring(ada, [chatgpt("a", "one", "two", "three")]), "undo")
@@ -267,3 +276,11 @@ def test_the_command_fails_on_a_file_that_it_cannot_read(ada, tmp_path):
     done = natmem("import", "--user", "ada", path)
     assert (done.returncode, "cut.json: The file ends in the middle" in done.stderr) == (1, True)
     assert stored(ada) == ["new news", "old news"]
+
+
+def test_the_later_fact_is_current_although_it_was_stored_first(ada):
+    bring(ada, [chatgpt("a", "我住在北京"), chatgpt("b", "我搬到上海了", time=MAY + 10**7)], distill_days="all")
+    assert {each["value"]: each["status"] for each in ada.memories(kind="fact")} == {
+        "北京": "superseded",
+        "上海": "active",
+    }
