@@ -16,6 +16,7 @@ urlpatterns = [
     path("memory/share/", changes.share, name="share-memories"),
     path("memory/forget/", forgetting.forget, name="forget-memories"),
     path("memory/<uuid:record_id>/", record.show, name="memory"),
+    path("memory/<uuid:record_id>/actions/", record.actions, name="memory-actions"),
     path("memory/<uuid:record_id>/correct/", changes.correct, name="correct-memory"),
     path("memory/<uuid:record_id>/share/", changes.share, name="share-memory"),
     path("memory/<uuid:record_id>/decide/", review.decide, name="decide-memory"),

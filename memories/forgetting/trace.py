@@ -103,6 +103,9 @@ class Trace:
             repeated = {mark for parent_id in own for mark in found & self.marks.get(parent_id, set())}
             if record.kind != Record.Kind.FACT:
                 self._lose_record(record, repeated)
+                # A restore names each record that a deletion took. Such an episode is still to be formed again.
+                if record.kind == Record.Kind.EPISODE and record.id in self.target.unlearned:
+                    self.fallout.forgotten.discard(record.id)
             elif not record.is_handwritten:
                 self._weigh_fact(record, [supporters[each] for each in own if each in supporters], repeated)
 

@@ -37,3 +37,9 @@ def show(request: MemberRequest, record_id: UUID) -> HttpResponse:
         "more_replies": max(replies.count() - MOST_LISTED, 0),
     }
     return render(request, "memories/record.html", context)
+
+
+@member_page
+def actions(request: MemberRequest, record_id: UUID) -> HttpResponse:
+    """A row's menu, fetched as it opens: fifty of them would be most of the work of a list."""
+    return render(request, "memories/_actions.html", {"record": ledger.get(request.user, record_id), "look": "item"})

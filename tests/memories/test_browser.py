@@ -72,6 +72,9 @@ def test_several_memories_are_pinned_and_forgotten_on_a_phone(ada, visit):
     page.get_by_text("More").click()
     press(page, "Pin")
     expect(page.get_by_text("Pinned")).to_have_count(3)
+    page.get_by_role("listitem").filter(has_text="I row").get_by_label("Actions").click()
+    page.get_by_role("listitem").get_by_role("button", name="Unpin").click()
+    expect(page.get_by_text("Pinned")).to_have_count(2)
     for text in ("I row", "I sing"):
         page.get_by_label(text).check()
     press(page, "Forget")
