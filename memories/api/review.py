@@ -65,6 +65,5 @@ def get_learning(request: ApiRequest) -> Member:
 @router.patch("/learning", summary="Set your switches for learning", response=Learning)
 def set_learning(request: ApiRequest, body: LearningChange) -> Member:
     member = request.auth
-    current = {"paused": member.learning_paused, "ask_first": member.ask_first, "never_learn": member.never_learn}
-    switches.save(member, **current | body.dict(exclude_none=True))
+    switches.save(member, **Learning.from_orm(member).dict() | body.dict(exclude_none=True))
     return member

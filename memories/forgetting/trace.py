@@ -60,7 +60,7 @@ class Trace:
         fallout.authors = {each.author_id for each in named if each.author_id}
 
         quoting = [record.id for record in versions if record.kind in (Record.Kind.FACT, Record.Kind.UTTERANCE)]
-        behind = defaultdict(set)
+        behind: dict[UUID, set[str]] = defaultdict(set)
         for edge in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=quoting):
             behind[edge.parent_id] |= self.marks[edge.child_id]
         for source in Source.objects.filter(id__in=behind, kind=Source.Kind.MESSAGE):
@@ -126,7 +126,7 @@ class Trace:
         copies = {edge.child_id for edge in edges}
         lineages = Record.objects.filter(id__in=copies).values("lineage")
         versions = list(_records().filter(lineage__in=lineages, origin=Record.Origin.PERSON))
-        carried = defaultdict(set)
+        carried: dict[UUID, set[str]] = defaultdict(set)
         for copy in (each for each in versions if each.id in copies):
             self._lose_record(copy, marks.of_record(copy) if self.seeks_echoes else set())
             carried[copy.lineage] |= self.marks[copy.id]

@@ -146,7 +146,8 @@ def _reword(member: Member, current: Record, text: str) -> Record:
 def _carry_to_copies(member: Member, old_text: str, fact: Record) -> None:
     """A copy in the very same words follows. One worded apart might be leaving something out, and awaits review."""
     for copy in current_copies(fact).exclude(text=fact.text):
-        still_in = Membership.objects.filter(member_id=fact.space.member_id, project_id=copy.space.project_id).exists()
+        memberships = Membership.objects.filter(member__spaces=fact.space_id)
+        still_in = memberships.filter(project_id=copy.space.project_id).exists()
         if copy.text == old_text and fact.kind == Record.Kind.FACT and still_in:
             link(_reword(member, copy, fact.text), fact)
         else:
@@ -155,7 +156,7 @@ def _carry_to_copies(member: Member, old_text: str, fact: Record) -> None:
 
 def _no_longer_said(utterance: Record, text: str) -> list[UUID]:
     """The facts that were learnt from these words, and that the correction leaves out."""
-    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id=utterance.source_id).values("child_id")
+    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=[utterance.source_id]).values("child_id")
     facts = Record.objects.filter(id__in=made, kind=Record.Kind.FACT, status=Status.ACTIVE)
     told = {fact.id: (topic(fact.attribute, fact.value) or fact.text).casefold() for fact in facts}
     return [each for each, words in told.items() if words in utterance.text.casefold() and words not in text.casefold()]

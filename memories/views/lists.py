@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
@@ -26,9 +27,9 @@ Arrange = Callable[[QuerySet[Record]], QuerySet[Record]]
 
 @member_page
 def facts(request: MemberRequest) -> HttpResponse:
-    def heading(fact: Record) -> str:
+    def heading(fact: Any) -> str:
         names = {listing.OWN: _("About you"), listing.NOTES: _("Notes")}
-        return names.get(fact.group, fact.about)  # type: ignore[attr-defined]
+        return names.get(fact.group) or fact.about
 
     return _show(request, "facts", lambda records: listing.facts_by_subject(records, request.user), heading)
 
