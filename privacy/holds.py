@@ -16,6 +16,9 @@ from memories.models import Record, Source
 from privacy import openings, workspace
 from privacy.models import Hold
 
+# In a shared space, these retell several members' words, and are no one member's.
+NARRATIVES = (Record.Kind.EPISODE, Record.Kind.SUMMARY)
+
 
 @dataclass(frozen=True)
 class Held:
@@ -26,10 +29,10 @@ class Held:
 
     @property
     def rows(self) -> Q:
-        return Q(space_id__in=self.space_ids) | Q(author_id__in=self.member_ids)
+        return Q(space_id__in=self.space_ids) | Q(author_id__in=self.member_ids) & ~Q(kind__in=NARRATIVES)
 
     def covers(self, row: Source | Record) -> bool:
-        return row.space_id in self.space_ids or row.author_id in self.member_ids
+        return row.space_id in self.space_ids or (row.author_id in self.member_ids and row.kind not in NARRATIVES)
 
 
 def held() -> Held:
