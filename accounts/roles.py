@@ -7,7 +7,6 @@ from accounts import audit, epochs, events
 from accounts.errors import Refused
 from accounts.models import Member, Space, Workspace
 from accounts.scope import scope
-from accounts.tokens import revoke
 
 
 def set_admin(member: Member, is_admin: bool, by: Member | None) -> None:
@@ -41,7 +40,8 @@ def reactivate(member: Member, by: Member | None) -> None:
 
 def end_access(member: Member) -> None:
     for token in member.tokens.all():
-        revoke(member, token.id)
+        events.deleted(token.id)
+        token.delete()
     sessions = Session.objects.iterator()
     theirs = [each.pk for each in sessions if each.get_decoded().get("_auth_user_id") == str(member.id)]
     Session.objects.filter(pk__in=theirs).delete()

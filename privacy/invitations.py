@@ -42,7 +42,7 @@ def reset_password(admin: Member, member: Member) -> str:
 
 
 def link(request: HttpRequest, key: str) -> str:
-    site = getattr(settings, "PUBLIC_URL", "") or request.build_absolute_uri("/")
+    site = settings.PUBLIC_URL or request.build_absolute_uri("/")
     return site.rstrip("/") + reverse("join", args=[key])
 
 

@@ -1,6 +1,7 @@
 """Typed reasons, notes and names lie here, outside the audit chain, so that an erasure can reach them."""
 
 from datetime import datetime, timedelta
+from typing import ClassVar
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -19,7 +20,7 @@ class InWorkspace(Identified):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [WorkspacePolicy(name="%(app_label)s_%(class)s_policy")]
+        constraints: ClassVar[list[models.BaseConstraint]] = [WorkspacePolicy(name="%(app_label)s_%(class)s_policy")]
 
 
 class Invitation(Identified):
@@ -109,6 +110,8 @@ class PrivacyRequest(InWorkspace):
     # Others' sources and records that name the person and are to go, and the spaces that were searched for them.
     chosen = ArrayField(models.UUIDField(), default=list)
     searched = ArrayField(models.UUIDField(), default=list)
+    # The sources and records that a hold kept, which go when it is released.
+    kept = ArrayField(models.UUIDField(), default=list)
     # Why the scrub is waiting.
     problem = models.TextField(default="")
     # Counts and dates: see requests/receipt.py.

@@ -1,13 +1,19 @@
 """What every admin page shares."""
 
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar
+from uuid import UUID
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ValidationError
 
-from accounts.pages import MemberRequest, View, signed_in
+from accounts.errors import Refused
+from accounts.pages import MemberRequest, View, optional_id, signed_in
 from accounts.scope import scope
+
+Filter = TypeVar("Filter", bound=BaseModel)
 
 
 def admin_only(view: View) -> View:
@@ -33,3 +39,15 @@ def admin_page(view: View) -> View:
             return view(request, **arguments)
 
     return scoped
+
+
+def ids(request: MemberRequest, field: str) -> list[UUID]:
+    return [each for value in request.POST.getlist(field) if (each := optional_id(value))]
+
+
+def query(request: MemberRequest, schema: type[Filter]) -> Filter:
+    """The query string, as the API would read it."""
+    try:
+        return schema.model_validate({name: value for name, value in request.GET.items() if value})
+    except ValidationError:
+        raise Refused(_("One of the filters is not valid.")) from None

@@ -1,14 +1,53 @@
-from django.urls import path
+from django.urls import include, path
 
-from privacy.views import members
+from privacy.views import audit, members, memory, overview, own, projects, requests, retention
+
+admin = [
+    path("", overview.show, name="admin"),
+    path("retry/", overview.retry, name="admin-retry"),
+    path("members/", members.listing, name="admin-members"),
+    path("members/<uuid:member_id>/role/", members.set_role, name="admin-member-role"),
+    path("members/<uuid:member_id>/active/", members.set_active, name="admin-member-active"),
+    path("members/<uuid:member_id>/password/", members.reset_password, name="admin-member-password"),
+    path("invitations/", members.invite, name="admin-invite"),
+    path("invitations/<uuid:invitation_id>/revoke/", members.revoke, name="admin-revoke-invitation"),
+    path("projects/", projects.listing, name="admin-projects"),
+    path("projects/<uuid:project_id>/rename/", projects.rename, name="admin-rename-project"),
+    path("projects/<uuid:project_id>/delete/", projects.delete, name="admin-delete-project"),
+    path("projects/<uuid:project_id>/members/", projects.add_member, name="admin-project-add"),
+    path("projects/<uuid:project_id>/members/<uuid:member_id>/", projects.remove_member, name="admin-project-remove"),
+    path("memory/", memory.owners, name="admin-memory"),
+    path("memory/open/", memory.open_with_reason, name="admin-open"),
+    path("memory/<uuid:owner_id>/", memory.listing, name="admin-memory-of"),
+    path("memory/<uuid:owner_id>/close/", memory.close, name="admin-close"),
+    path("records/<uuid:record_id>/correct/", memory.correct, name="admin-correct"),
+    path("records/<uuid:record_id>/forget/", memory.forget, name="admin-forget"),
+    path("records/<uuid:record_id>/decide/", memory.decide, name="admin-decide"),
+    path("retention/", retention.show, name="admin-retention"),
+    path("retention/preview/", retention.preview, name="admin-retention-preview"),
+    path("retention/save/", retention.save, name="admin-retention-save"),
+    path("retention/run/", retention.run, name="admin-retention-run"),
+    path("holds/", retention.place_hold, name="admin-hold"),
+    path("holds/<uuid:hold_id>/release/", retention.release_hold, name="admin-release"),
+    path("requests/", requests.listing, name="admin-requests"),
+    path("requests/new/", requests.file, name="admin-file-request"),
+    path("requests/<uuid:request_id>/", requests.show, name="admin-request"),
+    path("requests/<uuid:request_id>/progress/", requests.progress, name="admin-request-progress"),
+    path("requests/<uuid:request_id>/names/", requests.set_names, name="admin-request-names"),
+    path("requests/<uuid:request_id>/carry-out/", requests.carry_out, name="admin-request-carry-out"),
+    path("requests/<uuid:request_id>/close/", requests.close, name="admin-request-close"),
+    path("requests/<uuid:request_id>/lift/", requests.lift, name="admin-request-lift"),
+    path("requests/<uuid:request_id>/resume/", requests.resume, name="admin-request-resume"),
+    path("audit/", audit.show, name="admin-audit"),
+    path("audit/export/", audit.export, name="admin-audit-export"),
+    path("audit/verify/", audit.verify, name="admin-audit-verify"),
+]
 
 urlpatterns = [
+    path("admin/", include(admin)),
     path("join/<str:key>/", members.join, name="join"),
-    path("admin/", members.listing, name="admin"),
-    path("admin/members/", members.listing, name="admin-members"),
-    path("admin/members/<uuid:member_id>/role/", members.set_role, name="admin-member-role"),
-    path("admin/members/<uuid:member_id>/active/", members.set_active, name="admin-member-active"),
-    path("admin/members/<uuid:member_id>/password/", members.reset_password, name="admin-member-password"),
-    path("admin/invitations/", members.invite, name="admin-invite"),
-    path("admin/invitations/<uuid:invitation_id>/revoke/", members.revoke, name="admin-revoke-invitation"),
+    path("settings/privacy/", own.show, name="my-privacy"),
+    path("settings/privacy/download/", own.download_data, name="my-data"),
+    path("settings/privacy/<uuid:request_id>/withdraw/", own.withdraw, name="withdraw-request"),
+    path("settings/privacy/<uuid:request_id>/receipt/", own.show_receipt, name="my-receipt"),
 ]

@@ -1,0 +1,92 @@
+"""What a member made for the team can pass to someone else, and so outlive their erasure.
+
+What a legal hold covers is not offered, since handing it over would change whose words it is.
+"""
+
+import uuid
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs, projects
+from accounts.errors import Refused
+from accounts.models import Member, Project, Space
+from memories import ledger
+from memories.models import Edge, Record, Source
+from personas.models import Persona
+from privacy import holds
+from privacy.requests.belongings import Belongings
+
+MOST_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Offer:
+    id: UUID
+    kind: str
+    text: str
+    space: Space
+
+
+def facts(member: Member) -> QuerySet[Record]:
+    current = Belongings(member).records().filter(kind=Record.Kind.FACT, status=Record.Status.ACTIVE)
+    current = current.exclude(holds.held().rows)
+    return current.filter(space__member=None).select_related("space__project").order_by("space_id", "said_at")
+
+
+def documents(member: Member) -> QuerySet[Source]:
+    shared = Belongings(member).sources().filter(kind=Source.Kind.DOCUMENT, space__member=None)
+    shared = shared.exclude(holds.held().rows)
+    return shared.select_related("space__project", "document").defer("text").order_by("space_id", "said_at")
+
+
+def personas(member: Member) -> QuerySet[Persona]:
+    return Belongings(member).personas().filter(space__member=None).order_by("name")
+
+
+def ids(member: Member) -> set[UUID]:
+    return {each for rows in (facts, documents, personas) for each in rows(member).values_list("id", flat=True)}
+
+
+def listed(member: Member) -> list[Offer]:
+    return [
+        *(Offer(each.id, "document", each.document.name, each.space) for each in documents(member)[:MOST_LISTED]),
+        *(Offer(each.id, "persona", each.name, each.space) for each in personas(member)[:MOST_LISTED]),
+        *(Offer(each.id, "fact", each.text, each.space) for each in facts(member)[:MOST_LISTED]),
+    ][:MOST_LISTED]
+
+
+def hand_over(admin: Member, member: Member, heir: Member | None, chosen: Collection[UUID]) -> int:
+    """Of the spaces in force. A fact is cut loose from the words that it came from, which are erased."""
+    if not chosen:
+        return 0
+    if heir is None or heir == member or not heir.is_active:
+        raise Refused(_("Choose another active member to hand these over to."))
+    if not set(chosen) <= ids(member):
+        raise Http404
+    kinds = [rows(member).filter(id__in=chosen) for rows in (facts, documents, personas)]
+    space_ids = {each for rows in kinds for each in rows.values_list("space_id", flat=True)}
+    epochs.advance(space_ids)
+    for project in Project.objects.filter(spaces__in=space_ids).exclude(memberships__member=heir).distinct():
+        projects.join(project, heir, admin)
+    loose = [_cut_loose(fact, member, heir) for fact in facts(member).filter(id__in=chosen)]
+    Record.objects.bulk_update(loose, ["author", "editor_id", "speaker", "origin", "lineage", "conversation_id"], 500)
+    Edge.objects.filter(child_id__in=[fact.id for fact in loose]).delete()
+    Record.objects.filter(source_id__in=chosen).update(author=heir)
+    Source.objects.filter(id__in=chosen).update(author=heir)
+    Persona.objects.filter(id__in=chosen).update(owner=heir)
+    audit.record("request.hand_over", admin, heir.id, items=len(set(chosen)))
+    ledger.announce_change(space_ids)
+    return len(set(chosen))
+
+
+def _cut_loose(fact: Record, member: Member, heir: Member) -> Record:
+    if fact.author_id == member.id:
+        # Without a speaker, "I am allergic to nuts" would now be the heir's own words.
+        fact.author, fact.speaker = heir, _("A former member")
+    fact.editor_id, fact.origin, fact.lineage, fact.conversation_id = None, Record.Origin.PERSON, uuid.uuid4(), None
+    return fact

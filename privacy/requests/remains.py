@@ -1,0 +1,118 @@
+"""What holds a member's words or name outside memory. Each function needs all the workspace's spaces in force."""
+
+from collections import Counter
+
+from django.contrib.auth.hashers import make_password
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from accounts import events, roles
+from accounts.models import Member, Membership, Project, Space
+from chat.models import Conversation
+from imports import erasing
+from jobs.models import Job
+from memories import tombstones
+from memories.models import Source
+from privacy import holds, teams
+from privacy.models import Invitation, Opening, PrivacyRequest
+from privacy.requests import mentions
+from privacy.requests.belongings import Belongings, counted_as
+
+SETTINGS = ("time_zone", "language", "theme", "never_learn", "last_login", "is_admin")
+
+
+def stop_imports(request: PrivacyRequest) -> None:
+    """First, or one under way would go on adding."""
+    if request.member and not _is_held(request.member):
+        erasing.erase(request.member.id)
+
+
+def erase(request: PrivacyRequest, own: Belongings) -> Counter[str]:
+    removed: Counter[str] = Counter()
+    member = request.member
+    if member is None or _is_held(member):
+        return removed
+    held_spaces = holds.held().space_ids
+    has_words = Exists(Source.objects.filter(conversation_id=OuterRef("id")))
+    emptied_groups = Conversation.objects.filter(starter=member, kind=Conversation.Kind.GROUP)
+    for rows in (own.personas(), *own.others(), emptied_groups):
+        rows = rows.exclude(space_id__in=held_spaces)
+        removed[counted_as(rows)] += _delete(rows.exclude(has_words) if rows.model is Conversation else rows)
+    for project in _only_theirs(member).exclude(spaces__in=held_spaces):
+        teams.delete(request.handled_by, project)
+        removed["projects"] += 1
+    _delete(member.tokens.all())
+    if not request.keeps_account:
+        _close_account(member)
+        removed["account"] = int(not request.receipt.get("removed", {}).get("account"))
+    return +removed
+
+
+def held(own: Belongings) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    if own.member:
+        for rows in (own.personas(), *own.others()):
+            if not _is_held(own.member):
+                rows = rows.filter(space_id__in=holds.held().space_ids)
+            counts[counted_as(rows)] += rows.count()
+        counts["account"] = int(_is_held(own.member))
+    return +counts
+
+
+def erase_notes(request: PrivacyRequest) -> None:
+    """Reasons and notes that the person wrote, that are about them, or that name them. The request's own go too."""
+    member = request.member
+    if member and _is_held(member):
+        return
+    openings = Q(pk__in=[])
+    if member:
+        openings |= Q(member=member) | Q(admin=member)
+        PrivacyRequest.objects.filter(filed_by=member).update(note="")
+        PrivacyRequest.objects.filter(handled_by=member).update(answer="")
+    if request.names:
+        naming = mentions.pattern(request.names)
+        PrivacyRequest.objects.filter(answer__iregex=naming).update(answer="")
+        # An open request is not left without its subject or its point.
+        PrivacyRequest.objects.filter(note__iregex=naming).exclude(closed_at=None).update(note="")
+        openings |= Q(reason__iregex=naming)
+    Opening.objects.filter(openings).update(reason="")
+    same_person = Q(member=member) if member else Q(member=None, names__contained_by=request.names)
+    others = PrivacyRequest.objects.filter(same_person).exclude(id=request.id)
+    if not request.keeps_account:
+        others.filter(status=PrivacyRequest.Status.OPEN).update(
+            status=PrivacyRequest.Status.WITHDRAWN, closed_at=request.started_at
+        )
+    PrivacyRequest.objects.filter(same_person | Q(id=request.id)).update(names=[], note="", answer="")
+
+
+def _is_held(member: Member) -> bool:
+    return member.id in holds.held().member_ids
+
+
+def _delete(rows: QuerySet) -> int:
+    ids = list(rows.values_list("pk", flat=True))
+    # A row whose key is the member's own id leaves no tombstone: that one says that the account was closed.
+    if not rows.model._meta.pk.is_relation:
+        tombstones.leave(map(tombstones.of_deleted, ids))
+    rows.model.objects.filter(pk__in=ids).delete()
+    for each in ids if rows.model is Conversation else ():
+        events.send(each, "access.changed")
+    return len(ids)
+
+
+def _only_theirs(member: Member) -> QuerySet[Project]:
+    """Nobody else is in them, or ever was."""
+    others = Space.objects.filter(project=OuterRef("id")).exclude(member=None).exclude(member=member)
+    theirs = Space.objects.filter(project=OuterRef("id"), member=member)
+    return Project.objects.filter(Exists(theirs), ~Exists(others), kind=Project.Kind.NAMED)
+
+
+def _close_account(member: Member) -> None:
+    """The row stays, with no name, because the audit log and the receipt point to its id."""
+    roles.end_access(member)
+    Invitation.objects.filter(Q(member=member) | Q(made_by=member)).delete()
+    Membership.objects.filter(member=member).delete()
+    Job.objects.filter(space_id__in=Space.objects.filter(member=member).values("id")).delete()
+    blank = {name: Member._meta.get_field(name).get_default() for name in SETTINGS}  # type: ignore[union-attr]
+    nameless = {"name": f"#{member.id.hex}", "password": make_password(None), "is_active": False}
+    Member.objects.filter(id=member.id).update(**blank, **nameless)
+    tombstones.leave([tombstones.of_deleted(member.id)])

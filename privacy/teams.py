@@ -1,0 +1,61 @@
+"""What only an admin does to a project."""
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs, events, spaces
+from accounts.errors import Refused
+from accounts.models import Member, Project
+from accounts.scope import scope
+from accounts.text import checked_name
+from jobs.models import Job
+from memories import forgetting, tombstones
+from memories.models import Record, Source
+from privacy import holds, workspace
+from privacy.requests.belongings import content_models, hangs_on
+
+
+def create(admin: Member, name: str) -> Project:
+    """With nobody in it yet."""
+    with scope(admin.workspace_id):
+        project = Project.objects.create(workspace_id=admin.workspace_id, name=checked_name(name))
+        spaces.shared_space(project)
+        audit.record("project.create", admin, project.id)
+    return project
+
+
+def rename(admin: Member, project: Project, name: str) -> None:
+    _require_named(project)
+    with scope(admin.workspace_id):
+        project.name = checked_name(name)
+        project.save(update_fields=["name"])
+        audit.record("project.rename", admin, project.id)
+
+
+def delete(by: Member | None, project: Project) -> None:
+    """With all that is in it, its members' private conversations included."""
+    _require_named(project)
+    with scope(project.workspace_id):
+        space_ids = workspace.space_ids(project=project)
+        epochs.advance(space_ids)
+        if space_ids & holds.held().space_ids:
+            raise Refused(_("This is under a legal hold, so it cannot be deleted now."))
+        inside = Q(space_id__in=space_ids)
+        with audit.crossing(space_ids, "forget", by):
+            sources = list(Source.objects.filter(inside).values_list("id", flat=True))
+            records = list(Record.objects.filter(inside, source=None).values_list("id", flat=True))
+            forgetting.forget(forgetting.Target(sources=sources, unlearned=records), by)
+            for model in (model for model in content_models() if not hangs_on(model)):
+                model._default_manager.filter(inside).delete()
+        Job.objects.filter(inside).delete()
+        for member_id in project.memberships.values_list("member_id", flat=True):
+            events.access_changed(member_id)
+        tombstones.leave([tombstones.of_deleted(project.id)])
+        audit.record("project.delete", by, project.id)
+        project.spaces.all().delete()
+        project.delete()
+
+
+def _require_named(project: Project) -> None:
+    if project.kind != Project.Kind.NAMED:
+        raise Refused(_("%(project)s cannot be renamed or deleted.") % {"project": project})
