@@ -72,11 +72,11 @@ def store_slice(member: Member, import_id: UUID) -> None:
     """An item that fails is put by, and tried once more at the end."""
     with (
         _failing_plainly(member, import_id),
+        _taking_turns(member),
         locked(member, import_id, State.RUNNING) as run,
         translation.override(run.language),
         stage.opened(uploads.stage_path(run)) as staged,
     ):
-        _take_turn(member)
         target = Target(member, projects.get(member, run.project_id), staged, run.id, run.distill_since)
         report, began, ends = run.reported, time.monotonic(), None
         while run.state == State.RUNNING:
@@ -100,11 +100,14 @@ def store_slice(member: Member, import_id: UUID) -> None:
         run.report, run.worked_seconds = report.model_dump(mode="json"), run.worked_seconds + time.monotonic() - began
 
 
-def _take_turn(member: Member) -> None:
+@contextmanager
+def _taking_turns(member: Member) -> Iterator[None]:
     """Two imports of one member would each find a message new, and a deletion must leave its tombstones first."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"import {member.id}"])
-    epochs.hold(Space.objects.filter(member=member).values_list("id", flat=True))
+    with member_scope(member):
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"import {member.id}"])
+        epochs.hold(Space.objects.filter(member=member).values_list("id", flat=True))
+        yield
 
 
 def _store(item: Item, run: Import, target: Target) -> Plan | LeftOut:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Lower
 from django.shortcuts import get_object_or_404
@@ -55,7 +56,8 @@ def _put(member: Member, space: Space, name: str, data: bytes, replaced_id: UUID
     sections = formats.read(name, data)
     with member_scope(member):
         # Two uploads of one name take turns here, so the second replaces the first.
-        Space.objects.select_for_update(no_key=True).get(id=space.id)
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"documents {space.id}"])
         here = listed().filter(space=space)
         earlier = list(here.filter(name__iexact=name) | here.filter(pk=replaced_id))
         if len(earlier) == 1 and earlier[0].name == name and list(sections_of(earlier[0])) == sections:

@@ -12,12 +12,13 @@ from memories.language.script import HAN, Span
 WINDOW = 120
 LEAST_OVERLAP, MOST_OVERLAP = 0.1, 0.2
 _PIECE = re.compile(rf"(?:[A-Z]?[a-z]{{1,12}}|[A-Z]{{1,4}}|\d{{1,2}}|[{HAN}]|\S)\s*")
+# From the weakest to the strongest: a word, a clause, a line, a sentence, a paragraph.
 _BREAKS = [
-    re.compile(r"\n\s*\n\s*\Z"),
-    re.compile(r"(?:[.!?][\"'”’)]?\s+|[。！？][”’」』）]?\s*)\Z"),
-    re.compile(r"\n\s*\Z"),
-    re.compile(r"(?:[,;:]\s+|[，；：、]\s*)\Z"),
-    re.compile(r"\s\Z"),
+    re.compile(r"\s+"),
+    re.compile(r"[,;:]\s+|[，；：、]\s*"),
+    re.compile(r"\n\s*"),
+    re.compile(r"[.!?][\"'”’)]?\s+|[。！？][”’」』）]?\s*"),
+    re.compile(r"\n[^\S\n]*\n\s*"),
 ]
 
 
@@ -25,9 +26,10 @@ def passages(text: str) -> Iterator[Span]:
     pieces = list(_PIECE.finditer(text))
     edges = [*(piece.start() for piece in pieces), len(text)]
     tokens = [0.0, *accumulate(_tokens(piece, text) for piece in pieces)]
+    strength = {found.end(): rank for rank, pattern in enumerate(_BREAKS, 1) for found in pattern.finditer(text)}
 
     def best_break(candidates: range) -> int:
-        return min(candidates, key=lambda at: _weakness(text[max(0, edges[at] - 40) : edges[at]]))
+        return max(candidates, key=lambda at: strength.get(edges[at], 0))
 
     first = 0
     while first < len(pieces):
@@ -52,7 +54,3 @@ def _tokens(piece: re.Match[str], text: str) -> float:
         return max(1.1, len(word) / 3.4) if opens_word and word.islower() else 0.7 + len(word) / 3.4
     # A word's first mark or digit often takes a token more, for the space before it.
     return (1.2 if word.isdigit() else 1) + (0.6 if opens_word else 0)
-
-
-def _weakness(before: str) -> int:
-    return next((rank for rank, pattern in enumerate(_BREAKS) if pattern.search(before)), len(_BREAKS))

@@ -13,7 +13,8 @@ from tests.documents.files import pdf, scanned_pdf, word
 MARKDOWN = "# Boiler\n\n## Reset\n\nHold the red button.\n\nE4 | 水压过低\n\nWarranty\n===\n\nFive years.\n"
 HTML = """<!doctype html><title>Tab</title><style>p {}</style><nav>Home</nav><h1>Boiler</h1><h2>Reset</h2><!-- no -->
 <p>Hold the <b>red</b>
-button.<script>no()</script><table><tr><td>E4<td>水压过低</table><h1>Warranty</h1><p hidden>No</p><div>Five years.</div>"""
+button.<script>no()</script><table><tr><td>E4<td>水压过低</table>
+<h1>Warranty</h1><p hidden>No</p><div>Five years.</div>"""
 FILES = {
     "a.md": lambda: MARKDOWN.encode(),
     "gbk.txt": lambda: MARKDOWN.replace("\n", "\r\n").encode("gbk"),

@@ -48,6 +48,12 @@ def test_western_accents_are_not_taken_for_chinese():
     assert texts("- Zoë's résumé is at the café\n".encode("cp1252")) == ["Zoë's résumé is at the café"]
 
 
+@pytest.mark.parametrize("encoding", ["big5", "gbk"])
+def test_traditional_chinese_is_read_in_either_of_its_encodings(encoding):
+    facts = ["我對花生過敏，請記得這件事", "我們下個月要從臺北搬到高雄", "我的妹妹喜歡喝烏龍茶，不喜歡咖啡"]
+    assert texts("\n".join(facts).encode(encoding)) == facts
+
+
 def test_an_encoding_that_shows_only_late_in_the_file_is_found():
     assert texts(as_bytes([chatgpt("a", "x" * 200_000, "我对花生过敏")]).decode().encode("gbk"))[1] == "我对花生过敏"
 

@@ -228,6 +228,12 @@ def test_an_old_promise_is_never_due(ada):
         assert Record.objects.get(category="promise").promise != Record.Promise.OPEN
 
 
+@pytest.mark.parametrize(("text", "format"), [("Vegan", "List of memories"), ("Mei: hi\r\nBo: hello", "Transcript")])
+def test_pasted_text_is_a_list_unless_it_is_talk(ada, text, format):
+    ada.htmx("/imports/paste/", text=text)
+    assert finish(ada, ada.call("GET", "/imports")["items"][0])["preview"]["formats"] == [format]
+
+
 def test_a_file_sent_in_pieces_is_whole(ada):
     data = json.dumps(THREE).encode()
     run = upload(ada, "/imports", data[:100], more=True).json()
