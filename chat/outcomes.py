@@ -40,7 +40,6 @@ def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
     message.state = Message.State.STOPPED if reply.draft.stop.is_set() else Message.State.DONE
     message.verdict, message.read_in_part = prompt.recalled.verdict, prompt.read_in_part
     message.source.text = reply.draft.text.strip()
-    # The newest turn holds the date and the evidence too, as the model saw them.
     message.not_from_memory = not_from_memory(
         message.source.text, prompt.recalled, [turn.text for turn in prompt.turns]
     )

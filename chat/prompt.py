@@ -1,7 +1,7 @@
 """Assembles a reply's prompt.
 
-The stable parts come first: persona, settings, profile, summary, recent turns. The date and this turn's evidence ride
-in the newest turn, and are not kept in the history. So the stable part is the same bytes from turn to turn, and the
+The stable parts come first: persona, settings, profile, summary, date, recent turns. This turn's evidence rides
+in the newest turn, and is not kept in the history. So the stable part is the same bytes from turn to turn, and the
 model's state after it can be saved.
 """
 
@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import epochs, spaces
@@ -82,6 +83,7 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
     system = render(
         "system",
         persona=introduction(persona),
+        today=f"{timezone.localtime(timezone=member.zone):%A %Y-%m-%d}",
         is_group=is_group,
         instructions=settings,
         profile=profile_text(facts, member.zone),
@@ -95,7 +97,6 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
     recalled = recall(question(member, stable, asked, engine, now)) if stable.reads_memory else NOTHING
     note = render(
         "note",
-        today=f"{now.astimezone(member.zone):%A %Y-%m-%d}",
         not_saved=asked.off_record and requests.to_remember(asked.text),
         not_forgotten=requests.to_forget(asked.text),
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
@@ -111,7 +112,7 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
     room -= window.cost(stable.turns, engine)
     if room < min(needed, LEAST_ROOM):
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
-    newest = Turn("user", f"{note}\n\n{window.shortened(words, room, engine)}")
+    newest = Turn("user", f"{note}\n\n" * bool(note) + window.shortened(words, room, engine))
     return Prompt(stable, [*stable.turns, newest], recalled, max_tokens, read_in_part=needed > room)
 
 

@@ -93,6 +93,8 @@ def write(reply: Reply) -> Message:
         for _attempt in range(ATTEMPTS):
             with suppress(Stale):
                 return _attempt_reply(reply)
+            # Its prompt may have reached the model after the deletion emptied the saved states.
+            models().drop_states()
             reply.draft.restart()
         raise ModelError(_("Memory kept changing while this reply was written."))
     except Exception as error:

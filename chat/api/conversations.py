@@ -151,7 +151,7 @@ def delete_conversation(request: ApiRequest, conversation_id: UUID) -> Status[No
 def list_messages(request: ApiRequest, conversation_id: UUID, query: Query[Paging]) -> dict[str, object]:
     conversation = conversations.get(request.auth, conversation_id)
     with member_scope(request.auth):
-        return query.page(conversations.sources_of(conversation).filter(kind="message").order_by("position"))
+        return query.page(conversations.sources_of(conversation).filter(message__isnull=False).order_by("position"))
 
 
 @router.post(

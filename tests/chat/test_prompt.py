@@ -65,7 +65,7 @@ def test_the_assistant_knows_the_member_s_date_and_settings(ada, model):
     days = {datetime.now(ZoneInfo("Pacific/Kiritimati")).date()}
     ada.say("Hello")
     days.add(datetime.now(UTC).astimezone(ZoneInfo("Pacific/Kiritimati")).date())
-    assert any(day.isoformat() in model.replies[-1].turns[-1].text for day in days)
+    assert any(day.isoformat() in model.replies[-1].turns[0].text for day in days)
     assert "- Call them Addy.\n- Reply in 简体中文.\n- Use metric units." in model.replies[-1].turns[0].text
 
 

@@ -59,7 +59,10 @@ class ScriptedModels:
     """Stands in for inference.models.Models, with a scripted chat model and the real embedder."""
 
     def __init__(self, real, chat):
-        self.settings, self.real, self.engine = real.settings, real, chat
+        self.real, self.engine = real, chat
+
+    def __getattr__(self, name):
+        return getattr(self.real, name)
 
     def chat(self, *, wait=False):
         return self.engine

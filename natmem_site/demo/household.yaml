@@ -1,0 +1,92 @@
+# An invented household. The assistant's replies and the episodes were written for the demo, and no model ran.
+members:
+  - {name: Maya, admin: true, time_zone: Europe/London}
+  - {name: 陈伟, time_zone: Europe/London, language: zh-hans}
+projects:
+  Kitchen renovation: [Maya, 陈伟]
+
+persona:
+  name: Homework owl
+  emoji: 🦉
+  identity: You are a patient maths tutor for a nine-year-old.
+  tone: Cheerful, with short sentences.
+  boundaries: Give hints, never the whole answer.
+  greeting: What are we puzzling over today?
+  own_memory: true
+
+# Each line of talk is [speaker, words]. Without a speaker, it is the assistant's.
+conversations:
+  - title: Settling in
+    days_ago: 200
+    talk:
+      - [Maya, "I live in Leeds. I work as a midwife. Which evenings are quiet at a swimming pool, usually?"]
+      - ["", "Late on Friday and Sunday, as a rule. Lane sessions after eight are often half empty."]
+      - [Maya, "My locker code is K-4719"]
+      - ["", "Got it."]
+  - title: Theo's allergy
+    days_ago: 64
+    talk:
+      - [Maya, "We had the test results today. My son Theo is allergic to peanuts. What should I tell his school?"]
+      - ["", "Give them the clinic's letter and his action plan, and ask where his medicine will be kept and who is trained to use it."]
+    episode: [Theo's test results, "Maya learnt from the clinic's tests that Theo is allergic to peanuts, and planned what to tell his school."]
+    share: peanuts
+  - title: The move
+    days_ago: 31
+    talk:
+      - [Maya, "I moved to York. The boxes are everywhere! My dog is Pickle. How do I help him settle?"]
+      - ["", "Keep his walks and meals at the old times, and unpack his bed first. Most dogs settle within a few weeks."]
+    episode: [Moving house, "Maya moved from Leeds to York, and asked how to help her dog Pickle settle in."]
+  - title: Worktops and budget
+    days_ago: 9
+    project: Kitchen renovation
+    group: true
+    talk:
+      - [Maya, "The fitter can start on the 12th of next month. Our budget is £9,000."]
+      - [陈伟, "Oak or quartz for the worktop? I'd rather not oil it twice a year."]
+      - [Maya, "@Assistant what would you pick?"]
+      - ["", "Quartz: it needs no oiling, and takes stains better. Ask for both quotes, and check them against the £9,000."]
+    episode: [Choosing a worktop, "Maya and 陈伟 set a budget of £9,000 for the kitchen, and leaned towards quartz, which needs no oiling."]
+  - title: 周末做什么菜
+    days_ago: 3
+    talk:
+      - [陈伟, "我不吃香菜。我妈妈的生日是三月八号。周末想给孩子做几个家常菜，有什么建议？"]
+      - ["", "番茄炒蛋、清蒸鲈鱼和蒜蓉西兰花都不错。Theo 对花生过敏，所以别用花生油。"]
+  - title: Birthday party food
+    days_ago: 0
+    talk:
+      - [Maya, "What snacks can I make for Theo's birthday party?"]
+      - - ""
+        - |
+          Theo is **allergic to peanuts**, so these all do without:
+
+          | Snack | Make it ahead? |
+          |---|---|
+          | Mini pizzas | Yes, and freeze them |
+          | Fruit skewers | On the morning |
+          | Cheese straws | The day before |
+
+          Check bought pastry for a "may contain nuts" label.
+
+facts:
+  - {text: I take my tea with oat milk and no sugar, category: preference, pinned: true}
+  - {text: I promised to send the school Theo's action plan, due_in_days: 2}
+  - {text: I promised to book Pickle's vaccination, due_in_days: 5}
+  # It contradicts what she said in chat, so it goes to the review queue.
+  - {text: My locker code is K-4917}
+
+document:
+  name: Fitter's quote.md
+  project: Kitchen renovation
+  text: |
+    # Quote for the kitchen
+
+    ## Price
+    Units and fitting come to £6,400. A quartz worktop adds £1,900, and an oak one £1,100.
+
+    ## Guarantee
+    Fitting is guaranteed for five years. Appliances have their makers' guarantees.
+
+transcript: |
+  Maya: Where did we stay in Lisbon? I want to recommend it.
+  Assistant: I can't see your bookings. Do you remember the district?
+  Maya: Found it: Casa Azul in Alfama, the one with the roof terrace.
