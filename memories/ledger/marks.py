@@ -38,7 +38,7 @@ def set_expiry(member: Member, record: Record, expires_at: datetime | None) -> R
         if is_past:
             retire(list(_with_copies(record).values_list("id", flat=True)), Record.Status.EXPIRED)
         audit.record("memory.expiry", member, record.id, on=expires_at is not None)
-        record.refresh_from_db()
+        record.refresh_from_db(fields=["expires_at", "status", "status_changed_at", "review", "conflicts_with"])
     return record
 
 
@@ -51,7 +51,7 @@ def set_promise(member: Member, record: Record, state: str) -> Record:
         _require_current_fact(record)
         _with_copies(record).update(promise=state)
         audit.record(f"memory.promise_{state}", member, record.id)
-        record.refresh_from_db()
+        record.promise = state
     return record
 
 

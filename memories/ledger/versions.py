@@ -13,7 +13,7 @@ from accounts.models import Member, Membership
 from memories.forming import rules
 from memories.forming.attributes import topic
 from memories.ledger.changes import changing
-from memories.ledger.copies import copies_of, current_copies, link
+from memories.ledger.copies import copies_of, current_copies, flag_copies, link
 from memories.ledger.writing import checked_fact, note_conflict, write
 from memories.models import Edge, Record, Source
 
@@ -43,8 +43,9 @@ def correct(member: Member, record: Record, text: str, *, only_if_current: bool 
             raise Overtaken(current)
         fact = _reword(member, current, text)
         _carry_to_copies(member, current.text, fact)
-        if current.kind == Record.Kind.UTTERANCE:
-            supersede(_no_longer_said(current, text), fact)
+        if dropped := _no_longer_said(current, text):
+            flag_copies(dropped)
+            supersede(dropped, fact)
         note_conflict(fact)
         audit.record("memory.correct", member, fact.id, replaced=current.id)
     return fact
@@ -72,6 +73,8 @@ def make_current(member: Member, record: Record) -> None:
     if record.status in (Status.RETRACTED, Status.EXPIRED):
         retired_with_it = copies_of(record).filter(status=record.status, superseded_by=None)
         retired_with_it.update(status=Status.ACTIVE, status_changed_at=now, expires_at=None)
+        for fact in _learnt_from(record).filter(status=record.status, status_changed_at=record.status_changed_at):
+            make_current(member, fact)
     if record.holds_until and record.holds_until <= now and record.category != Record.Category.EVENT:
         record.holds_until = None
     if record.expires_at and record.expires_at <= now:
@@ -88,13 +91,15 @@ def make_current(member: Member, record: Record) -> None:
 def mark_untrue(record: Record) -> None:
     was_current = record.status == Status.ACTIVE
     copies = current_copies(record) if was_current else copies_of(record).filter(text=record.text)
-    retire([record.id, *copies.values_list("id", flat=True)], Status.RETRACTED)
+    learnt = _no_longer_said(record, "")
+    flag_copies(learnt)
+    retire([record.id, *learnt, *copies.values_list("id", flat=True)], Status.RETRACTED)
     if was_current:
         earlier = Record.objects.filter(superseded_by=record.id, status=Status.SUPERSEDED, kind=Record.Kind.FACT)
         Record.objects.filter(id__in=earlier.order_by("-status_changed_at").values("id")[:1]).update(
             status=Status.QUARANTINED, review=Record.Review.REVIVED, superseded_by=None
         )
-    record.refresh_from_db()
+    record.refresh_from_db(fields=["status", "status_changed_at", "review", "conflicts_with"])
 
 
 def supersede(record_ids: Collection[UUID], successor: Record) -> None:
@@ -154,9 +159,16 @@ def _carry_to_copies(member: Member, old_text: str, fact: Record) -> None:
             Record.objects.filter(id=copy.id).update(review=Record.Review.OUTDATED)
 
 
+def _learnt_from(utterance: Record) -> QuerySet[Record]:
+    """The facts of its message. Other kinds of record have none."""
+    if utterance.source_id is None:
+        return Record.objects.none()
+    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id=utterance.source_id).values("child_id")
+    return Record.objects.filter(id__in=made, kind=Record.Kind.FACT)
+
+
 def _no_longer_said(utterance: Record, text: str) -> list[UUID]:
-    """The facts that were learnt from these words, and that the correction leaves out."""
-    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=[utterance.source_id]).values("child_id")
-    facts = Record.objects.filter(id__in=made, kind=Record.Kind.FACT, status=Status.ACTIVE)
+    """The facts that were learnt from these words, and that the new text leaves out."""
+    facts = _learnt_from(utterance).filter(status=Status.ACTIVE)
     told = {fact.id: (topic(fact.attribute, fact.value) or fact.text).casefold() for fact in facts}
     return [each for each, words in told.items() if words in utterance.text.casefold() and words not in text.casefold()]

@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from accounts import audit, projects
@@ -9,6 +12,7 @@ from memories import ledger
 from memories.ledger.marks import expire_due
 from memories.models import Record
 from tests.memories.records import current, fact_about, fetch, statuses
+from tests.support.people import settle
 
 
 def test_a_typed_allergy_is_a_prohibition(ada):
@@ -58,6 +62,56 @@ def test_a_retracted_fact_is_not_recalled_and_the_one_before_it_awaits_review(ad
     ledger.retract(ada.member, new)
     assert statuses(ada) == {"I use Bitwarden": "quarantined", "I use KeePass": "retracted"}
     assert "KeePass" not in ada.recalled("Do I use KeePass?")
+
+
+def test_retracting_a_message_retracts_what_was_learnt_from_it_until_it_is_restored(ada):
+    ada.converse("I use KeePass", distill=True)
+    said = ledger.retract(ada.member, fetch(ada, ada.memories(kind="utterance")[0]["id"]))
+    assert statuses(ada) == {"I use KeePass": "retracted"}
+    ledger.restore(ada.member, said)
+    assert current(ada) == {"I use KeePass"}
+
+
+def test_the_message_behind_a_retracted_fact_is_not_recalled(ada):
+    ada.converse("I use KeePass", distill=True)
+    settle()
+    ledger.retract(ada.member, fact_about(ada, "KeePass"))
+    assert "KeePass" not in ada.recalled("Do I use KeePass?")
+
+
+def test_a_correction_outranks_the_message_that_it_corrects(ada):
+    ada.converse("My locker code is K-4719", distill=True)
+    ledger.correct(ada.member, fact_about(ada, "4719"), "My locker code is K-5000")
+    settle()
+    assert "K-5000" in ada.recall("What is my locker code?")["items"][0]["text"]
+
+
+def test_the_message_behind_an_expired_fact_is_not_recalled_as_current(ada):
+    ada.converse("My guest code is 8812", distill=True)
+    settle()
+    ledger.set_expiry(ada.member, fact_about(ada, "8812"), timezone.now())
+    assert "My guest code is 8812" not in ada.recalled("What is my guest code?").splitlines()
+
+
+def test_a_correction_rewrites_a_running_conversations_profile(ada, model):
+    fact = fetch(ada, ada.remember("I'm allergic to nuts"))
+    conversation = ada.say("Hello")["conversation"]
+    ledger.correct(ada.member, fact, "I'm allergic to sesame")
+    ada.say("Hello again", conversation)
+    assert "nuts" not in model.replies[-1].turns[0].text
+    assert "sesame" in model.last_prompt
+
+
+def test_corrections_made_at_the_same_moment_leave_one_current_and_lose_none(ada):
+    first = fetch(ada, ada.remember("The shed is red"))
+
+    def correct(colour):
+        with closing(connection):
+            ledger.correct(ada.member, first, f"The shed is {colour}")
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(correct, ["blue", "green", "white"]))
+    assert sorted(statuses(ada).values()) == ["active", "superseded", "superseded", "superseded"]
 
 
 def test_a_pinned_fact_is_in_every_prompt(ada, model):

@@ -9,8 +9,10 @@ from django.utils import timezone
 from accounts import projects
 from accounts.models import Member
 from memories import ledger
+from memories.documents import library
 from memories.models import Source
 from tests.memories.records import current, fact_about, fetch, formed, statuses
+from tests.support.people import settle
 
 
 def content(person, path, **query):
@@ -93,6 +95,13 @@ def test_a_memorys_page_shows_its_quote_its_versions_and_its_replies(ada, model)
     page = content(ada, f"/memory/{fact.id}/")
     quote = "Busy week. <mark>My locker code is K-4719</mark>. &lt;b&gt;Ugh"
     assert in_order(page, quote, talk["message_ids"][0], "Versions", "K-5000", "Restore", reply["message_id"])
+
+
+def test_a_passages_page_quotes_its_document(ada):
+    document = library.add(ada.member, projects.get(ada.member), "boiler.md", b"Bleed the radiators in autumn.")
+    settle()
+    page = content(ada, f"/memory/{ada.memories(kind='passage')[0]['id']}/")
+    assert in_order(page, "Where it came from", "Bleed the radiators", str(document.pk))
 
 
 def test_a_quote_whose_message_has_expired_says_so(ada):
