@@ -14,7 +14,7 @@ from memories.forgetting import Target
 from memories.models import Edge, Record, Source
 from privacy import holds, workspace
 from privacy.models import Hold, PrivacyRequest
-from privacy.requests import mentions, remains, restriction
+from privacy.requests import handover, mentions, remains, restriction
 from privacy.requests.belongings import COUNTED_AS, Belongings, tally
 
 BATCH = 2000
@@ -89,9 +89,10 @@ class Eraser:
         sayers = support.annotate(sayer=Subquery(theirs.values("author_id"))).exclude(sayer=None)
         facts = self.own.records().filter(kind=Record.Kind.FACT, space__member=None, editor_id=None)
         facts = facts.exclude(id__in=self.request.kept).exclude(holds.held().rows)
-        for fact_id, sayer in facts.annotate(sayer=Subquery(sayers.values("sayer")[:1])).values_list("id", "sayer"):
-            if sayer:
-                Record.objects.filter(id=fact_id).update(author_id=sayer)
+        facts = facts.annotate(sayer=Subquery(sayers.values("sayer")[:1])).exclude(sayer=None)
+        passed_on = [Record(id=fact_id, author_id=sayer) for fact_id, sayer in facts.values_list("id", "sayer")]
+        Record.objects.bulk_update(passed_on, ["author"], batch_size=500)
+        handover.index_afresh(Record.objects.filter(id__in=[fact.id for fact in passed_on]))
 
     def _note_what_is_left(self) -> None:
         """What a hold kept is set aside, so that it is stored but never used."""

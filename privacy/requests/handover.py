@@ -8,20 +8,21 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, projects
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
-from memories import ledger
-from memories.models import Edge, Record, Source
+from memories import index, ledger
+from memories.models import Backlog, Edge, Posting, Record, Source
 from personas.models import Persona
 from privacy import holds
 from privacy.requests.belongings import Belongings
 
 MOST_LISTED = 200
+CUT_LOOSE = ("author", "editor_id", "speaker", "subject", "origin", "lineage", "conversation_id")
 
 
 @dataclass(frozen=True)
@@ -74,19 +75,30 @@ def hand_over(admin: Member, member: Member, heir: Member | None, chosen: Collec
     for project in Project.objects.filter(spaces__in=space_ids).exclude(memberships__member=heir).distinct():
         projects.join(project, heir, admin)
     loose = [_cut_loose(fact, member, heir) for fact in facts(member).filter(id__in=chosen)]
-    Record.objects.bulk_update(loose, ["author", "editor_id", "speaker", "origin", "lineage", "conversation_id"], 500)
+    Record.objects.bulk_update(loose, CUT_LOOSE, batch_size=500)
     Edge.objects.filter(child_id__in=[fact.id for fact in loose]).delete()
     Record.objects.filter(source_id__in=chosen).update(author=heir)
     Source.objects.filter(id__in=chosen).update(author=heir)
     Persona.objects.filter(id__in=chosen).update(owner=heir)
+    index_afresh(Record.objects.filter(Q(id__in=chosen) | Q(source_id__in=chosen)))
     audit.record("request.hand_over", admin, heir.id, items=len(set(chosen)))
     ledger.announce_change(space_ids)
     return len(set(chosen))
+
+
+def index_afresh(records: QuerySet[Record]) -> None:
+    """A record is indexed under its speaker's name too."""
+    for table in (Posting, Backlog):
+        table.objects.filter(record__in=records).delete()
+    for space in Space.objects.filter(id__in=records.values("space_id")):
+        index.add_records(space, list(records.filter(space=space)), None)
 
 
 def _cut_loose(fact: Record, member: Member, heir: Member) -> Record:
     if fact.author_id == member.id:
         # Without a speaker, "I am allergic to nuts" would now be the heir's own words.
         fact.author, fact.speaker = heir, _("A former member")
+    if fact.subject.casefold() == member.name.casefold():
+        fact.subject = _("A former member")
     fact.editor_id, fact.origin, fact.lineage, fact.conversation_id = None, Record.Origin.PERSON, uuid.uuid4(), None
     return fact

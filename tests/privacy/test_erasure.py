@@ -83,10 +83,13 @@ def test_a_document_is_erased_unless_it_is_handed_over(ada, ben, garden):
     kept = library.add(ben.member, garden, "rota.md", b"Watering is on Tuesdays.", shared=True)
     library.add(ben.member, garden, f"{CANARY}.md", f"My code is {CANARY}.".encode(), shared=True)
     request = file_request(ada, "erasure", ben)
+    settle()
+    assert tables_holding("@ben") == {"memories_posting"}
     assert "rota.md" in ada.read(f"{request}/")
     assert erase(ada, request, hand_over_ids=[str(kept.pk)], heir_id=str(ada.id))["removed"]["documents"] == 1
     settle()
-    assert "Tuesdays" in ada.recalled("When is watering?", project_id=str(garden.id))
+    assert not Job.objects.filter(state="failed") and not tables_holding("@ben")
+    assert "Tuesdays" in ada.recalled("On which day do we water, according to the rota?", project_id=str(garden.id))
     assert not tables_holding(CANARY)
 
 
