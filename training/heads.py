@@ -54,7 +54,9 @@ def fit_scorer(cases: Sequence[Case]) -> Head:
         "one_off",
         "focus_asks",
         "only_asks",
-        "asks_the_same","clauses","hub",
+        "asks_the_same",
+        "clauses",
+        "hub",
     )
     head = fit([signals(case.pool) for case in cases], choice(targets, [*map(weight, cases)]), 0.01, against)
     return Head(head.weights)
@@ -133,7 +135,15 @@ def fit_cover(cases: Sequence[Case], router: Router) -> Head:
             covered.append(bool(leads))
             kept.append(case)
     against = [name for name in examples[0] if name.startswith("lacks") or name.endswith("only")]
-    against += ["owner_missing", "wrong_owner", "anothers", "other_speaker", "focus_asks", "amount_in_doubt"]
+    against += [
+        "owner_missing",
+        "wrong_owner",
+        "anothers",
+        "defines_another",
+        "other_speaker",
+        "focus_asks",
+        "amount_in_doubt",
+    ]
     head = fit(examples, yes_or_no(covered, [*map(weight, kept)]), 0.005, against)
     unknown = [
         each for each, yes, case in zip(examples, covered, kept, strict=True) if not yes and case.variant == "whole"

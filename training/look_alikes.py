@@ -8,11 +8,13 @@ from training.worlds import World, parse
 
 TOLD = 26
 CHANGED = 3
-ASKED_TWICE = 6
+ASKED_TWICE = 9
 FORMS = {
     False: (["My {} is {}.", "Remember that my {} is {}.", "For the record, my {} is {}."], "What is my {}?"),
     True: (["我的{}是{}。", "记一下，我的{}是{}。", "请记住：我的{}是{}。"], "我的{}是什么？"),
 }
+OTHERS = {False: ("{}'s {} is {}.", "What is {}'s {}?"), True: ("{}的{}是{}。", "{}的{}是什么？")}
+OWNERS = {False: ["Rafa", "Ida", "Grandpa", "Zainab"], True: ["姐姐", "王磊", "小芳", "爸爸"]}
 CHANGES = {False: ["My {} is now {}.", "My {} is {}."], True: ["我的{}改成{}了。", "我的{}是{}。"]}
 
 
@@ -35,6 +37,11 @@ def _world(number: int, rows: list[list[str]], chinese: bool) -> World:
         first, second = codes if choices == "CODE" else chance.sample(choices.split(", "), 2)
         if index >= TOLD:
             asked.append(f"?unknown {chance.choice([paraphrase, direct.format(attribute)])}")
+            if index % 3 == 0:
+                (statement, question), (owner, other) = OTHERS[chinese], chance.sample(OWNERS[chinese], 2)
+                told.append(f"U: {statement.format(owner, attribute, first)} #a{index}")
+                asked.append(f"?direct {question.format(owner, attribute)} #a{index}")
+                asked.append(f"?unknown {question.format(other, attribute)}")
             continue
         if index % 4 == 0:
             told.append(f"= 2024-01-{index + 1:02}")

@@ -13,8 +13,8 @@ from jobs.kinds import NotYet, job
 from jobs.models import Job, Lane
 from memories.engines import models
 from memories.index import vectors
-from memories.index.parts import embed_records
 from memories.index.labels import label_of
+from memories.index.parts import embed_records
 from memories.models import Backlog, Record, VectorTable
 
 BATCH = 64

@@ -32,6 +32,10 @@ _OWNED = re.compile(
     rf"\b(\w+)['’]s ((?:\w+ ?){{1,2}})|\b[Mm]y ({_KIN})(?: [A-Z]\w+)? ((?:(?!I\b|and\b)\w+ ?){{1,3}})"
     r"|(爸|妈|哥|姐|弟|妹|老公|老婆|儿子|女儿|朋友|同事|室友|邻居)([^我，。；！？]{1,8})"
 )
+_DEFINES = re.compile(
+    r"(?i)(?:^|(?<=[,:] )|(?<=\bthat ))((?:(?!that )[\w'’-]+ ){1,5}?)(?:is|are)\b"
+    r"|(?:^|(?<=[，：]))([^，：]{2,14}?)[是叫]"
+)
 
 
 @dataclass(frozen=True)
@@ -57,3 +61,9 @@ def belongs_to_another(text: str, asked: Sequence[str]) -> bool:
         if owner and not owner & wanted and owned & wanted:
             return True
     return False
+
+
+def defined_by(clause: str) -> set[str]:
+    """The terms of what a clause gives a value for: "mei" and "locker" in "Mei's locker is K-471"."""
+    match = _DEFINES.search(clause)
+    return set(terms(match[1] or match[2])) if match else set()

@@ -57,7 +57,8 @@ SAID = Cues(
     ),
     one_off=(
         r"this once|just (?:for )?(?:this|today|tonight)|(?:for )?this (?:one|time)|(?:today|tonight|this week) only"
-        r"|only (?:for )?(?:today|tonight|this)|one[- ](?:off|time)|even though|special|exception\w*|for once|for now|temporar\w+",
+        r"|only (?:for )?(?:today|tonight|this)|one[- ](?:off|time)|even though"
+        r"|special|exception\w*|for once|for now|temporar\w+",
         "这一?[次回趟]|破例|破个例|例外|下不为例|[就只仅][^，。]{0,4}一[次回]|特殊情况|临时|暂时|仅此|就今[天晚]|今[天晚]就|今[天晚]先|偶尔",
     ),
     promise=(

@@ -12,6 +12,11 @@ from memories.recall.pool import Pool
 from memories.recall.router.head import softmax
 
 LEADERS = 3
+# A share of the question's words.
+CLEARLY_MORE = 0.2
+# In logits.
+CHAIN_BONUS = 1.0
+BEHIND_THE_BEST = 0.001
 
 
 def leaders_of(pool: Pool, scores: Vectors) -> dict[int, float]:
@@ -64,3 +69,20 @@ def next_step(pool: Pool, scores: Vectors, path: Sequence[int]) -> int | None:
     linked = links_to(pool, path[-1]).name > 0
     linked[list(path)] = False
     return int(np.where(linked, scores, -np.inf).argmax()) if linked.any() else None
+
+
+def with_chain(pool: Pool, scores: Vectors, raised: Vectors, path: Sequence[int]) -> Vectors:
+    """A hop brings the rest of the answer, and leaves the best match first.
+
+    A chain that ends in more of the question's words than it began with is only of use whole, so it stays together.
+    If it holds clearly more of them than the best match does, it comes right after that.
+    """
+    total = scores + raised
+    covered = np.maximum.accumulate(pool.held[list(path)]) @ pool.weights
+    if covered[-1] > covered[0]:
+        chain = list(path[: int(covered.argmax()) + 1])
+        total[chain] = np.maximum(total[chain] + CHAIN_BONUS, total[chain].max() + CHAIN_BONUS / 2)
+        if path[0] != scores.argmax() and covered[-1] > pool.held[scores.argmax()] @ pool.weights + CLEARLY_MORE:
+            total[chain] = np.maximum(total[chain], scores.max())
+    # The last term keeps the order of those that are held back.
+    return np.minimum(total, np.maximum(scores, scores.max() - BEHIND_THE_BEST + (total - total.max()) / 1000))

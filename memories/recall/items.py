@@ -119,6 +119,8 @@ def _note(line: Line) -> str:
 def _with_sources(items: Sequence[Item]) -> list[Item]:
     """The messages behind each fact and episode."""
     derived = [item.record_id for item in items if not item.source_ids]
+    if not derived:
+        return list(items)
     edges = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=derived)
     pairs = list(edges.order_by("id").values_list("child_id", "parent_id"))
     live = set(

@@ -47,6 +47,8 @@ def with_facts(lines: Sequence[Line]) -> list[Line]:
     """Each message with the fact that it gave, or left out if that was retracted."""
     said = {line.record.id: line.record.source_id for line in lines if line.record.kind == Kind.UTTERANCE}
     edges = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=said.values()).exclude(child_id__in=said)
+    if not edges:
+        return list(lines)
     ended = Q(status=Status.EXPIRED, expires_at__isnull=False)
     telling = _records().filter(Q(status__in=[Status.ACTIVE, Status.SUPERSEDED, Status.RETRACTED]) | ended)
     facts = telling.filter(kind=Kind.FACT).in_bulk([edge.child_id for edge in edges])
@@ -96,7 +98,9 @@ def _with_words(lines: Sequence[Line], ranked: Sequence[Hit]) -> Iterator[Line]:
 
 def _versions(lineages: set[UUID]) -> dict[UUID, list[Record]]:
     """The newest first."""
-    versions = defaultdict(list)
+    versions: dict[UUID, list[Record]] = defaultdict(list)
+    if not lineages:
+        return versions
     shown = _records().filter(lineage__in=lineages, status__in=[Status.ACTIVE, Status.SUPERSEDED])
     for record in shown.order_by("-said_at", "-created_at"):
         versions[record.lineage].append(record)

@@ -38,6 +38,19 @@ class Pool:
         return np.maximum.reduceat(by_clause, self.starts)
 
     @cached_property
+    def conversations(self) -> np.ndarray:
+        """A number for each entry's conversation."""
+        numbers: dict[object, int] = {}
+        return np.array([numbers.setdefault(entry.conversation or entry.id, len(numbers)) for entry in self.entries])
+
+    @cached_property
+    def alike_earlier(self) -> Vectors:
+        """How like each entry is to each one that was told before it."""
+        times = np.array([entry.time.timestamp() for entry in self.entries])
+        by_clause = self.best_clause(self.best_clause(self.clauses @ self.clauses.T).T)
+        return (by_clause + self.wholes @ self.wholes.T) / 2 * (times[:, None] > times) * self.is_told
+
+    @cached_property
     def focus(self) -> np.ndarray:
         """The row of each entry's clause that matches best."""
         return np.lexsort((-(self.clause_meaning + self.clause_words), self.owners))[self.starts]

@@ -71,8 +71,7 @@ def follow(pool: Pool, index: Index, router: Router) -> tuple[Pool, Vectors, lis
             break
         followed.append(sorted(pool.new_names[path[-1]] & pool.entries[step].terms.keys()))
         leaders, path = {step: chance * max(leaders.values())}, [*path, step]
-    # A hop brings the rest of the answer, and leaves the best match first.
-    return pool, np.minimum(scores + raised, np.maximum(scores, scores.max() - 0.3 + (scores + raised) / 1000)), followed
+    return pool, hops.with_chain(pool, scores, raised, path), followed
 
 
 def _hits(pool: Pool, scores: Vectors) -> list[Hit]:

@@ -59,15 +59,19 @@ def _context(pool: Pool, matches: dict[str, Vectors]) -> dict[str, Vectors]:
     """Between people, an answer often lacks the words of the turn that prompted it. With an assistant, less so."""
     entries, named = pool.entries, pool.each([bool(entry.speaker) and entry.role == "user" for entry in pool.entries])
     match = np.maximum(_lead(matches["clause"] + pool.keywords, 0.05) + 1, 0) / 3
-    turns = {(entries[row].conversation, entries[row].position): row for row in np.argsort(match)}
+    talks = pool.conversations.tolist()
+    places = [
+        (talk, -9 if entry.position is None else entry.position) for talk, entry in zip(talks, entries, strict=True)
+    ]
+    turns = {places[row]: row for row in np.argsort(match).tolist()}
+    steps = {step: np.array([turns.get((talk, turn + step), -1) for talk, turn in places]) for step in (-2, -1, 1, 2)}
 
     def at(step: int, values: np.ndarray) -> Vectors:
-        rows = [-1 if e.position is None else turns.get((e.conversation, e.position + step), -1) for e in entries]
-        return np.concatenate([values, np.zeros_like(values[:1])])[rows]
+        """The values of the turn that many steps on, or 0 where it is no candidate."""
+        return np.concatenate([values, np.zeros_like(values[:1])])[steps[step]]
 
-    _, conversations = np.unique([str(entry.conversation or entry.id) for entry in entries], return_inverse=True)
     held = np.zeros_like(pool.held)
-    np.maximum.at(held, conversations, pool.held)
+    np.maximum.at(held, talks, pool.held)
     around = np.maximum.reduce([pool.held, at(-2, pool.held), at(-1, pool.held), at(1, pool.held)])
     between_people = {
         "before": at(-1, match),
@@ -76,7 +80,7 @@ def _context(pool: Pool, matches: dict[str, Vectors]) -> dict[str, Vectors]:
         "after": at(1, match),
         "two_after": at(2, match),
         "words_around": (around - pool.held) @ pool.weights,
-        "words_in_conversation": held[conversations] @ pool.weights,
+        "words_in_conversation": held[talks] @ pool.weights,
     }
     alone = (1 - named) * (1 - pool.is_assistant)
     return {name: values * named for name, values in between_people.items()} | {

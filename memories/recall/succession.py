@@ -42,7 +42,8 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "same_keywords": pool.held @ (pool.held[leader] * pool.weights),
         "alike": links.alike,
         "alike_whole": links.alike_whole,
-        "closest": _closest(pool, leader),
+        # Below 0 if it is more like some other earlier record, and so rather replaces that.
+        "closest": pool.alike_earlier[:, leader] - pool.alike_earlier.max(1),
         "alike_change": links.alike * said["change"],
         "asked_change": pool.best_clause(pool.clause_meaning) * said["change"],
         "for_good": said["standing"],
@@ -54,7 +55,7 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "both_numbers": said["number"] * said["number"][leader],
         "both_dated": said["dated"] * said["dated"][leader],
         "gives": np.maximum(asked["when"] * said["dated"], asked["amount"] * said["number"]),
-        "same_talk": pool.each([entry.conversation == old.conversation for entry in pool.entries]),
+        "same_talk": pool.conversations == pool.conversations[leader],
     }
     of_leader = {
         "stays": 1,
@@ -73,11 +74,3 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
     return rows, {name: values[rows] * ~is_leader for name, values in of_successor.items()} | {
         name: np.float32(value) * is_leader for name, value in of_leader.items()
     }
-
-
-def _closest(pool: Pool, leader: int) -> Vectors:
-    """0 if the leader is the earlier record most like a candidate, and less if the candidate rather replaces another."""
-    times = np.array([entry.time.timestamp() for entry in pool.entries])
-    by_clause = pool.best_clause(pool.best_clause(pool.clauses @ pool.clauses.T).T)
-    alike = (by_clause + pool.wholes @ pool.wholes.T) / 2 * (times[:, None] > times) * pool.is_told
-    return alike[:, leader] - alike.max(1)

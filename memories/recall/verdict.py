@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from inference.engines import Vectors
-from memories.index.terms import terms_of
+from memories.index.terms import terms, terms_of
+from memories.language.cues import is_question
 from memories.language.script import is_chinese
 from memories.language.voice import borrowed
-from memories.recall.aim import aim_of, belongs_to_another
+from memories.recall.aim import aim_of, belongs_to_another, defined_by
 from memories.recall.entries import Entry
 from memories.recall.links import links_to
 from memories.recall.pool import Pool
@@ -19,6 +20,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
+DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,24 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     need = router.need.chance(need_signals(query, pool))
     if pool is None:
         return Judgement(need)
+    need = max(need, 0.5 * _is_lookup(pool))
     # Until a record has its vectors, nothing says that it is unrelated.
     related = 1.0 if any(e.vectors is None for e in pool.entries) else router.related.chance(related_signals(pool))
-    cover = router.cover.chance(cover_signals(pool, scores)) if _is_testimony(pool, int(scores.argmax())) else 0.0
-    return Judgement(need, related, cover)
+    if not _is_testimony(pool, int(scores.argmax())):
+        return Judgement(need, related)
+    signals = cover_signals(pool, scores)
+    # "The budget is 5,000" settles "What is the budget?", though one shared word is little for the head to go on.
+    settled = signals["defines"] and not any(signals[name] for name in DOUBTS)
+    return Judgement(need, related, max(router.cover.chance(signals), 0.5 * settled))
+
+
+def _is_lookup(pool: Pool) -> bool:
+    """A bare name or code that memory holds, such as "K-471"."""
+    wanted = pool.query.term_weights.keys()
+    return not is_question(pool.query.text) and any(
+        told and wanted & entry.names and wanted <= entry.terms.keys()
+        for entry, told in zip(pool.entries, pool.is_told, strict=True)
+    )
 
 
 def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:
@@ -82,22 +98,26 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     query, asked, said = pool.query, pool.query.cues, pool.said
     best = np.argsort(-scores)[:BEST]
     leader, entry = int(best[0]), pool.entries[best[0]]
-    linked = [pool.entries[row] for row in best if links_to(pool, leader).name[row]]
+    shares_name = links_to(pool, leader).name
+    linked = [pool.entries[row] for row in best if shares_name[row]]
     held = {word: max(_holds(each, word) for each in [entry, *linked]) for word in query.words}
     aim, meaning = aim_of(query.text, query.words), pool.best_clause(pool.clause_meaning)
     names = {word for word in held if any(terms_of(word)[0] in each.names for each in pool.entries)}
     attribute, owner = _mean([held[w] for w in aim.attribute]), min((held[w] for w in aim.owner), default=1.0)
     told = [each for each, is_told in zip(pool.entries, pool.is_told, strict=True) if is_told]
+    defined = defined_by(entry.text[slice(*pool.focus_span(leader))])
+    wanted = set(terms(query.text))
     comparable = is_chinese(query.text) == is_chinese(entry.text)
     rivals = np.sort(np.append(scores, scores[leader] - 6))[::-1]
     return {
-        "meaning": meaning[leader],
         "whole": pool.whole_meaning[leader],
         "meaning_lead": meaning[leader] - np.sort(np.append(meaning, np.full(10, 0.3)))[-10:].mean(),
         "margin": min(scores[leader] - rivals[min(BEST, len(rivals)) - 1], 6),
-        "all_words": min(held.values(), default=0.0),
         "known_words": _mean([any(terms_of(word)[0] in each.terms for each in told) for word in held]),
-        "attribute": attribute,
+        "defines": bool(defined) and defined == wanted,
+        "defines_another": bool(defined & wanted)
+        and bool(defined - wanted)
+        and bool(wanted - defined or not aim.owner),
         "owner_missing": (1 - owner) * comparable,
         "wrong_owner": (1 - owner) * attribute,
         "owner_only": bool(aim.owner) * owner * (1 - attribute),

@@ -143,7 +143,6 @@ def test_the_message_behind_a_retracted_fact_does_not_appear(ada):
     assert "KeePass" not in ada.recalled("What is my password manager?")
 
 
-@pytest.mark.xfail
 def test_names_lead_over_three_hops_in_a_large_space(ada):
     ada.converse(
         *(f"The door of storeroom {number} in the east building sticks when it rains." for number in range(150))
@@ -166,8 +165,9 @@ def test_the_named_speaker_and_the_turn_before_find_a_bare_answer(ada):
         ("Noor", "I relax by running."),
     ]
     ada.converse(*(said(text, "2024-02-01", name=name) for name, text in talk))
+    ada.converse(*(said(text, "2024-01-02", name=name) for text in SMALL_TALK for name in ("Noor", "Dario")))
     settle()
-    assert first(ada, "What does Dario do to relax?") == "Sourdough, mostly."
+    assert "Sourdough" in ada.recalled("What does Dario do to relax?", limit=2)
 
 
 def test_a_fact_and_its_message_are_shown_once(ada):
