@@ -13,7 +13,7 @@ from django.db.migrations.loader import MigrationLoader
 from natmem_site.folders import StartError
 from natmem_site.postgres.attach import attached
 
-OLDEST_POSTGRES = 150000
+OLDEST_POSTGRES = 160000
 # A table that exists only from the start of a restore to its end.
 RESTORING = "natmem_restoring"
 

@@ -26,10 +26,11 @@ def configuration(data_dir: Path) -> dict[str, Any]:
             },
         },
         "root": {"handlers": ["terminal", "file"], "level": "WARNING"},
-        # Django's and axes' warnings quote addresses and names as they were typed.
+        # The libraries' warnings quote what was typed, or repeat themselves many times a second.
         "loggers": {
             "django": {"handlers": [], "level": "ERROR"},
             "axes": {"level": "ERROR"},
+            "psycopg": {"level": "ERROR"},
             "natmem_site": {"level": "INFO"},
         },
     }

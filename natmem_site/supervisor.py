@@ -65,10 +65,13 @@ def _run_once(charge: Charge) -> int:
         env=os.environ | ({"NATMEM_URL": charge.url} if charge.url else {}),
         start_new_session=True,
     ) as process:
-        while process.poll() is None:
-            if charge.database_lock is not None:
-                _keep_database(Path(charge.data_dir))
-            time.sleep(0.2)
+        try:
+            while process.poll() is None:
+                if charge.database_lock is not None:
+                    _keep_database(Path(charge.data_dir))
+                time.sleep(0.2)
+        finally:
+            process.kill()
     return process.returncode
 
 

@@ -16,6 +16,7 @@ from chat.models import Conversation
 from memories import forgetting, tombstones
 from memories.models import Record, Source, Tombstone
 from personas.models import Persona
+from privacy.requests.erasure import erase_at_once
 
 SPACES_A_PASS = 200
 
@@ -43,7 +44,7 @@ def _in_workspace(workspace: Workspace, later: set[str]) -> int:
         with scope(workspace.id, spaces[at : at + SPACES_A_PASS]):
             count += _forget(later) + _delete_conversations(later) + _delete(Persona.objects.all(), later)
     for member in Member.objects.filter(id__in=_marked(workspace.members.all(), later)):
-        _erase(member)
+        erase_at_once(member)
         count += 1
     return count
 
@@ -65,12 +66,6 @@ def _delete_conversations(later: set[str]) -> int:
     for conversation in Conversation.objects.filter(id__in=gone):
         conversations.delete(None, conversation)
     return len(gone)
-
-
-def _erase(member: Member) -> None:
-    from privacy.requests.erasure import erase_at_once
-
-    erase_at_once(member)
 
 
 def _delete(rows: QuerySet, later: set[str]) -> int:

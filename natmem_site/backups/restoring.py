@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +18,7 @@ from accounts.errors import Refused
 from natmem_site import database, folders, locks
 from natmem_site.backups import archive, forget_again, load, shelf, tombstone_copy
 from natmem_site.backups.taking import CHOICES, FORMAT, MANIFEST
+from privacy import scrub
 
 # What natmem, or the file system, puts in a folder before there is any data.
 BARE_FOLDER = ("secrets.json", "logs", "tmp", "uploads", CHOICES, "postgres-new", "lost+found", ".DS_Store")
@@ -41,7 +42,12 @@ def restore(path: Path, passphrase: str) -> Restored:
                 with database.upkeep_lock():
                     _require_empty_database()
                     with _all_or_nothing():
-                        return _fill(backup, manifest, path)
+                        restored = _fill(backup, manifest, path)
+                if restored.deleted_again:
+                    # If it cannot run now, the server's next scrub removes those bytes.
+                    with suppress(Refused, DatabaseError, OSError):
+                        scrub.run()
+                return restored
     except OSError as error:
         raise Refused(f"Nothing was restored. {error.filename or path}: {error.strerror}.") from None
     except DatabaseError as error:

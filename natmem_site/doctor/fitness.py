@@ -78,7 +78,7 @@ def check(models: Models) -> Generator[Finding, None, Embedder | None]:
         embedder = None
         yield _failure("embedder", error, models)
     try:
-        yield from _examine(models.chat(wait=True))
+        yield from examine(models.chat(wait=True))
     except ModelError as error:
         yield _failure("chat model", error, models)
     return embedder
@@ -90,7 +90,7 @@ def _failure(subject: str, error: ModelError, models: Models) -> Finding:
     return fault(subject, str(error), "Check the model's file or server, or choose another model under Admin, Models.")
 
 
-def _examine(engine: ChatEngine) -> Iterator[Finding]:
+def examine(engine: ChatEngine) -> Iterator[Finding]:
     yield ok("chat model", f"{engine.name}, with a window of {engine.context_tokens:,} tokens")
     missed, waits = [], []
     for task in TASKS:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 import psycopg
 import rattler
 import redis
@@ -20,7 +21,7 @@ from inference.settings import HUGGING_FACE
 from natmem_site import folders
 from natmem_site.postgres import account, install
 from natmem_site.postgres.cluster import ENVIRONMENT
-from tests.support.server import eventually, free_port
+from tests.support.server import NATMEM, Server, eventually, free_port
 
 SECRET = "s3cret-word"
 
@@ -129,6 +130,35 @@ class LlamaServer(Service):
         build = "llama.cpp * cpu*" if os.uname().sysname == "Linux" else "llama.cpp"
         command = [program("llama-server", build), "-m", path, "--alias", model.name, "--port", port, "-t", 1, *options]
         super().__init__(command, lambda: httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success)
+
+
+class Natmem(Server):
+    """`natmem serve`, `web` or `worker`, started without waiting for it."""
+
+    def __init__(self, role, **variables):
+        super().__init__(**variables)
+        self.command = [*NATMEM, role, *([] if role == "worker" else ["--port", str(self.port)])]
+
+    def __enter__(self):
+        self.launch()
+        return self
+
+    def launch(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(self.command, env=self.environment, stdout=log, stderr=log)
+
+    @property
+    def child(self):
+        """The process that does the work."""
+
+        def found():
+            for each in psutil.Process(self.process.pid).children():
+                with suppress(psutil.Error):
+                    if "natmem_site.process" in each.cmdline():
+                        return each
+            return None
+
+        return eventually(found, seconds=120)
 
 
 @contextmanager

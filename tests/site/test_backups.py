@@ -1,0 +1,223 @@
+import json
+import stat
+import subprocess
+import threading
+from contextlib import contextmanager
+from datetime import timedelta
+from zipfile import ZipFile
+
+import psycopg
+import pytest
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, connections
+from django.test import override_settings
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from accounts import tokens
+from accounts.errors import Refused
+from jobs import worker
+from jobs.models import Job, Lane
+from natmem_site import folders, locks
+from natmem_site.backups import archive, restoring, schedule, shelf, taking, tombstone_copy
+from natmem_site.folders import StartError
+from natmem_site.postgres import cluster
+from natmem_site.postgres.attach import attached
+from privacy.requests.erasure import erase_at_once
+from tests.support.people import settle
+from tests.support.server import natmem
+
+
+@pytest.fixture(autouse=True)
+def backup_dir(tmp_path):
+    with override_settings(BACKUP_DIR=tmp_path / "backups"):
+        yield settings.BACKUP_DIR
+    (settings.DATA_DIR / shelf.BY_HAND).unlink(missing_ok=True)
+
+
+@contextmanager
+def database_in(folder):
+    password = folders.load_secrets(folder)["owner_password"]
+    address = {"host": str(cluster.Cluster(folder).host), "port": 5432, "dbname": cluster.DATABASE}
+    with attached(folder), psycopg.connect(**address, user=cluster.OWNER_ROLE, password=password) as restored:
+        yield restored
+
+
+def everything(restored):
+    names = restored.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'").fetchall()
+    return "\n".join(row for (name,) in names for (row,) in restored.execute(f"SELECT t::text FROM {name} t"))
+
+
+def rewritten(path, change):
+    """A sound file with another manifest."""
+    with ZipFile(path) as old, archive.writing(path.with_name("changed"), "") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(name, json.dumps(change(json.loads(content))) if name == taking.MANIFEST else content)
+    return path.with_name("changed")
+
+
+def run_upkeep():
+    worker.schedule_periodic(Lane.UPKEEP)
+    Job.objects.filter(lane=Lane.UPKEEP).exclude(kind=schedule.keep_up.name).delete()
+    Job.objects.filter(lane=Lane.UPKEEP).update(run_at=timezone.now())
+    assert worker.run_next(Lane.UPKEEP)
+
+
+def test_a_restore_brings_back_everything_but_what_was_deleted_since(ada, ben, tmp_path):
+    ada.converse("The gate code is G-5831\tand\\n 我对花生过敏")
+    deleted = ada.converse("My locker code is K-4719")["id"]
+    forgotten = ada.remember("My dentist is Dr Okonkwo")
+    ada.converse("My passport number is P-90210")
+    ben.converse("My safe opens with S-7777")
+    tokens.add(ada.member, "lost phone")
+    settle()
+    upload = settings.UPLOADS_DIR / "kept" / "file"
+    upload.parent.mkdir(parents=True)
+    upload.write_text("an upload")
+    path = taking.take("manual", tmp_path / "before.backup")
+    upload.unlink()
+
+    ada.call("DELETE", f"/conversations/{deleted}")
+    ada.call("DELETE", f"/memories/{forgotten}")
+    ada.call("DELETE", f"/memories/{ada.recall('passport number P-90210')['items'][0]['id']}")
+    tokens.revoke(ada.member, ada.member.tokens.get(label="lost phone").id)
+    erase_at_once(ben.member)
+
+    broken = rewritten(path, lambda manifest: manifest | {"tables": manifest["tables"] | {"missing": {}}})
+    failed = natmem("restore", broken, NATMEM_DATA_DIR=tmp_path / "new")
+    assert "Nothing was restored" in failed.stderr
+    assert folders.load_secrets(tmp_path / "new")["tombstone_key"] != settings.TOMBSTONE_KEY
+
+    done = natmem("restore", path, NATMEM_DATA_DIR=tmp_path / "new")
+    assert done.returncode == 0, done.stderr
+    with database_in(tmp_path / "new") as restored:
+        rows = everything(restored)
+        records = [text for (text,) in restored.execute("SELECT text FROM memories_record")]
+        passport = restored.execute("SELECT state FROM memories_source WHERE text LIKE 'My pass%' AND kind = 'message'")
+        assert passport.fetchall() == [("withdrawn",)]
+        guards = "SELECT count(*) FROM pg_class WHERE relforcerowsecurity UNION ALL SELECT count(*) FROM pg_trigger"
+        assert restored.execute(guards).fetchall() == connection.cursor().execute(guards).fetchall()
+    assert records == ["The gate code is G-5831\tand\\n 我对花生过敏"]
+    assert [each for each in ("K-4719", "Okonkwo", "S-7777", ",Ben,", "lost phone") if each in rows] == []
+    assert subprocess.run(["grep", "-rq", "K-4719", tmp_path / "new"]).returncode == 1
+    assert (tmp_path / "new/uploads/kept/file").read_text() == "an upload"
+    assert folders.load_secrets(tmp_path / "new")["tombstone_key"] == settings.TOMBSTONE_KEY
+
+
+def test_a_backup_taken_during_writes_is_of_one_moment(ada, tmp_path):
+    stop = threading.Event()
+
+    def write():
+        while not stop.is_set():
+            ada.converse("One more")
+        connection.close()
+
+    ada.converse("The first")
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        paths = [taking.take("manual", tmp_path / str(number)) for number in range(3)]
+    finally:
+        stop.set()
+        writer.join()
+    for path in paths:
+        with ZipFile(path) as backup:
+            messages = backup.read("tables/chat_message.tsv").count(b"\n")
+            assert messages == backup.read("tables/memories_source.tsv").count(b"\tmessage\t") > 0
+
+
+def test_any_changed_or_missing_byte_is_noticed(ada, tmp_path):
+    whole = taking.take("manual", tmp_path / "whole").read_bytes()
+
+    @given(st.integers(0, len(whole) - 1), st.booleans())
+    def check(at, cut):
+        rest = b"" if cut else bytes([whole[at] ^ 1]) + whole[at + 1 :]
+        (tmp_path / "damaged").write_bytes(whole[:at] + rest)
+        with pytest.raises(Refused, match="damaged"):
+            restoring.restore(tmp_path / "damaged", "")
+
+    check()
+
+
+def test_an_encrypted_backup_opens_only_with_its_passphrase(ada, tmp_path):
+    ada.remember("My locker code is K-4719")
+    path = taking.take("manual", tmp_path / "secret", "芝麻 open")
+    assert ZipFile(path).namelist() == [archive.KEY, archive.CONTENT]
+    for passphrase, reason in (("", "is encrypted"), ("wrong", "does not open")):
+        with pytest.raises(Refused, match=reason):
+            restoring.restore(path, passphrase)
+    with archive.reading(path, "芝麻 open") as backup:
+        assert b"K-4719" in backup.read("tables/memories_record.tsv")
+
+
+@pytest.mark.parametrize("newer", [{"format": 99}, {"migrations": [["chat", "9999_future"]]}])
+def test_a_backup_from_a_newer_natmem_is_refused(ada, tmp_path, newer):
+    path = rewritten(taking.take("manual", tmp_path / "file"), lambda manifest: manifest | newer)
+    with pytest.raises(Refused, match="newer natmem"):
+        restoring.restore(path, "")
+
+
+def test_a_restore_refuses_a_folder_that_is_served_or_holds_data(ada, tmp_path):
+    path = taking.take("manual", tmp_path / "file")
+    with locks.serving(alone=False), pytest.raises(StartError, match="already running"):
+        restoring.restore(path, "")
+    assert "is not empty" in natmem("restore", path).stderr
+    assert ada.memories() == []
+
+
+def test_a_backup_is_private_and_overwrites_nothing_but_a_backup(ada, tmp_path):
+    (tmp_path / "thesis").write_text("years of work")
+    for path in (tmp_path / "thesis", tmp_path, settings.DATA_DIR / "inside", tmp_path / "missing" / "file"):
+        with pytest.raises(Refused):
+            taking.take("manual", path)
+    taking.take("manual", tmp_path / "file")
+    assert stat.S_IMODE(taking.take("manual", tmp_path / "file").stat().st_mode) == 0o600
+    assert {each.name for each in tmp_path.iterdir()} == {"file", "thesis"}
+
+
+def test_one_backup_is_taken_a_day_and_old_ones_expire(ada, tmp_path, backup_dir):
+    long_ago = timezone.now() - timedelta(days=8)
+    for reason in ("daily", "upgrade"):
+        shelf.place(long_ago, reason).touch()
+    lost_installation = backup_dir / "natmem-00000000-20200101T000000Z-daily.backup"
+    lost_installation.touch()
+    taking.take("manual", tmp_path / "by hand")
+    run_upkeep()
+    run_upkeep()
+    daily, by_hand = sorted(shelf.made_before(timezone.now()), key=lambda backup: backup.reason)
+    assert (daily.expires_at - daily.made_at, by_hand.expires_at) == (timedelta(days=7), None)
+    assert lost_installation.exists()
+    assert shelf.made_before(timezone.now() - timedelta(days=1)) == []
+
+
+def test_the_only_backup_is_kept_while_new_ones_fail(db):
+    only = shelf.place(timezone.now() - timedelta(days=30), "daily")
+    only.touch()
+    shelf.rotate(timezone.now())
+    assert only.exists()
+
+
+def test_deletions_made_while_the_backup_folder_was_away_are_copied_later(ada, backup_dir):
+    backup_dir.touch()
+    ada.call("DELETE", f"/memories/{ada.remember('My dentist is Dr Okonkwo')}")
+    run_upkeep()
+    assert "The daily backup failed" in ada.read("/admin/backups/")
+    backup_dir.unlink()
+    run_upkeep()
+    assert len(tombstone_copy.read([backup_dir])) >= 2
+    assert "backup failed" not in ada.read("/admin/backups/")
+
+
+def test_a_backup_is_taken_before_a_migration_and_restores_into_the_newer_natmem(ada, tmp_path):
+    call_command("migrate", "natmem_site", "zero", verbosity=0, backup=False)
+    call_command("migrate", verbosity=0)
+    [backup] = shelf.every()
+    assert backup.reason == "upgrade" and backup.expires_at
+    assert natmem("restore", backup.path, NATMEM_DATA_DIR=tmp_path / "new").returncode == 0
+    with database_in(tmp_path / "new") as restored:
+        assert restored.execute("SELECT name FROM accounts_member").fetchall() == [("Ada",)]
+        count = "SELECT count(*) FROM django_migrations"
+        assert restored.execute(count).fetchone() == connections["owner"].cursor().execute(count).fetchone()
