@@ -42,4 +42,6 @@ def announce(addresses: Addresses) -> None:
             print(f"Bookmark {addresses.lasting}/, which keeps working when that address changes.")
     if first_admin.is_needed():
         print(f"Create the first account with this one-time link:\n\n    {addresses.here}{first_admin.path()}\n")
+        if addresses.elsewhere not in ("", addresses.here):
+            print(f"or, from another device:\n\n    {addresses.elsewhere}{first_admin.path()}\n")
     sys.stdout.flush()

@@ -34,5 +34,5 @@ def wrap(factory: Any) -> Any:
     assert settings.TLS_CERT and settings.TLS_KEY
     own, *chain = map(crypto.X509.from_cryptography, x509.load_pem_x509_certificates(settings.TLS_CERT.read_bytes()))
     key: Any = load_pem_private_key(settings.TLS_KEY.read_bytes(), password=None)
-    options = CertificateOptions(crypto.PKey.from_cryptography_key(key), own, extraCertChain=chain)
+    options: Any = CertificateOptions(crypto.PKey.from_cryptography_key(key), own, extraCertChain=chain)
     return TLSMemoryBIOFactory(options, isClient=False, wrappedFactory=factory)

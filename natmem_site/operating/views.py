@@ -95,8 +95,9 @@ def _choices(request: MemberRequest) -> Choices:
     budget = str(fields["evidence_tokens"]).strip() or "0"
     if not (budget.isdecimal() and len(budget) < 9):
         raise Refused(_("The amount of memory in a reply must be a whole number."))
+    fields["evidence_tokens"] = int(budget)
     try:
-        return Choices(**fields | {"evidence_tokens": int(budget)})
+        return Choices(**fields)
     except ValueError as error:
         raise Refused(str(error)) from None
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
+from natmem_site import team
 from natmem_site.backups import taking, tombstone_copy
 from natmem_site.management.base import DatabaseCommand
 
@@ -20,6 +21,7 @@ class Command(DatabaseCommand):
 
     def handle(self, *, file: Path | None, encrypt: bool, passphrase_stdin: bool, **options: Any) -> None:
         passphrase = _passphrase(passphrase_stdin) if encrypt or passphrase_stdin else settings.BACKUP_PASSPHRASE
+        team.require_same_secrets()
         path = taking.take("manual", file, passphrase)
         try:
             tombstone_copy.catch_up()
