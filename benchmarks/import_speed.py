@@ -41,8 +41,8 @@ def compare(path: Path) -> None:
     from jobs import queue, worker
     from jobs.models import Lane
     from memories.engines import models
-    from memories.index.chunks import parts
     from memories.index.labels import label_of
+    from memories.index.parts import embed_records
     from memories.models import Record
 
     member = members.add_to_named_workspace(None, f"bench-{secrets.token_hex(4)}", secrets.token_urlsafe())
@@ -65,9 +65,9 @@ def compare(path: Path) -> None:
     whole, run = time.perf_counter() - began, actions.get(member, run.id)
 
     with member_scope(member):
-        texts = [part for record in Record.objects.all() for part in parts(record.text, label_of(record))]
+        texts = [(label_of(record), record.text) for record in Record.objects.all()]
     began = time.perf_counter()
-    embedder.embed(texts)
+    embed_records(embedder, texts)
     alone, messages = time.perf_counter() - began, run.reported.messages
     print(f"{messages} messages. A second: stored {messages / run.worked_seconds:.1f}, ", end="")
     print(f"imported whole {messages / whole:.1f}, embedded alone {messages / alone:.1f}. Ratio {alone / whole:.2f}.")

@@ -40,7 +40,7 @@ def embed_backlog(job: Job) -> None:
     embedder = models().embedder()
     space, table = job.load_space(), vectors.table_of(embedder)
     with space_scope(space):
-        waiting = dict(Backlog.objects.filter(space=space).order_by("-id").values_list("id", "record_id")[:BATCH])
+        waiting = dict(Backlog.objects.filter(space=space).order_by("-said_at").values_list("id", "record_id")[:BATCH])
         texts = {each.id: (label_of(each), each.text) for each in Record.objects.filter(id__in=waiting.values())}
     embedded = dict(zip(texts, embed_records(embedder, list(texts.values())), strict=True)) if texts else {}
     with space_scope(space):
@@ -72,9 +72,9 @@ def embed_again(job: Job) -> None:
     space, table = job.load_space(), vectors.table_of(models().embedder())
     with space_scope(space), connection.cursor() as cursor:
         cursor.execute(
-            f"""INSERT INTO memories_backlog (space_id, record_id)
-            SELECT space_id, id FROM memories_record r
+            f"""INSERT INTO memories_backlog (space_id, record_id, said_at)
+            SELECT space_id, id, said_at FROM memories_record r
             WHERE kind <> 'summary' AND NOT EXISTS (SELECT FROM {table.name} WHERE record_id = r.id)
-            ORDER BY said_at FOR KEY SHARE ON CONFLICT DO NOTHING"""
+            FOR KEY SHARE ON CONFLICT DO NOTHING"""
         )
         queue.enqueue(embed_backlog, space, space.id, job.member_id)

@@ -45,7 +45,7 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
     ]
     with connection.cursor() as cursor:
         cursor.execute(_ADD_POSTINGS, [space.id, *map(list, zip(*rows, strict=True))])
-    Backlog.objects.bulk_create(Backlog(space=space, record=record) for record in records)
+    Backlog.objects.bulk_create(Backlog(space=space, record=record, said_at=record.said_at) for record in records)
     queue.enqueue(embed_backlog, space, space.id, member_id)
 
 

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from accounts.models import InSpace, Space
 from accounts.policies import HangsOn
@@ -23,10 +24,12 @@ class Backlog(InSpace):
     """A record that waits for its vectors."""
 
     record = models.OneToOneField(Record, models.DO_NOTHING, db_constraint=False, related_name="+")
+    # The record's, so that the newest can be found without a join.
+    said_at = models.DateTimeField(default=timezone.now)
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="record", name="backlog_on_record")]
-        indexes = [models.Index(fields=["space", "id"], name="backlog_in_order")]
+        indexes = [models.Index(fields=["space", "said_at"], name="backlog_by_time")]
 
 
 class VectorTable(models.Model):

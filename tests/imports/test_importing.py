@@ -13,7 +13,8 @@ from imports import erasing, running, uploads
 from imports.models import Import
 from jobs import worker
 from jobs.models import Job, Lane
-from memories.models import Record, Source
+from memories.index import embedding
+from memories.models import Backlog, Record, Source
 from tests.imports.exports import (
     CHAT_FILES,
     FACTS,
@@ -89,6 +90,14 @@ def test_what_is_imported_is_recalled_with_its_own_time_and_only_by_its_member(a
 def test_the_newest_conversation_comes_first(ada):
     bring(ada, THREE)
     assert stored(ada) == ["new news", "mid news", "old news"]
+
+
+def test_the_newest_conversation_is_embedded_first(ada, monkeypatch):
+    monkeypatch.setattr(embedding, "BATCH", 1)
+    bring(ada, THREE)
+    worker.run_next(Lane.INDEXING)
+    with ada.scope():
+        assert set(Backlog.objects.values_list("record__text", flat=True)) == {"mid news", "old news"}
 
 
 def test_importing_twice_adds_nothing(ada):
