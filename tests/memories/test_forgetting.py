@@ -17,7 +17,7 @@ def test_deleting_a_message_leaves_its_words_in_no_table(ada, ben):
     settle()
     ada.call("DELETE", f"/messages/{talk['message_ids'][0]}")
     assert not tables_holding("zebrafinch")
-    assert "tulips" in ada.recalled("tulips")
+    assert "tulips" in ada.recalled("What did I say about the tulips?")
 
 
 def test_an_episode_that_lost_a_message_is_formed_again_from_the_rest(ada):
