@@ -1,25 +1,34 @@
 """Counts the calls and tokens that the pipeline spends on exam worlds, with a stand-in for a capable model.
 
-    NATMEM_DATA_DIR=$(mktemp -d) python benchmarks/forming_cost.py EXAM.jsonl
+    python -m benchmarks.forming_cost EXAM.jsonl
 
-The stand-in understands nothing. It makes an episode of every eight messages, and a fact of one member's message in
-two, out of the messages' own words, so that every stage has work. Tokens are counted by the configured chat model.
+The stand-in understands nothing. It makes an episode of every eight messages, and a fact of every other message, out of
+their own words, so that every stage has work. Nearness is by shared words, and the starter model counts the tokens.
 """
 
 import json
-import os
 import re
-import secrets
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
 from pathlib import Path
-from typing import Any
-
-import django
+from typing import Any, TypeVar
+from uuid import uuid4
 
 from inference.engines import ChatEngine, Request
+from inference.models import Models, ModelSettings
+from memories.forming import pipeline, transcript
+from memories.forming.asking import Model
+from memories.forming.values import ASSISTANT, Claim, Episode, Fact, Message
+from memories.language.words import content_words
+from natmem_site.evaluation import exams
+from natmem_site.folders import cache_dir
 
+Held = TypeVar("Held")
+_words = cache(content_words)
 EPISODE = 8
 _LINE = re.compile(r'^\d+\. (".*?"): (".*")$', re.MULTILINE)
 
@@ -28,7 +37,7 @@ class StandIn:
     name, is_starter, context_tokens = "stand-in", False, 16_384
 
     def __init__(self, tokenizer: ChatEngine) -> None:
-        self.count_tokens, self.drop_states = tokenizer.count_tokens, tokenizer.drop_states
+        self.count_tokens = tokenizer.count_tokens
 
     def stream(self, request: Request) -> Iterator[str]:
         assert request.schema
@@ -67,27 +76,61 @@ def _fact(speaker: str, words: str) -> dict[str, Any]:
     return {"quote": words, **named, **rest}
 
 
-def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "natmem_site.settings"
-    django.setup()
-    from accounts import members
-    from memories.engines import models
-    from natmem_site import database
-    from natmem_site.evaluation import exams
-    from natmem_site.evaluation.sitting import Result, Sitting
+class Lists:
+    def __init__(self) -> None:
+        self.episodes: list[Episode] = []
+        self.facts: list[Fact] = []
 
-    worlds = [world.model_copy(update={"questions": []}) for world in exams.read([Path(sys.argv[1])])]
-    with database.opened():
-        models().embedder(wait=True)
-        engine: Any = StandIn(models().chat(wait=True))
-        member = members.add_to_named_workspace("Benchmark", secrets.token_hex(4), secrets.token_urlsafe())
-        result = Result()
-        for world in worlds:
-            Sitting(member, world, "full", engine).sit(result, lambda step: None)
-    totals = Counter({"messages": sum(len(world.messages) for world in worlds)}) + result.forming
-    for total in ("calls", "tokens"):
-        totals[f"all.{total}"] = sum(count for name, count in result.forming.items() if name.endswith(total))
-    for name, count in sorted(totals.items()):
+    def episodes_near(self, episode: Episode) -> Sequence[Episode]:
+        return _nearest(episode.narrative, self.episodes, lambda each: each.narrative, 5)
+
+    def facts_related_to(self, text: str) -> Sequence[Fact]:
+        return _nearest(text, self.facts, lambda each: each.sentence, 10)
+
+    def facts_near(self, claim: Claim) -> Sequence[Fact]:
+        return _nearest(claim.sentence, self.facts, lambda each: each.sentence, 5)
+
+    def attributes(self, known: Sequence[Fact]) -> Sequence[str]:
+        return [fact.attribute for fact in self.facts[:30]]
+
+
+def _nearest(text: str, among: list[Held], told: Callable[[Held], str], limit: int) -> list[Held]:
+    return sorted(among, key=lambda each: -len(_words(text) & _words(told(each))))[:limit]
+
+
+def _form(world: exams.World, model: Model) -> None:
+    memory = Lists()
+    for _, session in groupby(world.messages, lambda message: message.session):
+        waiting = [
+            Message(
+                uuid4(), m.name or (ASSISTANT if m.role == "assistant" else "user"), m.text, m.time, n, m.role == "user"
+            )
+            for n, m in enumerate(session)
+        ]
+        while window := transcript.window(waiting, model.engine):
+            waiting, episodes = waiting[len(window) :], []
+            for formed in pipeline.form(model, memory, window, "full"):
+                episodes += [replace(formed.episode, id=uuid4())] if formed.episode else []
+                memory.facts += [
+                    Fact(uuid4(), c.subject, c.attribute, c.value, c.sentence, c.quote.moment) for c, _ in formed.claims
+                ]
+            memory.episodes += episodes
+    model.tally.update(messages=len(world.messages), episodes=len(memory.episodes), facts=len(memory.facts))
+
+
+def main() -> None:
+    worlds = exams.read([Path(sys.argv[1])])
+    engine: Any = StandIn(Models(ModelSettings(cache_dir(), chat_model="smollm2-135m")).chat(wait=True))
+    model = Model(engine)
+    for world in worlds:
+        _form(world, model)
+    totals = Counter(
+        {
+            f"all.{what}": sum(n for name, n in model.tally.items() if name.endswith(what))
+            for what in ("calls", "tokens")
+        }
+    )
+    for name, count in sorted((totals + model.tally).items()):
         print(f"{name:36}{count / len(worlds):>10,.0f} a world")
 
 
