@@ -1,32 +1,31 @@
 """schemathesis sends what the OpenAPI schema allows and what it forbids, and no call may end in a server error."""
 
-import random
-
 import schemathesis
 from django.core.wsgi import get_wsgi_application
 from hypothesis import Phase, given, settings
 from schemathesis.checks import not_a_server_error
 
+from accounts import projects
 from memories.documents import library
 
 EXAMPLES = 6
 
 
-def test_no_call_ends_in_a_server_error(ada, ben, garden):
+def test_no_call_ends_in_a_server_error(ada, ben):
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application())
     headers = {"Authorization": f"Bearer {ada.token}"}
     statuses = []
 
     def real_ids():
         """Made anew for each call, which may delete them. With random ids, it would never get past the 404."""
-        talk = ada.converse("My locker code is K-4719")
+        talk, project = ada.converse("My locker code is K-4719"), projects.create(ada.member, "Garden")
         return {
             "conversation_id": talk["id"],
             "message_id": talk["message_ids"][0],
             "memory_id": ada.remember("I keep bees"),
-            "project_id": str(garden.id),
+            "project_id": str(project.id),
             "member_id": str(ben.id),
-            "document_id": str(library.add(ada.member, garden, "notes.txt", random.randbytes(8).hex().encode()).pk),
+            "document_id": str(library.add(ada.member, project, "notes.txt", b"Water on Tuesdays").pk),
         }
 
     def exercise(operation, mode):

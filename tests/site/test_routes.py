@@ -1,5 +1,6 @@
 """Finds every route, and tries it on Ada's things as her teammates, as another workspace's admin, and signed out."""
 
+import re
 import uuid
 
 import pytest
@@ -63,15 +64,15 @@ def test_her_things_look_missing_to_others_and_stay_as_they_were(ada, hers, who)
     person = add_person("Other", "Elsewhere" if who == "outsider" else None, is_admin=who != "teammate")
     missing, before = {name: uuid.uuid4() for name in hers}, rows_of(ada)
     for route in sorted(set(routes()) - {"sign-out/"}):
-        # Her own workspace's admin may act on her there, by name and with a logged reason.
-        if who == "admin teammate" and route.startswith(("admin/", "api/v1/admin/")):
+        # Her own workspace's admin may act on her there, and sees her privacy requests.
+        if who == "admin teammate" and re.search("^(api/v1/)?admin/|request_id", route):
             assert SECRET not in body(next(tries(person, route, hers))), route
             continue
         responses = list(tries(person, route, hers))
         assert not [each for each in responses if SECRET in body(each)], route
         if "<uuid:" in route:
             statuses = [each.status_code for each in responses]
-            assert min(statuses) >= 400 or who == "admin teammate", route
+            assert min(statuses) >= 400, route
             assert statuses == [each.status_code for each in tries(person, route, missing)], route
     assert rows_of(ada) == before
 
