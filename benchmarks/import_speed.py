@@ -54,7 +54,7 @@ def compare(path: Path) -> None:
                 time.sleep(0.05)
         connection.close()
 
-    began = time.perf_counter()
+    began, used = time.perf_counter(), time.process_time()
     run = actions.begin(member, projects.get(member))
     actions.read_here(member, run, [path.name])
     running.read(member, run, files.at(path))
@@ -62,15 +62,18 @@ def compare(path: Path) -> None:
     (importer := threading.Thread(target=work, args=[Lane.IMPORTING])).start()
     work(Lane.INDEXING)
     importer.join()
-    whole, run = time.perf_counter() - began, actions.get(member, run.id)
+    whole, whole_used = time.perf_counter() - began, time.process_time() - used
+    run = actions.get(member, run.id)
 
     with member_scope(member):
         texts = [(label_of(record), record.text) for record in Record.objects.all()]
-    began = time.perf_counter()
+    began, used = time.perf_counter(), time.process_time()
     embed_records(embedder, texts)
-    alone, messages = time.perf_counter() - began, run.reported.messages
+    alone, alone_used = time.perf_counter() - began, time.process_time() - used
+    messages = run.reported.messages
     print(f"{messages} messages. A second: stored {messages / run.worked_seconds:.1f}, ", end="")
     print(f"imported whole {messages / whole:.1f}, embedded alone {messages / alone:.1f}. Ratio {alone / whole:.2f}.")
+    print(f"Ratio by this process's processor time, which other load disturbs less: {alone_used / whole_used:.2f}.")
 
 
 if __name__ == "__main__":
