@@ -12,6 +12,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--minutes", type=float, default=60, help="stop killing after this long")
     parser.add_argument("--team", action="store_true", help="a web process and a worker, with Redis")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="natmem-faults-") as folder:
@@ -22,8 +23,10 @@ def main():
         from tests.site import faults
 
         report = partial(print, flush=True)
-        broken, workload = faults.run(Path(folder, "data"), given.kills, given.seed, team=given.team, report=report)
-    print(f"{given.kills} kills; {len(workload.kept)} messages acknowledged; steps completed: {dict(workload.done)}")
+        broken, workload = faults.run(
+            Path(folder, "data"), given.kills, given.seed, team=given.team, seconds=60 * given.minutes, report=report
+        )
+    print(f"{workload.kills} kills; {len(workload.kept)} messages acknowledged; steps completed: {dict(workload.done)}")
     sys.exit(f"Broken promises: {broken}" if broken else 0)
 
 

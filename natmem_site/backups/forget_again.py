@@ -4,18 +4,23 @@ A tombstone is a keyed hash of an id, so every restored id is hashed and looked 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from accounts import audit
-from accounts.models import Member, Membership, Space, Token, Workspace
+from accounts.errors import Refused
+from accounts.models import Member, Membership, Project, Space, Token, Workspace
 from accounts.scope import scope
 from chat import conversations
 from chat.models import Conversation
+from imports.models import Import
 from memories import forgetting, tombstones
 from memories.models import Record, Source, Tombstone
 from personas.models import Persona
+from privacy import teams
+from privacy.models import Hold
 from privacy.requests.erasure import erase_at_once
 
 SPACES_A_PASS = 200
@@ -39,10 +44,12 @@ def _in_workspace(workspace: Workspace, later: set[str]) -> int:
     with scope(workspace.id):
         count += _delete(Token.objects.filter(member__workspace=workspace), later)
         count += _delete(Membership.objects.all(), later)
+        count += _delete(Hold.objects.all(), later) + _delete_projects(later)
         spaces = list(Space.objects.values_list("id", flat=True))
     for at in range(0, len(spaces), SPACES_A_PASS):
         with scope(workspace.id, spaces[at : at + SPACES_A_PASS]):
-            count += _forget(later) + _delete_conversations(later) + _delete(Persona.objects.all(), later)
+            count += _forget(later) + _delete_conversations(later)
+            count += _delete(Persona.objects.all(), later) + _delete(Import.objects.all(), later)
     for member in Member.objects.filter(id__in=_marked(workspace.members.all(), later)):
         erase_at_once(member)
         count += 1
@@ -59,6 +66,15 @@ def _forget(later: set[str]) -> int:
         forgetting.forget(forgetting.Target(sources=deleted, records=spoken, unlearned=records), None)
         Source.objects.filter(id__in=withdrawn).update(state=Source.State.WITHDRAWN)
     return len(deleted) + len(withdrawn) + len(records)
+
+
+def _delete_projects(later: set[str]) -> int:
+    gone = _marked(Project.objects.all(), later)
+    for project in Project.objects.filter(id__in=gone):
+        # One that the backup has under a legal hold stays, and loses its content by that content's own tombstones.
+        with suppress(Refused):
+            teams.delete(None, project)
+    return len(gone)
 
 
 def _delete_conversations(later: set[str]) -> int:

@@ -121,9 +121,9 @@ def broken_promises(installation, workload):
     return {promise: cases for promise, cases in found.items() if cases}
 
 
-def run(folder, kills, seed, *, team=False, report=lambda line: None):
+def run(folder, kills, seed, *, team=False, seconds=3600, report=lambda line: None):
     """Returns the broken promises, and the workload."""
-    chance = random.Random(seed)
+    chance, deadline = random.Random(seed), time.monotonic() + seconds
     variables = {"NATMEM_DATA_DIR": str(folder), "NATMEM_CHAT_MODEL": "scripted"}
     cast = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-v0", "-c"]
     cast = subprocess.check_output([*cast, CAST.format(leavers=1 + kills // 6)], env=os.environ | variables)
@@ -141,9 +141,12 @@ def run(folder, kills, seed, *, team=False, report=lambda line: None):
             eventually(lambda: {"chat", "correct", "delete"} <= set(workload.done), seconds=300)
             victims = [victim for _ in range(kills) for victim in chance.sample(VICTIMS, len(VICTIMS))]
             for number, victim in enumerate(victims[:kills], 1):
+                if time.monotonic() > deadline:
+                    break
                 workload.await_steps(2)
                 time.sleep(chance.uniform(0, 1.5))
                 installation.kill(victim, chance)
+                workload.kills = number
                 time.sleep(0.3)
                 installation.await_health()
                 report(f"kill {number}: {victim}; acknowledged so far: {dict(workload.done)}")

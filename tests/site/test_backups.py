@@ -25,6 +25,7 @@ from natmem_site.backups import archive, restoring, schedule, shelf, taking, tom
 from natmem_site.folders import StartError
 from natmem_site.postgres import cluster
 from natmem_site.postgres.attach import attached
+from privacy import teams
 from privacy.requests.erasure import erase_at_once
 from tests.support.people import settle
 from tests.support.server import natmem
@@ -66,12 +67,13 @@ def run_upkeep():
     assert worker.run_next(Lane.UPKEEP)
 
 
-def test_a_restore_brings_back_everything_but_what_was_deleted_since(ada, ben, tmp_path):
+def test_a_restore_brings_back_everything_but_what_was_deleted_since(ada, ben, garden, tmp_path):
     ada.converse("The gate code is G-5831\tand\\n 我对花生过敏")
     deleted = ada.converse("My locker code is K-4719")["id"]
     forgotten = ada.remember("My dentist is Dr Okonkwo")
     ada.converse("My passport number is P-90210")
     ben.converse("My safe opens with S-7777")
+    ada.converse("The shed key is H-1212", project_id=str(garden.id))
     tokens.add(ada.member, "lost phone")
     settle()
     upload = settings.UPLOADS_DIR / "kept" / "file"
@@ -84,6 +86,7 @@ def test_a_restore_brings_back_everything_but_what_was_deleted_since(ada, ben, t
     ada.call("DELETE", f"/memories/{forgotten}")
     ada.call("DELETE", f"/memories/{ada.recall('passport number P-90210')['items'][0]['id']}")
     tokens.revoke(ada.member, ada.member.tokens.get(label="lost phone").id)
+    teams.delete(ada.member, garden)
     erase_at_once(ben.member)
 
     broken = rewritten(path, lambda manifest: manifest | {"tables": manifest["tables"] | {"missing": {}}})
@@ -101,7 +104,9 @@ def test_a_restore_brings_back_everything_but_what_was_deleted_since(ada, ben, t
         guards = "SELECT count(*) FROM pg_class WHERE relforcerowsecurity UNION ALL SELECT count(*) FROM pg_trigger"
         assert restored.execute(guards).fetchall() == connection.cursor().execute(guards).fetchall()
     assert records == ["The gate code is G-5831\tand\\n 我对花生过敏"]
-    assert [each for each in ("K-4719", "Okonkwo", "S-7777", ",Ben,", "lost phone") if each in rows] == []
+    assert [
+        each for each in ("K-4719", "Okonkwo", "S-7777", ",Ben,", "lost phone", "Garden", "H-1212") if each in rows
+    ] == []
     assert subprocess.run(["grep", "-rq", "K-4719", tmp_path / "new"]).returncode == 1
     assert (tmp_path / "new/uploads/kept/file").read_text() == "an upload"
     assert folders.load_secrets(tmp_path / "new")["tombstone_key"] == settings.TOMBSTONE_KEY

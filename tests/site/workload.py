@@ -29,7 +29,7 @@ class Workload:
         self.kept, self.unsure, self.gone = set(), set(), set()
         # The last acknowledged wording of one fact, and those that were tried since.
         self.fact, self.wordings = None, []
-        self.done, self.surprises = Counter(), []
+        self.done, self.surprises, self.kills = Counter(), [], 0
 
     @contextmanager
     def running(self):
