@@ -89,6 +89,14 @@ document.addEventListener("natmem:done", () => {
   if (!document.querySelector("[data-live]")) location.reload();
 });
 
+// An open page costs the server little: its notices are fetched often only while one is about to change.
+let ticks = 0;
+setInterval(() => {
+  const status = document.getElementById("status");
+  const isDue = ++ticks % 10 === 0 || status?.querySelector("progress, [data-passing]");
+  if (status && isDue && !document.hidden) htmx.trigger(status, "natmem:poll");
+}, 3000);
+
 document.querySelectorAll("#toasts .notice").forEach(fade);
 for (const field of document.querySelectorAll("input[data-browser-zone]")) {
   field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;

@@ -148,6 +148,13 @@ document.addEventListener("natmem:done", () => refresh());
 // A process that dies in mid-reply tells nobody.
 setInterval(() => log.dataset.writing === "1" && refresh(), 15000);
 
+// A notice above, a growing box or a phone's keyboard takes room from the log. Its end should stay in view.
+let height = page.clientHeight;
+new ResizeObserver(() => {
+  page.scrollTop += Math.max(height - page.clientHeight, 0);
+  height = page.clientHeight;
+}).observe(page);
+
 const topWatcher = new IntersectionObserver(([seen]) => seen.isIntersecting && refresh(true), { root: page });
 for (const element of log.children) adopt(element);
 showState();

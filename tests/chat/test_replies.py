@@ -1,5 +1,6 @@
 import pytest
 
+from chat import conversations, drafts, messages, replies
 from inference.engines import ModelError
 from tests.support.people import settle, tables_holding
 
@@ -21,6 +22,28 @@ def test_an_invented_answer_to_a_personal_question_is_marked(ada, model):
     assert "Not from memory" in ada.read(f"/chat/{invented['conversation']}/")
     model.answer = "It is K-4719."
     assert not ada.say("What is my locker code?")["not_from_memory"]
+
+
+def test_someone_waiting_for_the_model_sees_their_place(ada, model):
+    conversation, pages = ada.converse()["id"], []
+
+    def answer(request):
+        request.on_wait(2)
+        pages.append(ada.read(f"/chat/{conversation}/"))
+        return "At last."
+
+    model.answer = answer
+    ada.say("Hello", conversation)
+    assert "2 replies are ahead of this one" in pages[0]
+
+
+def test_a_reply_cut_short_by_a_restart_offers_a_retry(ada):
+    conversation = conversations.get(ada.member, ada.converse()["id"])
+    asked = messages.post(ada.member, conversation, "Hello")
+    drafts.end(replies.begin(ada.member, conversation, asked.source).draft)
+    page = ada.read(conversation.get_absolute_url())
+    assert "stopped before this reply was finished" in page
+    assert "Try again" in page
 
 
 def test_a_message_is_searchable_before_any_job_has_run(ada):
