@@ -1,10 +1,11 @@
 """The read path: from a question to a verdict and a short list of evidence. docs/recall.md has the method."""
 
 from memories.index import progress as reindex_progress
-from memories.recall.evidence import evidence_prefix, not_from_memory, profile_text
+from memories.recall.evidence import evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
 from memories.recall.profiles import profile
 from memories.recall.stored import drop_cached
+from memories.recall.support import not_from_memory
 from memories.recall.values import Item, Question, Recall
 from memories.recall.verdict import Verdict
 

@@ -52,7 +52,7 @@ def explain(question: Question) -> Explanation:
         items = items_of(rules + lines, question.limit + len(rules), question.budget, question.in_prompt)
     personal = judgement.need >= 0.5 and _wants_a_fact(query)
     verdict = judgement.verdict if lines else "none"
-    return Explanation(query, ranking, Recall(verdict, items, personal))
+    return Explanation(query, ranking, Recall(verdict, items, personal, query.text))
 
 
 def _read(question: Question) -> tuple[Query, StoredIndex]:

@@ -19,8 +19,10 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
         rows, signals = successor_signals(pool, scores, leader)
         shares = softmax(head(signals))[1:]
         handed = chances[leader] * shares * (shares > LEAST_SHARE)
-        chances[leader] -= handed.sum()
         chances[rows[1:]] += handed
+        # It keeps its place just behind what replaced it: as the earlier value, or in case the head is wrong.
+        behind = 0.99 * chances[rows[1:]][handed > 0].max(initial=0)
+        chances[leader] = max(chances[leader] - handed.sum(), min(chances[leader], behind))
     return np.log(chances.clip(1e-30))
 
 

@@ -50,3 +50,5 @@ class Recall:
     items: Sequence[Item]
     # Whether the question is one that only memory could answer.
     personal: bool = False
+    # The question as it was read, with what a follow-up left unsaid.
+    asked: str = ""

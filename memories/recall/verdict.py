@@ -45,7 +45,7 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     need = router.need.chance(need_signals(query, pool))
     if pool is None:
         return Judgement(need)
-    need = max(need, 0.5 * _is_lookup(pool))
+    need = max(need, 0.5 * (_is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))))
     # Until a record has its vectors, nothing says that it is unrelated.
     related = 1.0 if any(e.vectors is None for e in pool.entries) else router.related.chance(related_signals(pool))
     if not _is_testimony(pool, int(scores.argmax())):
@@ -63,6 +63,13 @@ def _is_lookup(pool: Pool) -> bool:
         told and wanted & entry.names and wanted <= entry.terms.keys()
         for entry, told in zip(pool.entries, pool.is_told, strict=True)
     )
+
+
+def _is_in_a_document(pool: Pool, leader: int) -> bool:
+    """A manual answers just the sort of question that otherwise needs no memory."""
+    if pool.entries[leader].kind != "passage":
+        return False
+    return bool(pool.best_clause(pool.clause_meaning)[leader] >= 1 or pool.held[leader] @ pool.weights >= 0.5)
 
 
 def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:

@@ -6,8 +6,10 @@ from uuid import uuid4
 import pytest
 from django.utils import timezone
 
-from accounts import spaces
+from accounts import projects, spaces
+from jobs.models import Lane
 from memories import index, ledger
+from memories.documents import library
 from memories.models import Edge, Record
 from memories.recall import Item, Question, Recall, evidence_prefix, not_from_memory, profile, recall
 from memories.recall.follow_ups import in_context
@@ -129,3 +131,19 @@ def test_a_name_number_or_code_from_nowhere_is_marked(reply, marked):
 )
 def test_only_an_answer_about_the_members_life_is_checked(ada, text, personal):
     assert not_from_memory("Try Horace Plum, 1974.", ask(ada, text), [text]) is personal
+
+
+def test_a_number_borrowed_from_a_line_about_someone_else_is_marked():
+    shown = Recall(
+        "unsure", [item("My number is 555-0147."), item("Tom has a new bike.")], True, "What's Tom's number?"
+    )
+    prompt = [f"{evidence_prefix(shown, UTC)}\n\n{shown.asked}"]
+    assert not_from_memory("Tom's number is 555-0147.", shown, prompt)
+
+
+def test_a_manual_answers_a_question_that_would_need_no_memory(ada):
+    library.add(ada.member, projects.get(ada.member), "keys.md", b"Enter sends. Shift+Enter starts a new line.")
+    settle(Lane.IMPORTING, Lane.INDEXING)
+    prefix = evidence_prefix(ask(ada, "How do I start a new line when typing a message?"), UTC)
+    assert "Shift+Enter" in prefix
+    assert "from the document keys.md" in prefix
