@@ -1,5 +1,6 @@
 """The read path, from top to bottom."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from inference.engines import ModelError
@@ -9,13 +10,14 @@ from memories.recall import router
 from memories.recall.embedding import current_embedding
 from memories.recall.follow_ups import in_context
 from memories.recall.items import items_of
-from memories.recall.lines import lines_of
+from memories.recall.lines import Line, lines_of
 from memories.recall.lists import listed
 from memories.recall.profiles import newer_prohibitions
 from memories.recall.query import Query, read_query
-from memories.recall.ranking import Ranking, rank
+from memories.recall.ranking import Hit, Ranking, rank
 from memories.recall.stored import StoredIndex
 from memories.recall.values import Question, Recall
+from memories.recall.verdict import Verdict
 
 # Some hits turn out to be duplicates, or retracted.
 SPARE_HITS = 10
@@ -51,8 +53,7 @@ def explain(question: Question) -> Explanation:
         )
         items = items_of(rules + lines, question.limit + len(rules), question.budget, question.in_prompt)
     personal = judgement.need >= 0.5 and _wants_a_fact(query)
-    verdict = judgement.verdict if lines else "none"
-    return Explanation(query, ranking, Recall(verdict, items, personal, query.text))
+    return Explanation(query, ranking, Recall(_as_shown(judgement.verdict, hits, lines), items, personal, query.text))
 
 
 def _read(question: Question) -> tuple[Query, StoredIndex]:
@@ -65,6 +66,14 @@ def _read(question: Question) -> tuple[Query, StoredIndex]:
     except ModelError:
         index = StoredIndex(question, None)
         return read_query(*asked, question.member.name, index, None), index
+
+
+def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> Verdict:
+    """The message that covered the question may have been left out, because its fact was retracted."""
+    if not lines:
+        return "none"
+    best = hits[0].entry
+    return "unsure" if best.kind == "utterance" and all(line.record.id != best.id for line in lines) else verdict
 
 
 def _wants_a_fact(query: Query) -> bool:

@@ -14,15 +14,18 @@ LEAST_SHARE = 0.08
 
 def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
     """Each leader hands its chance on to whatever probably replaced it."""
-    chances = softmax(scores)
+    chances, replaced = softmax(scores), []
     for leader in sorted(np.argsort(-scores)[:LEADERS], key=lambda row: pool.entries[row].time):
         rows, signals = successor_signals(pool, scores, leader)
         shares = softmax(head(signals))[1:]
         handed = chances[leader] * shares * (shares > LEAST_SHARE)
+        if handed.any():
+            replaced.append((leader, chances[leader], rows[1:][handed.argmax()]))
+        chances[leader] -= handed.sum()
         chances[rows[1:]] += handed
-        # It keeps its place just behind what replaced it: as the earlier value, or in case the head is wrong.
-        behind = 0.99 * chances[rows[1:]][handed > 0].max(initial=0)
-        chances[leader] = max(chances[leader] - handed.sum(), min(chances[leader], behind))
+    # Each keeps a place just behind its successor: as the earlier value, or in case the head is wrong.
+    for leader, before, successor in reversed(replaced):
+        chances[leader] = max(chances[leader], min(before, 0.99 * chances[successor]))
     return np.log(chances.clip(1e-30))
 
 

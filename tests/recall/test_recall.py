@@ -141,6 +141,7 @@ def test_the_message_behind_a_retracted_fact_does_not_appear(ada):
     with ada.scope():
         assert Record.objects.filter(kind="fact", text__contains="KeePass").update(status="retracted")
     assert "KeePass" not in ada.recalled("What is my password manager?")
+    assert ada.recall("What is my password manager?")["verdict"] != "found"
 
 
 def test_names_lead_over_three_hops_in_a_large_space(ada):
