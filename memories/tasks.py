@@ -1,6 +1,5 @@
 """Imports every module that declares a job."""
 
-import memories.documents.tasks
 import memories.index.embedding
 import memories.learning
 import memories.recall.embedding  # noqa: F401

@@ -46,6 +46,18 @@ def test_a_persona_with_its_own_memory_neither_reads_nor_leaks_the_rest(ada, mod
     assert ("8852" in model.last_prompt, "4719" in model.last_prompt) == (False, True)
 
 
+def test_a_persona_remembers_its_own_promises(ada, model):
+    owl = create(ada, own_memory=True)
+    model.answer = "I promise to bring a riddle about badgers next time."
+    ada.say("That was fun", persona_id=owl)
+    settle()
+    model.answer = "A riddle."
+    ada.say("What did you promise me?", persona_id=owl)
+    assert "badgers" in model.last_prompt
+    ada.say("What did you promise me?")
+    assert "badgers" not in model.last_prompt
+
+
 def test_the_memory_policy_bounds_the_evidence(ada):
     for number in range(6):
         ada.remember(f"The code of locker {number} is Z{number}00{number}")
