@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs
+from accounts import audit, epochs, events
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import scope
@@ -62,6 +62,7 @@ def release(admin: Member, hold_id: UUID) -> None:
     with scope(admin.workspace_id):
         hold = get_object_or_404(Hold, id=hold_id)
         audit.record("hold.release", admin, hold.member_id or hold.project_id, hold=hold.id)
+        events.deleted(hold.id)
         hold.delete()
 
 

@@ -32,3 +32,8 @@ hypothesis_settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.support")
 pytest_plugins = ["tests.support.fixtures"]
+
+
+def pytest_collection_modifyitems(items):
+    """The slow tests of whole servers go first, so that parallel workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name != "site")

@@ -22,6 +22,9 @@ _ABOUT_ME = re.compile(
     r"|(?:关于我[，,]?)?你[都还对]{0,2}我?(?:知道|了解|记得|记住了?)(?:关于)?我?的?(?:些?什么|哪些|多少)(?:事情?|信息|情况)?[呢吗]?\W*"
     r"|(?:说说|讲讲)你对我的了解\W*|我是谁\W*"
 )
+_YOUR_PROMISES = re.compile(
+    r"(?i)\byour? (?:\w+ )?(?:promis|agree|owe|commit)|^[^我]*你[^我]{0,4}(?:答应|承诺|保证|许诺)"
+)
 _OF_PROMISES = frozenset(
     terms(
         "promise commitments commit agreed owe made open outstanding left anyone anything people someone others list"
@@ -37,18 +40,19 @@ def listed(question: Question) -> list[Line] | None:
         return None
     with question.reach.scope():
         active = Record.objects.filter(status=Record.Status.ACTIVE, author=question.member).select_related("author")
-        facts = active.filter(kind=Record.Kind.FACT)
+        role = "assistant" if asks_promises and _YOUR_PROMISES.search(question.text) else "user"
+        facts = active.filter(kind=Record.Kind.FACT, role=role)
         if asks_promises:
             facts = facts.filter(promise=Record.Promise.OPEN).order_by(F("due_at").asc(nulls_last=True), "-said_at")
         else:
             facts = facts.filter(lasting=True).order_by("-pinned", "-importance", "-said_at")
         lines = [Line(fact) for fact in facts[: question.limit]]
-        return lines + _told(active, bool(asks_promises), question.limit - len(lines))
+        return lines + _told(active.filter(role=role), bool(asks_promises), question.limit - len(lines))
 
 
 def _told(records: QuerySet[Record], of_promises: bool, limit: int) -> list[Line]:
-    """What the member said lately of themselves, where no fact has been made of it."""
-    said = records.filter(kind=Record.Kind.UTTERANCE, role="user").order_by("-said_at")
+    """What the speaker said lately of themselves, where no fact has been made of it."""
+    said = records.filter(kind=Record.Kind.UTTERANCE).order_by("-said_at")
     lines = []
     for record in said[: MESSAGES_READ if limit > 0 else 0]:
         spans = [span for span in clauses(record.text) if _tells(record.text[slice(*span)], of_promises)]

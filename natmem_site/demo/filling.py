@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 from django.db import transaction
 from django.utils import timezone
-from privacy.requests import filing
 
 from accounts import members, preferences, projects, spaces
 from accounts.models import Member, Project
@@ -21,6 +20,7 @@ from memories.models import Edge, Record, Source
 from memories.recall import Question, recall
 from personas.models import Persona
 from personas.sheet import Sheet
+from privacy.requests import filing
 
 
 @transaction.atomic

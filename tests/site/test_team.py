@@ -1,7 +1,7 @@
 """A team deployment on real parts: PostgreSQL, Redis, llama-server, two web processes and two workers."""
 
 import json
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from types import SimpleNamespace
 from zipfile import ZipFile
 
@@ -9,6 +9,7 @@ import httpx
 import psycopg
 import pytest
 from django.conf import settings
+from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from accounts import projects
@@ -118,13 +119,19 @@ def test_a_deletion_empties_every_process_s_caches(team, household):
 
 def test_without_redis_nothing_is_lost_and_live_updates_come_back_with_it(team, household):
     first, second = team.webs
+
+    def reconnect():
+        """As the page does: the first try can meet a connection to the Redis that was stopped."""
+        with suppress(InvalidStatus):
+            return first.socket(household.ada, household.group)
+
     with second.socket(household.ben, household.group) as ben:
         team.redis.stop()
         first.call(household.ada, "POST", "/memories", {"text": "The boiler was serviced in March"})
         eventually(lambda: first.call(household.ada, "GET", "/status")["indexing"] == 0)
         team.redis.start()
         eventually(lambda: team.redis.client.pubsub_channels(f"*{household.group.hex}"))
-        with first.socket(household.ada, household.group) as ada:
+        with eventually(reconnect) as ada:
             ada.send(json.dumps({"type": "send", "text": "Say yes."}))
             wait_for(ada, "stored")
             ada.send(json.dumps({"type": "stop"}))
@@ -135,17 +142,20 @@ def test_a_killed_workers_job_is_finished_by_the_other(team, household, outside)
     doomed, survivor = team.workers
     web, ada = team.webs[0], household.ada
     eventually(lambda: web.call(ada, "GET", "/status")["indexing"] == 0)
+    # The backup may have brought other embedders' tables along.
+    [(vectors,)] = outside.run("team", "SELECT 'memories_vector_' || max(id) FROM memories_vectortable")
     with suspended(survivor.child), closing(psycopg.connect(outside.url("postgres", "team"))) as blocker:
-        blocker.execute("LOCK TABLE memories_vector_1 IN SHARE MODE")
+        blocker.execute(f"LOCK TABLE {vectors} IN SHARE MODE")
         fact = web.call(ada, "POST", "/memories", {"text": "The spare key is under the blue pot"})["id"]
-        eventually(lambda: outside.run("team", "SELECT 1 FROM jobs_job WHERE lane = 'indexing' AND state = 'running'"))
+        claimed = f"SELECT 1 FROM jobs_job WHERE lane = 'indexing' AND state = 'running' AND member_id = '{ada.id}'"
+        eventually(lambda: outside.run("team", claimed))
         child = doomed.child
         doomed.kill()
         child.kill()
     # Spares the test the wait for the lease to run out.
     outside.run("team", "UPDATE jobs_job SET run_at = now() WHERE lane = 'indexing' AND state = 'running'")
     eventually(lambda: web.call(ada, "GET", "/status")["indexing"] == 0)
-    assert outside.run("team", f"SELECT count(*) FROM memories_vector_1 WHERE record_id = '{fact}'") == [(1,)]
+    assert outside.run("team", f"SELECT count(*) FROM {vectors} WHERE record_id = '{fact}'") == [(1,)]
 
 
 def test_a_process_with_another_data_folder_is_refused(team, tmp_path):
