@@ -33,6 +33,8 @@ class Job(Identified):
     # When a waiting job is due, or a running job's lease ends.
     run_at = models.DateTimeField(default=timezone.now)
     attempts = models.IntegerField(default=0)
+    # How many times running its worker has died under it.
+    deaths = models.IntegerField(default=0)
     error = models.TextField(default="")
 
     class Meta:

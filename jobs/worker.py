@@ -22,6 +22,10 @@ LEASE = timedelta(seconds=30)
 ATTEMPTS = 4
 FIRST_RETRY = timedelta(seconds=2)
 OUTAGE_RETRY = timedelta(seconds=5)
+# A worker's death is seldom its job's fault, but one job that crashes llama.cpp must not take the server down for ever.
+DEATHS_BEFORE_PAUSE = 3
+MOST_DEATHS = 20
+LONGEST_PAUSE = timedelta(minutes=10)
 
 logger = logging.getLogger(__name__)
 _lane_locks = {lane: threading.Lock() for lane in Lane.values}
@@ -53,13 +57,13 @@ def run_next(lane: str) -> bool:
     job = _claim(lane)
     if job is None:
         return False
+    if job.state != Job.State.RUNNING:
+        return True
     try:
-        if job.attempts > ATTEMPTS:
-            raise Failure("natmem stopped each time that it ran this.")
         with _heartbeat(job):
             KINDS[job.kind].handle(job)
     except NotYet as pause:
-        # A long job works in slices, and each one that ends wipes out the crashes before it.
+        # A long job works in slices, and each one that ends wipes out the failures before it.
         _put_back(job, pause.after, attempts=0)
     except (Stale, ModelUnavailable):
         _put_back(job, FIRST_RETRY, attempts=job.attempts - 1)
@@ -90,15 +94,31 @@ def _claim(lane: str) -> Job | None:
     )
     due = Job.objects.filter(~Exists(twin), lane=lane, run_at__lte=now).exclude(state=Job.State.FAILED)
     job = due.order_by("run_at").select_for_update(skip_locked=True).first()
-    if job:
+    if job is None:
+        return None
+    if job.state == Job.State.RUNNING:
+        _after_death(job)
+    else:
         job.state, job.run_at, job.attempts = Job.State.RUNNING, now + LEASE, job.attempts + 1
-        job.save()
+    job.save()
     return job
+
+
+def _after_death(job: Job) -> None:
+    """The job's lease ran out. It goes on at once, or after a pause that doubles with each death."""
+    job.deaths += 1
+    pause = min(FIRST_RETRY * 2 ** min(job.deaths - DEATHS_BEFORE_PAUSE, MOST_DEATHS), LONGEST_PAUSE)
+    if job.deaths < DEATHS_BEFORE_PAUSE:
+        job.run_at = timezone.now() + LEASE
+    elif job.deaths < MOST_DEATHS or job.space_id is None:
+        job.state, job.run_at, job.attempts = Job.State.WAITING, timezone.now() + pause, job.attempts - 1
+    else:
+        job.state, job.deaths, job.error = Job.State.FAILED, 0, "natmem stopped each time that it ran this."
 
 
 def _claimed(job: Job) -> QuerySet[Job]:
     """The job's row, unless its lease ran out and another worker has it."""
-    return Job.objects.filter(id=job.id, attempts=job.attempts, state=Job.State.RUNNING)
+    return Job.objects.filter(id=job.id, attempts=job.attempts, deaths=job.deaths, state=Job.State.RUNNING)
 
 
 @contextmanager
@@ -119,7 +139,8 @@ def _heartbeat(job: Job) -> Iterator[None]:
 
 
 def _put_back(job: Job, after: timedelta, attempts: int, error: str = "") -> None:
-    _claimed(job).update(state=Job.State.WAITING, run_at=timezone.now() + after, attempts=attempts, error=error)
+    run_at = timezone.now() + after
+    _claimed(job).update(state=Job.State.WAITING, run_at=run_at, attempts=attempts, deaths=0, error=error)
 
 
 def _finish(job: Job) -> None:
@@ -135,4 +156,4 @@ def _fail(job: Job, error: str) -> None:
     elif job.kind in KINDS and (every := KINDS[job.kind].every):
         _put_back(job, every, 0, error)
     else:
-        _claimed(job).update(state=Job.State.FAILED, error=error)
+        _claimed(job).update(state=Job.State.FAILED, deaths=0, error=error)

@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                 ),
                 ("run_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("attempts", models.IntegerField(default=0)),
+                ("deaths", models.IntegerField(default=0)),
                 ("error", models.TextField(default="")),
             ],
             options={

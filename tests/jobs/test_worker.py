@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from accounts.epochs import Stale
@@ -76,6 +77,28 @@ def test_a_dead_worker_s_job_is_taken_up_when_its_lease_ends(chore):
     Job.objects.update(run_at=timezone.now())
     assert worker.run_next(Lane.INDEXING)
     assert len(runs) == 1
+
+
+def die_under_it(times):
+    for _ in range(times):
+        Job.objects.update(run_at=timezone.now())
+        if Job.objects.get().state == "waiting":
+            Job.objects.update(state="running", attempts=F("attempts") + 1)
+        worker._claim(Lane.INDEXING)
+
+
+def test_a_job_outlasts_many_deaths_of_its_worker(chore):
+    runs = chore()
+    die_under_it(worker.MOST_DEATHS - 1)
+    assert Job.objects.get().run_at > timezone.now() + timedelta(minutes=9)
+    settle()
+    assert (len(runs), Job.objects.count()) == (1, 0)
+
+
+def test_a_job_that_always_kills_its_worker_fails_in_the_end(ada, chore):
+    chore()
+    die_under_it(worker.MOST_DEATHS)
+    assert "stopped each time" in ada.read("/status/")
 
 
 def test_a_periodic_job_runs_once_and_is_put_back(db, monkeypatch):
