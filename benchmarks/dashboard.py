@@ -1,31 +1,20 @@
-"""Times the dashboard's pages for a member with 50,000 records, against one with 500, and then two deletions.
+"""Times the dashboard's pages for a member with 50,000 records, against one with 500, and then two deletions."""
 
-NATMEM_DATA_DIR=$(mktemp -d) python benchmarks/dashboard.py
-"""
-
-# Django must be set up before its models are imported.
-# ruff: noqa: E402
-import os
 import random
-import secrets
 import statistics
 import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
-import django
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "natmem_site.settings")
-django.setup()
-
 from django.db import connections
 from django.test import Client
 from django.utils import timezone
 
-from accounts import members, projects, spaces
+from accounts import projects, spaces
 from accounts.models import Member
 from accounts.scope import member_scope
+from benchmarks.household import new_member
 from chat import conversations, messages
 from memories.models import Record
 from natmem_site import database
@@ -50,7 +39,7 @@ PAGES = {
 
 
 def member_with(size: int) -> Member:
-    member = members.add_to_named_workspace(None, f"member-{secrets.token_hex(4)}", secrets.token_hex(), is_admin=True)
+    member = new_member()
     space, chance, now = spaces.own_space(member, projects.get(member)), random.Random(size), timezone.now()
 
     def record(kind: str) -> Record:

@@ -1,27 +1,16 @@
-"""Times retention, an erasure and a scrub for a member with 10,000 messages, against one with 1,000.
+"""Times retention, an erasure and a scrub for a member with 10,000 messages, against one with 1,000."""
 
-NATMEM_DATA_DIR=$(mktemp -d) python benchmarks/erasure.py
-"""
-
-# Django must be set up before its models are imported.
-# ruff: noqa: E402
-import os
 import random
-import secrets
 import time
 from collections.abc import Callable
 from datetime import timedelta
 
-import django
-
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "natmem_site.settings")
-django.setup()
-
 from django.db import connection
 from django.utils import timezone
 
-from accounts import members, projects
+from accounts import projects
 from accounts.models import Member
+from benchmarks.household import new_member
 from chat import conversations, messages
 from natmem_site import database
 from privacy import scrub
@@ -34,7 +23,7 @@ CONVERSATION = 100
 
 def member_with(size: int) -> Member:
     """Half of the conversations are over a year old. No job runs, so there are postings but no vectors."""
-    member = members.add_to_named_workspace(None, f"member-{secrets.token_hex(4)}", secrets.token_hex())
+    member = new_member()
     chance = random.Random(size)
     words = ["".join(chance.choices("abcdefghijklmnop", k=6)) for _ in range(5000)]
     for number in range(size // CONVERSATION):

@@ -1,52 +1,41 @@
-"""Messages a second of a whole import, vectors included, against the embedder alone on the same chunks.
-
-NATMEM_DATA_DIR=$(mktemp -d) python -m benchmarks.import_speed
-"""
+"""Messages a second of a whole import, vectors included, against the embedder alone on the same chunks."""
 
 import argparse
 import json
-import os
 import random
-import secrets
-import tempfile
 import threading
 import time
 from pathlib import Path
 
-import django
+from django.db import connection
 
-from benchmarks.import_parsing import conversation
+from accounts import projects
+from accounts.models import Member
+from accounts.scope import member_scope
+from benchmarks import SCRATCH
+from benchmarks.household import TALK, new_member
+from benchmarks.models import report
+from imports import actions, files, running
+from jobs import queue, worker
+from jobs.models import Lane
+from memories.engines import models
+from memories.index.labels import label_of
+from memories.index.parts import embed_records
+from memories.models import Record
+from natmem_site import database
+
+TURNS = 10
+# A reply is as long as this many of a member's messages.
+REPLY_LENGTH = 6
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--conversations", type=int, default=20)
-    chance = random.Random(1)
-    export = [conversation(chance) for _ in range(parser.parse_args().conversations)]
-    os.environ["DJANGO_SETTINGS_MODULE"] = "natmem_site.settings"
-    django.setup()
-    from natmem_site import database
-
-    with database.opened(), tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "conversations.json")).write_text(json.dumps(export))
-        compare(path)
+def conversation(chance: random.Random) -> dict[str, object]:
+    sizes = [("user", 1), ("assistant", REPLY_LENGTH)] * TURNS
+    return {"messages": [{"role": role, "content": " ".join(chance.sample(TALK, size))} for role, size in sizes]}
 
 
-def compare(path: Path) -> None:
-    from django.db import connection
-
-    from accounts import members, projects
-    from accounts.scope import member_scope
-    from imports import actions, files, running
-    from jobs import queue, worker
-    from jobs.models import Lane
-    from memories.engines import models
-    from memories.index.labels import label_of
-    from memories.index.parts import embed_records
-    from memories.models import Record
-
-    member = members.add_to_named_workspace(None, f"bench-{secrets.token_hex(4)}", secrets.token_urlsafe())
-    embedder = models().embedder(wait=True)
+def bring_in(member: Member, path: Path) -> None:
+    """With a thread for each lane, as in a server."""
 
     def work(lane: Lane) -> None:
         while queue.counts(member)["indexing"]:
@@ -54,7 +43,6 @@ def compare(path: Path) -> None:
                 time.sleep(0.05)
         connection.close()
 
-    began, used = time.perf_counter(), time.process_time()
     run = actions.begin(member, projects.get(member))
     actions.read_here(member, run, [path.name])
     running.read(member, run, files.at(path))
@@ -62,19 +50,28 @@ def compare(path: Path) -> None:
     (importer := threading.Thread(target=work, args=[Lane.IMPORTING])).start()
     work(Lane.INDEXING)
     importer.join()
-    whole, whole_used = time.perf_counter() - began, time.process_time() - used
-    run = actions.get(member, run.id)
 
-    with member_scope(member):
-        texts = [(label_of(record), record.text) for record in Record.objects.all()]
-    began, used = time.perf_counter(), time.process_time()
-    embed_records(embedder, texts)
-    alone, alone_used = time.perf_counter() - began, time.process_time() - used
-    messages = run.reported.messages
-    print(f"{messages} messages. A second: stored {messages / run.worked_seconds:.1f}, ", end="")
-    print(f"imported whole {messages / whole:.1f}, embedded alone {messages / alone:.1f}. Ratio {alone / whole:.2f}.")
-    print(f"Ratio by this process's processor time, which other load disturbs less: {alone_used / whole_used:.2f}.")
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--conversations", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=3)
+    options, chance, path = parser.parse_args(), random.Random(1), Path(SCRATCH, "conversations.json")
+    embedder, count = models().embedder(wait=True), 2 * TURNS * options.conversations
+    imported, embedded = [], []
+    for _ in range(options.rounds):
+        path.write_text(json.dumps([conversation(chance) for _ in range(options.conversations)]))
+        member, started = new_member(), time.perf_counter()
+        bring_in(member, path)
+        imported.append(count / (time.perf_counter() - started))
+        with member_scope(member):
+            texts = [(label_of(record), record.text) for record in Record.objects.all()]
+        started = time.perf_counter()
+        embed_records(embedder, texts)
+        embedded.append(count / (time.perf_counter() - started))
+    report(f"Importing {count} messages, against the embedder alone", imported, embedded, "messages/s", "≥ 0.8")
 
 
 if __name__ == "__main__":
-    main()
+    with database.opened():
+        main()

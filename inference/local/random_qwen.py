@@ -3,6 +3,7 @@
 natmem times a small one to choose a size before it downloads anything. Tests and benchmarks use them too.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import gguf
@@ -16,11 +17,11 @@ ADDED = ["<think>", "</think>", "<tool_call>"]
 Q4_K, Q6_K = gguf.GGMLQuantizationType.Q4_K, gguf.GGMLQuantizationType.Q6_K
 
 
-def write_random_qwen(path: Path, shape: Shape, template: str = "") -> Path:
+def write_random_qwen(path: Path, shape: Shape, template: str = "", merges: Sequence[str] = ()) -> Path:
     """In Q4_K_M's mix of 4 and 6 bits, or in floats if the shape is too narrow for that."""
     writer = gguf.GGUFWriter(path, "qwen35")
     _describe(writer, shape)
-    add_vocabulary(writer, shape.vocabulary)
+    add_vocabulary(writer, shape.vocabulary, merges)
     if template:
         writer.add_chat_template(template)
     random = np.random.default_rng(35)
@@ -79,18 +80,19 @@ def _describe(writer: gguf.GGUFWriter, shape: Shape) -> None:
     writer.add_ssm_inner_size(shape.state_size * shape.value_heads)
 
 
-def add_vocabulary(writer: gguf.GGUFWriter, size: int) -> None:
-    """A token for each byte, in GPT-2's spelling, and then made-up words to fill the size."""
+def add_vocabulary(writer: gguf.GGUFWriter, size: int, merges: Sequence[str] = ()) -> None:
+    """A token for each byte, in GPT-2's spelling, one for each merge, and then made-up words to fill the size."""
+    merges = merges or ["Ċ Ċ"]
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
     letters = [chr(code) for code in [*printable, *range(256, 512 - len(printable))]]
-    tokens = [*CONTROL, *ADDED, *letters, "ĊĊ"]
+    tokens = [*CONTROL, *ADDED, *letters, *dict.fromkeys(merge.replace(" ", "") for merge in merges)]
     tokens += [f"Ġw{number}" for number in range(size - len(tokens))]
     types = [gguf.TokenType.CONTROL] * len(CONTROL) + [gguf.TokenType.USER_DEFINED] * len(ADDED)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("qwen35")
     writer.add_token_list(tokens)
     writer.add_token_types(types + [gguf.TokenType.NORMAL] * (size - len(types)))
-    writer.add_token_merges(["Ċ Ċ"])
+    writer.add_token_merges(merges)
     writer.add_bos_token_id(0)
     writer.add_eos_token_id(2)
     writer.add_add_bos_token(False)

@@ -19,7 +19,7 @@ from natmem_site import folders
 from natmem_site.postgres import cluster
 from tests.forming.talk import NOTHING, STAGES
 from tests.site.services import Natmem, Redis
-from tests.site.workload import Workload
+from tests.site.workload import STEPS, Workload
 from tests.support.scripted import ScriptedServer, slowly
 from tests.support.server import eventually
 
@@ -143,7 +143,7 @@ def run(folder, kills, seed, *, team=False, seconds=3600, report=lambda line: No
             for number, victim in enumerate(victims[:kills], 1):
                 if time.monotonic() > deadline:
                     break
-                workload.await_steps(2)
+                workload.await_step(STEPS[(number - 1) % len(STEPS)])
                 time.sleep(chance.uniform(0, 1.5))
                 installation.kill(victim, chance)
                 workload.kills = number

@@ -37,6 +37,10 @@ def program(name, package):
     return prefix / "bin" / name
 
 
+def llama_server_program():
+    return program("llama-server", "llama.cpp * cpu*" if os.uname().sysname == "Linux" else "llama.cpp")
+
+
 async def _install(package, prefix):
     with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         records = await rattler.solve(
@@ -127,8 +131,7 @@ class LlamaServer(Service):
         files = ModelFiles(folders.cache_dir() / "models", os.environ.get("HF_ENDPOINT") or HUGGING_FACE, print)
         port, path = free_port(), files.obtain(model, lambda done, total: None)
         self.url = f"http://127.0.0.1:{port}/v1"
-        build = "llama.cpp * cpu*" if os.uname().sysname == "Linux" else "llama.cpp"
-        command = [program("llama-server", build), "-m", path, "--alias", model.name, "--port", port, "-t", 1, *options]
+        command = [llama_server_program(), "-m", path, "--alias", model.name, "--port", port, "-t", 1, *options]
         super().__init__(command, lambda: httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success)
 
 

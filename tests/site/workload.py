@@ -14,6 +14,7 @@ import httpx
 from tests.support.server import eventually
 
 PAUSE_SECONDS = 0.5
+STEPS = ["tell", "correct", "delete", "chat", "bring_in", "erase"]
 
 
 class Unanswered(Exception):
@@ -33,8 +34,7 @@ class Workload:
 
     @contextmanager
     def running(self):
-        steps = [self.chat, self.tell, self.correct, self.delete, self.bring_in, self.erase]
-        threads = [threading.Thread(target=self._repeat, args=[step]) for step in steps]
+        threads = [threading.Thread(target=self._repeat, args=[getattr(self, name)]) for name in STEPS]
         for thread in threads:
             thread.start()
         try:
@@ -91,9 +91,10 @@ class Workload:
         self.gone.add(mark)
         self.until(lambda: self.call("ada", "GET", request)["status"] == "done")
 
-    def await_steps(self, count):
-        wanted = self.done.total() + count
-        eventually(lambda: self.done.total() >= wanted, seconds=300)
+    def await_step(self, name):
+        """Without this, kills would come too fast for the longer steps ever to end."""
+        before = self.done[name]
+        eventually(lambda: self.done[name] > before or (name == "erase" and not self.cast["leavers"]), seconds=300)
 
     def mark(self):
         return f"Zq{next(self.numbers)}qZ"

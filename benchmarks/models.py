@@ -4,24 +4,20 @@ Speed does not depend on the weights' values, so a random model times like the r
 """
 
 import argparse
-import random
-import time
-from collections import deque
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-import psutil
+import gguf
 
-from inference import catalogue
+from inference import catalogue, machine
 from inference.files import ModelFiles
+from inference.local.chat import LocalChat
 from inference.local.random_qwen import write_random_qwen
 from inference.local.shapes import SHAPES
 from inference.models import Models, ModelSettings
 from natmem_site.folders import cache_dir
 
 TEMPLATE = Path(__file__).parent.parent / "tests/inference/qwen_template.jinja"
-WORDS = ["we", "walked", "to", "the", "market", "and", "bought", "tea", "for", "my", "sister", "on", "a", "cold", "day"]
 RANDOM = {f"random-{name}": shape for name, shape in SHAPES.items()}
 
 
@@ -29,7 +25,7 @@ def arguments(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     choices = ", ".join([*catalogue.CHAT_MODELS, *RANDOM])
     parser.add_argument("--model", default=catalogue.STARTER.name, help=f"a GGUF's path, or one of {choices}")
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=machine.core_count())
     parser.add_argument("--rounds", type=int, default=5)
     return parser
 
@@ -43,46 +39,21 @@ def model_path(name: str) -> Path:
     path = cache_dir() / "benchmarks" / f"{name}.gguf"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_random_qwen(path.with_suffix(".part"), RANDOM[name], TEMPLATE.read_text()).replace(path)
+        # With the starter's merges, English takes about as many tokens as it would in Qwen.
+        merges = starter_tokenizer("merges")
+        write_random_qwen(path.with_suffix(".part"), RANDOM[name], TEMPLATE.read_text(), merges).replace(path)
     return path
 
 
-def load(path: Path, threads: int) -> Models:
-    """The chat model, with the default embedder to hand."""
-    return Models(ModelSettings(cache_dir(), chat_model=str(path), threads=threads), report=lambda line: None)
+def starter_tokenizer(part: str) -> list[str]:
+    return gguf.GGUFReader(model_path(catalogue.STARTER.name)).fields[f"tokenizer.ggml.{part}"].contents()
 
 
-def filler(count_tokens: Callable[[str], int], tokens: int, seed: int) -> str:
-    """Text of that many tokens, which starts differently for every seed."""
-    choose = random.Random(seed).choice
-    text = f"{seed}."
-    while (missing := tokens - count_tokens(text)) > 0:
-        text += "".join(f" {choose(WORDS)}" for _ in range(missing // 10 + 1))
-    return text
-
-
-def add_clock(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
-    parser.add_argument(
-        "--cpu-time",
-        dest="clock",
-        action="store_const",
-        const=cpu_seconds,
-        default=time.perf_counter,
-        help="count CPU time, which with one thread is near what an idle machine's clock would show",
-    )
-    return parser
-
-
-def cpu_seconds() -> float:
-    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
-
-
-def first_token_seconds(pieces: Iterator[str], clock: Callable[[], float] = time.perf_counter) -> float:
-    started = clock()
-    next(filter(None, pieces), None)
-    seconds = clock() - started
-    deque(pieces, maxlen=0)
-    return seconds
+def load(path: Path, threads: int) -> LocalChat:
+    settings = ModelSettings(cache_dir(), chat_model=str(path), threads=threads)
+    engine = Models(settings, report=lambda line: None).chat(wait=True)
+    assert isinstance(engine, LocalChat)
+    return engine
 
 
 def report(label: str, ours: list[float], theirs: list[float], unit: str, target: str) -> None:
