@@ -6,13 +6,14 @@ some noise, so that vectors cluster by topic and a real query's embedding lands 
 """
 
 import re
-import uuid
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 from django.db import connections
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Model
 
 from accounts.models import Member
@@ -23,7 +24,8 @@ from inference.vectors import unit
 from memories.engines import models
 from memories.index import terms, vectors
 from memories.index.postings import postings
-from memories.models import Edge, Posting, Record, Source
+from memories.index.readings import read
+from memories.models import Edge, Posting, Record, Source, StoredReading
 from natmem_site.folders import cache_dir
 
 TOPICS, TOPIC_WORDS = 2000, 200
@@ -31,6 +33,7 @@ CONVERSATION = 20
 FEWEST_WORDS, MOST_WORDS = 8, 24
 NOISE = 0.3
 AT_ONCE = 20_000
+TABLES = [model._meta.db_table for model in (Source, Record, Edge, Posting, StoredReading)]
 FIRST_DAY, SPAN = datetime(2016, 1, 1, tzinfo=UTC), timedelta(days=3650)
 
 
@@ -69,61 +72,66 @@ def _zipf(random: np.random.Generator, ranks: int, shape: int | tuple[int, int])
 def fill(member: Member, size: int, language: Language) -> None:
     """The same size gives the same records, ids included."""
     table, space_id = vectors.table_of(models().embedder(wait=True)), reach_of(member).writes.id
-    random = np.random.default_rng(size)
-    with _without_indexes([Posting._meta.db_table, table.name]) if size > AT_ONCE else nullcontext():
-        for first in range(0, size, AT_ONCE):
-            texts, embedded = language.messages(min(AT_ONCE, size - first), random)
-            ids, source_ids, talks = ([uuid.UUID(bytes=random.bytes(16)) for _ in texts] for _ in range(3))
-            times = [FIRST_DAY + SPAN * (first + row) / size for row in range(len(texts))]
-            owner = {"space_id": space_id, "author_id": member.id}
-            said = {"text": texts, "said_at": times}
-            said["conversation_id"] = [talks[row // CONVERSATION] for row in range(len(texts))]
-            _copy(Source(**owner), id=source_ids, position=[row % CONVERSATION for row in range(len(texts))], **said)
-            record = Record(kind=Record.Kind.UTTERANCE, origin=Record.Origin.VERBATIM, **owner)
-            _copy(record, id=ids, lineage=ids, source_id=source_ids, **said)
-            _copy(Edge(kind=Edge.Kind.MADE_FROM, child_space_id=space_id), child_id=ids, parent_id=source_ids)
-            with _copying(Posting._meta.db_table, "space_id, record_id, term, strength") as copy:
-                for record_id, text, time in zip(ids, texts, times, strict=True):
-                    start = f"{space_id}\t{record_id}\t"
-                    copy.write("".join(f"{start}{t}\t{s}\n" for t, s in postings(text, member.name, time).items()))
-            with _copying(table.name, "space_id, record_id, part, in_graph, embedding") as copy:
-                for record_id, vector in zip(ids, embedded, strict=True):
-                    copy.write_row((space_id, record_id, 0, size > vectors.MOST_EXACT, vectors.literal(vector)))
+    random, owner = np.random.default_rng(size), {"space_id": space_id, "author_id": member.id}
     with connections["owner"].cursor() as cursor:
+        # Foreign keys then go unchecked.
+        cursor.execute("SET session_replication_role = replica; SET max_parallel_maintenance_workers = 1")
+        cursor.execute(
+            "CREATE TEMPORARY TABLE said (id uuid, source uuid, talk uuid, turn int, at timestamptz, text text)"
+        )
+        with _without_indexes(cursor, [*TABLES, table.name]) if size > AT_ONCE else nullcontext():
+            for first in range(0, size, AT_ONCE):
+                texts, embedded = language.messages(min(AT_ONCE, size - first), random)
+                ids, source_ids, talks = ([random.bytes(16).hex() for _ in texts] for _ in range(3))
+                times = [FIRST_DAY + SPAN * (first + row) / size for row in range(len(texts))]
+                with cursor.copy("COPY said FROM STDIN") as copy:
+                    for row, text in enumerate(texts):
+                        talk, turn = divmod(row, CONVERSATION)
+                        copy.write_row((ids[row], source_ids[row], talks[talk], turn, times[row], text))
+                readings = [read("", text) for text in texts]
+                with cursor.copy("COPY memories_storedreading (space_id, record_id, packed) FROM STDIN") as copy:
+                    for record_id, reading in zip(ids, readings, strict=True):
+                        copy.write_row((space_id, record_id, reading.packed()))
+                with cursor.copy("COPY memories_posting (space_id, record_id, term, strength) FROM STDIN") as copy:
+                    for record_id, reading, text, time in zip(ids, readings, texts, times, strict=True):
+                        start, held = f"{space_id.hex}\t{record_id}", postings(reading.terms, text, member.name, time)
+                        copy.write("".join(f"{start}\t{term}\t{strength}\n" for term, strength in held.items()))
+                with cursor.copy(f"COPY {table.name} FROM STDIN (FORMAT binary)") as copy:
+                    copy.set_types(["bytea", "int2", "uuid", "bool", "bytea"])
+                    for record_id, vector in zip(ids, embedded.astype(">f2"), strict=True):
+                        halves = struct.pack(">hh", len(vector), 0) + vector.tobytes()
+                        copy.write_row((bytes.fromhex(record_id), 0, space_id, size > vectors.MOST_EXACT, halves))
+            said = {"text": "text", "said_at": "at", "conversation_id": "talk"}
+            _insert(cursor, Source(**owner), id="source", position="turn", **said)
+            record = Record(kind=Record.Kind.UTTERANCE, origin=Record.Origin.VERBATIM, **owner)
+            _insert(cursor, record, id="id", lineage="id", source_id="source", **said)
+            _insert(cursor, Edge(kind=Edge.Kind.MADE_FROM, child_space_id=space_id), child_id="id", parent_id="source")
+        cursor.execute("DROP TABLE said")
         cursor.execute("VACUUM ANALYZE")
 
 
-def _copy(usual: Model, **columns: list) -> None:
+def _insert(cursor: CursorWrapper, usual: Model, **columns: str) -> None:
+    """A row for each message, with these of its columns and the usual row's other values."""
     fields = [field for field in usual._meta.concrete_fields if not field.auto_created and field.attname not in columns]
-    rest = [getattr(usual, field.attname) for field in fields]
     names = ", ".join(f'"{name}"' for name in [*columns, *(field.column for field in fields)])
-    with _copying(usual._meta.db_table, names) as copy:
-        for row in zip(*columns.values(), strict=True):
-            copy.write_row([*row, *rest])
+    values = ", ".join([*columns.values(), *["%s"] * len(fields)])
+    rest = [getattr(usual, field.attname) for field in fields]
+    cursor.execute(f"INSERT INTO {usual._meta.db_table} ({names}) SELECT {values} FROM said", rest)
 
 
 @contextmanager
-def _copying(table: str, columns: str) -> Iterator:
-    with connections["owner"].cursor() as cursor:
-        # Foreign keys then go unchecked.
-        cursor.execute("SET session_replication_role = replica")
-        with cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
-            yield copy
-
-
-@contextmanager
-def _without_indexes(tables: list[str]) -> Iterator[None]:
-    """Building an index at the end is many times faster than adding each row to it."""
-    with connections["owner"].cursor() as cursor:
-        cursor.execute(
-            """SELECT coalesce('ALTER TABLE ' || on_table || ' DROP CONSTRAINT ' || conname, 'DROP INDEX ' || name),
-            coalesce('ALTER TABLE ' || on_table || ' ADD ' || pg_get_constraintdef(c.oid), pg_get_indexdef(name))
-            FROM (SELECT indexrelid::regclass AS name, indrelid::regclass AS on_table FROM pg_index) AS i
-            LEFT JOIN pg_constraint c ON conindid = name AND contype = 'p' WHERE on_table = ANY(%s::regclass[])""",
-            [tables],
-        )
-        drops, builds = zip(*cursor.fetchall(), strict=True)
-        cursor.execute(";".join(drops))
-        yield
-        cursor.execute("SET maintenance_work_mem = '3GB'; SET max_parallel_maintenance_workers = 1")
-        cursor.execute(";".join(builds))
+def _without_indexes(cursor: CursorWrapper, tables: list[str]) -> Iterator[None]:
+    """Building an index at the end is many times faster than adding each row to it. Those that keys point to stay."""
+    cursor.execute(
+        """SELECT coalesce('ALTER TABLE ' || on_table || ' DROP CONSTRAINT ' || conname, 'DROP INDEX ' || name),
+        coalesce('ALTER TABLE ' || on_table || ' ADD ' || pg_get_constraintdef(c.oid), pg_get_indexdef(name))
+        FROM (SELECT indexrelid::regclass AS name, indrelid::regclass AS on_table FROM pg_index) AS i
+        LEFT JOIN pg_constraint c ON conindid = name WHERE on_table = ANY(%s::regclass[])
+        AND name NOT IN (SELECT conindid FROM pg_constraint WHERE contype = 'f')""",
+        [tables],
+    )
+    drops, builds = zip(*cursor.fetchall(), strict=True)
+    cursor.execute(";".join(drops))
+    yield
+    cursor.execute("SET maintenance_work_mem = '3GB'")
+    cursor.execute(";".join(builds))

@@ -10,6 +10,7 @@ from inference.engines import Embedder, Vectors
 from memories.index.chunks import chunks
 from memories.index.parts import embed_records
 from memories.index.postings import postings
+from memories.index.readings import read
 from memories.recall.entries import Counts, Entry
 from training.worlds import Message
 
@@ -57,11 +58,11 @@ def index_of(messages: Sequence[Message], embedder: Embedder) -> tuple[ListIndex
         for text in (message.text[start:end] for start, end in chunks(message.text)):
             entries.append(
                 Entry(
-                    *(UUID(int=len(entries)), "utterance", text, message.time, message.role, message.speaker),
+                    *(UUID(int=len(entries)), "utterance", text, message.time, read("", text)),
+                    *(embed_records(embedder, [("", text)])[0], message.role, message.speaker),
                     conversation=message.conversation,
                     position=positions[message.conversation],
-                    vectors=embed_records(embedder, [("", text)])[0],
                 )
             )
             labels[entries[-1].id] = message.labels
-    return ListIndex(entries, [postings(entry.text, entry.speaker, entry.time) for entry in entries]), labels
+    return ListIndex(entries, [postings(each.terms, each.text, each.speaker, each.time) for each in entries]), labels

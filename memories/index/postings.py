@@ -1,14 +1,13 @@
 """What a record is found by: its terms, weighted as in Okapi BM25, its speaker and its dates."""
 
 import math
-from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from typing import TypeVar
 
 import numpy as np
 
 from memories.index.keys import day_keys, month_keys, speaker_key
-from memories.index.terms import terms
 from memories.language.dates import find_periods
 
 Amount = TypeVar("Amount", float, np.ndarray)
@@ -21,9 +20,9 @@ USUAL_TERMS = 16
 EVERY_RECORD = "*"
 
 
-def postings(text: str, speaker: str, time: datetime) -> dict[str, float]:
-    counts = Counter(terms(text))
-    found = {term: strength(count, counts.total()) for term, count in counts.items()}
+def postings(counts: Mapping[str, int], text: str, speaker: str, time: datetime) -> dict[str, float]:
+    length = sum(counts.values())
+    found = {term: strength(count, length) for term, count in counts.items()}
     for start, end in [(time, time), *((period.start, period.end) for period in find_periods(text, time))]:
         months = month_keys(start, end)
         found |= dict.fromkeys(day_keys(start, end) | (months if len(months) <= 3 else set()), 1.0)

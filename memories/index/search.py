@@ -14,6 +14,7 @@ from memories.models import VectorTable
 
 COUNTED_EXACTLY = 256
 MOST_POSTINGS = 2000
+MOST_COMMON_TERMS, MOST_LOOKUPS = 4, 2000
 # A record has several vectors, so more rows are taken than records are wanted.
 ROWS_A_RECORD = 3
 
@@ -23,6 +24,12 @@ LATERAL (
     SELECT record_id, strength FROM memories_posting WHERE space_id = s.id AND term = t.term
     ORDER BY record_id LIMIT %(most)s
 ) AS p
+"""
+_WITH_COMMON_TERMS = """
+SELECT record_id FROM ({best}) AS best ORDER BY score + (
+    SELECT coalesce(sum((%(common_weights)s::float[])[array_position(%(common)s::text[], term)] * strength), 0)
+    FROM memories_posting WHERE space_id = best.id AND term = ANY(%(common)s::text[]) AND record_id = best.record_id
+) DESC, 1 LIMIT %(limit)s
 """
 
 
@@ -39,13 +46,21 @@ def holders(terms: Collection[str]) -> Counter[str]:
         return counts
 
 
-def by_keyword(weights: Mapping[str, float], limit: int) -> list[UUID]:
+def by_keyword(weights: Mapping[str, float], holding: Mapping[str, int], limit: int) -> list[UUID]:
+    """Rare terms choose the records. A term with too many postings to read is looked up in the best of those."""
+    common = sorted((term for term in weights if holding.get(term, 0) > MOST_POSTINGS), key=holding.__getitem__)
+    if not any(holding.get(term) for term in weights if term not in common):
+        common = common[1:]
+    arguments = _arguments({term: weights[term] for term in weights if term not in common}, MOST_POSTINGS)
+    best = f"SELECT record_id, s.id, sum(weight * strength) AS score {_POSTINGS} GROUP BY 1, 2 ORDER BY 3 DESC, 1 LIMIT"
+    if looked_up := common[:MOST_COMMON_TERMS]:
+        query = _WITH_COMMON_TERMS.format(best=f"{best} {MOST_LOOKUPS // len(looked_up)}")
+        arguments |= {"common": looked_up, "common_weights": [weights[term] for term in looked_up]}
+    else:
+        query = f"{best} %(limit)s"
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT record_id {_POSTINGS} GROUP BY record_id ORDER BY sum(weight * strength) DESC, 1 LIMIT %(limit)s",
-            _arguments(weights, MOST_POSTINGS) | {"limit": limit},
-        )
-        return [record_id for (record_id,) in cursor.fetchall()]
+        cursor.execute(query, arguments | {"limit": limit})
+        return [record_id for record_id, *_ in cursor.fetchall()]
 
 
 def by_vector(table: VectorTable, vector: Vectors, limit: int) -> list[UUID]:

@@ -51,6 +51,8 @@ def words(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
+    if text.isascii():
+        return [stem[:LONGEST_TERM] for stem in _stemmer().stemWords([_IRREGULAR.get(w, w) for w in words(text)])]
     return [term for word in words(text) for term in terms_of(word)]
 
 

@@ -35,6 +35,11 @@ def literal(vector: Vectors) -> str:
     return f"[{','.join(['%.5g'] * len(vector))}]" % tuple(vector.tolist())
 
 
+def array(ids: Collection[object]) -> str:
+    """psycopg takes many times longer to write a list."""
+    return f"{{{','.join(map(str, ids))}}}"
+
+
 def store(table: VectorTable, space_id: UUID, vectors: Mapping[UUID, Vectors]) -> None:
     rows = [(owner, part, literal(each)) for owner, parts in vectors.items() for part, each in enumerate(parts)]
     with connection.cursor() as cursor:
@@ -67,12 +72,12 @@ def grow_graph(table: VectorTable, space_id: UUID) -> bool:
         return cursor.rowcount == JOIN_AT_ONCE
 
 
-def load(table: VectorTable, record_ids: Collection[UUID]) -> dict[UUID, Vectors]:
+def load(table: VectorTable, record_ids: Collection[UUID] | Collection[str]) -> dict[UUID, Vectors]:
     with connection.cursor() as cursor:
         cursor.execute(
             f"""SELECT record_id, string_agg(substr(halfvec_send(embedding), 5), '' ORDER BY part)
-            FROM {table.name} WHERE record_id = ANY(%s) GROUP BY record_id""",
-            [list(record_ids)],
+            FROM {table.name} WHERE record_id = ANY(%s::uuid[]) GROUP BY record_id""",
+            [array(record_ids)],
         )
         return {
             record_id: np.frombuffer(halves, ">f2").astype(np.float32).reshape(-1, table.dimensions)

@@ -12,8 +12,9 @@ from memories.index.chunks import chunks
 from memories.index.embedding import embed_backlog
 from memories.index.labels import label_of
 from memories.index.postings import postings
+from memories.index.readings import Reading, read
 from memories.language.secrets import mask
-from memories.models import Backlog, Edge, Record, Source
+from memories.models import Backlog, Edge, Record, Source, StoredReading
 
 _ADD_POSTINGS = """
 INSERT INTO memories_posting (space_id, record_id, term, strength)
@@ -38,10 +39,14 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
     if not records:
         return
     authors = Member.objects.in_bulk({record.author_id for record in records if record.author_id})
+    readings = {record: read(label_of(record), record.text) for record in records}
+    StoredReading.objects.bulk_create(
+        StoredReading(space=space, record=record, packed=reading.packed()) for record, reading in readings.items()
+    )
     rows = [
         (record.id, *posting)
-        for record in records
-        for posting in _postings(record, authors.get(record.author_id)).items()
+        for record, reading in readings.items()
+        for posting in _postings(record, reading, authors.get(record.author_id)).items()
     ]
     with connection.cursor() as cursor:
         cursor.execute(_ADD_POSTINGS, [space.id, *map(list, zip(*rows, strict=True))])
@@ -67,9 +72,10 @@ def _utterances(source: Source) -> Iterator[Record]:
         )
 
 
-def _postings(record: Record, author: Member | None) -> dict[str, float]:
+def _postings(record: Record, reading: Reading, author: Member | None) -> dict[str, float]:
     speaker = record.speaker or (author.name if author else "")
     return postings(
+        reading.terms,
         f"{label_of(record)}\n{record.text}",
         speaker if record.role == Source.Role.USER else "",
         record.said_at.astimezone(author.zone if author else UTC),

@@ -259,7 +259,14 @@ class Migration(migrations.Migration):
                 (
                     "pk",
                     models.CompositePrimaryKey(
-                        "space", "term", "record", blank=True, editable=False, primary_key=True, serialize=False
+                        "space",
+                        "term",
+                        "record",
+                        "strength",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
                     ),
                 ),
                 ("term", models.TextField()),
@@ -287,6 +294,30 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="StoredReading",
+            fields=[
+                (
+                    "record",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="memories.record",
+                    ),
+                ),
+                ("packed", models.TextField()),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="accounts.space"
+                    ),
+                ),
+            ],
+            options={"abstract": False},
         ),
         migrations.CreateModel(
             name="Backlog",
@@ -383,6 +414,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="posting",
             constraint=accounts.policies.HangsOn(field="record", name="posting_on_record"),
+        ),
+        migrations.AddConstraint(
+            model_name="storedreading",
+            constraint=accounts.policies.SpacePolicy(name="memories_storedreading_policy"),
+        ),
+        migrations.AddConstraint(
+            model_name="storedreading",
+            constraint=accounts.policies.HangsOn(field="record", name="reading_on_record"),
         ),
         migrations.AddIndex(
             model_name="backlog",

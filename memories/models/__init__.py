@@ -1,7 +1,7 @@
 from memories.models.documents import Document
 from memories.models.edges import Edge, Tombstone
-from memories.models.index import Backlog, Posting, VectorTable
+from memories.models.index import Backlog, Posting, StoredReading, VectorTable
 from memories.models.records import Record
 from memories.models.sources import Source
 
-__all__ = ["Backlog", "Document", "Edge", "Posting", "Record", "Source", "Tombstone", "VectorTable"]
+__all__ = ["Backlog", "Document", "Edge", "Posting", "Record", "Source", "StoredReading", "Tombstone", "VectorTable"]

@@ -9,7 +9,8 @@ from memories.models.records import Record
 class Posting(InSpace):
     """A term in a record. A btree, because PostgreSQL will not use a GIN index under row-level security."""
 
-    pk = models.CompositePrimaryKey("space", "term", "record")
+    # With the strength in the key, a lookup reads the index alone.
+    pk = models.CompositePrimaryKey("space", "term", "record", "strength")
     # There are many postings, and hanging on the record already holds them to its space.
     space = models.ForeignKey(Space, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     term = models.TextField()
@@ -18,6 +19,16 @@ class Posting(InSpace):
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="record", name="posting_on_record")]
+
+
+class StoredReading(InSpace):
+    """A record's terms, clauses, names and turns of phrase, as memories.index.readings packs them."""
+
+    record = models.OneToOneField(Record, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")
+    packed = models.TextField()
+
+    class Meta(InSpace.Meta):
+        constraints = [*InSpace.Meta.constraints, HangsOn(field="record", name="reading_on_record")]
 
 
 class Backlog(InSpace):

@@ -7,9 +7,9 @@ from django.db.models import F, QuerySet
 from memories.index.chunks import clauses
 from memories.index.terms import terms, words
 from memories.language import cues
+from memories.language.phrases import ASKED, SAID
 from memories.language.voice import borrowed
 from memories.models import Record
-from memories.recall.cues import ASKED, SAID
 from memories.recall.lines import Line, with_facts
 from memories.recall.values import Question
 
@@ -35,7 +35,7 @@ _OF_PROMISES = frozenset(
 
 def listed(question: Question) -> list[Line] | None:
     """None if the question is of another sort."""
-    asks_promises = ASKED.named(ASKED.find(question.text))["promise"] and set(terms(question.text)) <= _OF_PROMISES
+    asks_promises = "promise" in ASKED.found_in(question.text) and set(terms(question.text)) <= _OF_PROMISES
     if not (asks_promises or _ABOUT_ME.fullmatch(question.text)):
         return None
     with question.reach.scope():
@@ -47,7 +47,7 @@ def listed(question: Question) -> list[Line] | None:
         else:
             facts = facts.filter(lasting=True).order_by("-pinned", "-importance", "-said_at")
         lines = [Line(fact) for fact in facts[: question.limit]]
-        return lines + _told(active.filter(role=role), bool(asks_promises), question.limit - len(lines))
+        return lines + _told(active.filter(role=role), asks_promises, question.limit - len(lines))
 
 
 def _told(records: QuerySet[Record], of_promises: bool, limit: int) -> list[Line]:
@@ -64,4 +64,4 @@ def _told(records: QuerySet[Record], of_promises: bool, limit: int) -> list[Line
 def _tells(clause: str, of_promises: bool) -> bool:
     if cues.is_question(clause) or cues.is_request(clause) or len(words(clause)) < 1:
         return False
-    return bool(SAID.named(SAID.find(clause))["promise"]) if of_promises else cues.is_first_person(clause)
+    return "promise" in SAID.found_in(clause) if of_promises else cues.is_first_person(clause)

@@ -1,6 +1,6 @@
 """The candidates for one question, and how each matches it: by meaning, by words, and clause by clause."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,8 @@ from inference.engines import Vectors
 from inference.vectors import unit
 from memories.index.postings import strength
 from memories.index.terms import terms_of
+from memories.language.phrases import SAID
 from memories.language.script import Span
-from memories.recall.cues import SAID
 from memories.recall.entries import Entry
 from memories.recall.query import Query
 
@@ -20,12 +20,14 @@ class Pool:
 
     def __init__(self, query: Query, entries: Sequence[Entry]) -> None:
         self.query, self.entries = query, entries
-        self.said = SAID.named(np.stack([entry.cues for entry in entries]))
+        self.said = SAID.columns([entry.reading.cues for entry in entries])
         self.is_assistant = self.each([entry.role == "assistant" for entry in entries])
         sizes = [len(entry.clauses) for entry in entries]
         self.starts, self.owners = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(entries)), sizes)
-        self.clause_asks = self.each([asks for entry in entries for asks in entry.clause_asks])
-        self.only_asks = self.each([entry.only_asks for entry in entries])
+        self._clauses = [clause for entry in entries for clause in entry.clauses]
+        self.clause_asks = self.each([clause.asks for clause in self._clauses])
+        self.clause_is_own = self.each([clause.is_own for clause in self._clauses])
+        self.only_asks = self.each([entry.reading.only_asks for entry in entries])
         # What people have told, as against asked or been told.
         self.is_told = (1 - self.is_assistant) * (1 - self.only_asks)
         self._match_words()
@@ -56,7 +58,7 @@ class Pool:
         return np.lexsort((-(self.clause_meaning + self.clause_words), self.owners))[self.starts]
 
     def focus_span(self, row: int) -> Span:
-        return self.entries[row].clauses[self.focus[row] - self.starts[row]]
+        return self._clauses[self.focus[row]].span
 
     @cached_property
     def other_speaker(self) -> Vectors:
@@ -64,7 +66,7 @@ class Pool:
         query = self.query
         if not query.speakers:
             others = [not e.speaker and e.speaker_key not in ("", query.asker) for e in self.entries]
-            return self.each(others) * query.cues["about_me"].clip(query.cues["mine"]) / 2
+            return self.each(others) * max(query.cues["about_me"], query.cues["mine"]) / 2
         # In a transcript a name is mostly a greeting. Elsewhere it says whom the words are about.
         named = {terms_of(key[1:])[0] for key in query.speakers}
         about = [named & e.terms.keys() and not (e.speaker and e.kind == "utterance") for e in self.entries]
@@ -82,13 +84,12 @@ class Pool:
     def _match_words(self) -> None:
         weights = self.query.term_weights or {"": 1.0}
         self.weights = self.each(list(weights.values())) / sum(weights.values())
-        columns = {term: column for column, term in enumerate(weights)}
-        counts = _table([entry.terms for entry in self.entries], columns)
-        self.lengths = self.each([entry.terms.total() for entry in self.entries])
+        counts = np.array([[entry.terms.get(term, 0) for entry in self.entries] for term in weights], np.float32).T
+        self.lengths = self.each([sum(entry.terms.values()) for entry in self.entries])
         self.held = np.minimum(counts, 1)
         self.keywords = strength(counts, self.lengths[:, None]) @ self.weights
-        by_clause = _table([terms for entry in self.entries for terms in entry.clause_terms], columns)
-        self.clause_words = np.minimum(by_clause, 1) @ self.weights
+        shares = dict(zip(weights, self.weights.tolist(), strict=True))
+        self.clause_words = self.each([sum(map(shares.__getitem__, shares.keys() & c.terms)) for c in self._clauses])
 
     def _match_meaning(self) -> None:
         """An entry that has no vectors yet is taken to match in meaning as well as it does in words."""
@@ -115,11 +116,3 @@ class Pool:
         distinct = unit(self.wholes - self.wholes.sum(0) / (embedded.sum() + 5))
         self.distinct_meaning = np.where(embedded, distinct @ asked[0], self.keywords)
         self.changing = self.best_clause(self.clauses @ changing)
-
-
-def _table(counts: Sequence[Mapping[str, int]], columns: Mapping[str, int]) -> Vectors:
-    table = np.zeros((len(counts), len(columns)), np.float32)
-    for row, held in enumerate(counts):
-        for term in columns.keys() & held.keys():
-            table[row, columns[term]] = held[term]
-    return table

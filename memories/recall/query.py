@@ -12,8 +12,8 @@ from memories.index.keys import day_keys, month_keys, possible_speaker_keys, spe
 from memories.index.postings import rarity
 from memories.index.terms import terms, terms_of, words
 from memories.language.dates import Period, find_periods
+from memories.language.phrases import ASKED
 from memories.language.script import HAN, has_chinese, sentences
-from memories.recall.cues import ASKED
 from memories.recall.entries import Counts, Index
 from memories.recall.router.calibration import Calibration
 
@@ -61,8 +61,8 @@ class Query:
     meaning: Meaning | None
 
     @cached_property
-    def cues(self) -> dict[str, Vectors]:
-        return ASKED.named(ASKED.find(self.text))
+    def cues(self) -> dict[str, float]:
+        return ASKED.marks(self.text)
 
     @cached_property
     def is_long(self) -> bool:

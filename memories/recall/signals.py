@@ -37,7 +37,7 @@ def _matches(pool: Pool) -> dict[str, Vectors]:
         | wording
         | leads
         | {
-            "focus_own": pool.each([own for entry in pool.entries for own in entry.clause_is_own])[pool.focus],
+            "focus_own": pool.clause_is_own[pool.focus],
             "focus_asks": pool.clause_asks[pool.focus],
             "only_asks": pool.only_asks,
             "clauses": np.log([len(entry.clauses) for entry in pool.entries]),

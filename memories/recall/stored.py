@@ -3,8 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Collection, Mapping
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -13,15 +12,17 @@ from django.db import connection
 from inference.engines import Vectors
 from memories.index import search, vectors
 from memories.index.postings import EVERY_RECORD
+from memories.index.readings import Reading
 from memories.models import VectorTable
 from memories.recall.entries import Counts, Entry
 from memories.recall.values import Question
 
-# At some 15 kB each.
+# At some 10 kB each.
 HOT_ENTRIES = 5000
 
+# A record's words never change. A key holds its space's epoch, and whatever else of an entry can.
 # A superseded record is a candidate: the question may fit its words, and it leads to the current version.
-_RECALLABLE = """
+_KEYS = """
 WITH wanted AS (
     SELECT unnest(%(found)s::uuid[]) AS id
     UNION
@@ -34,11 +35,7 @@ WITH wanted AS (
     LATERAL (SELECT id FROM memories_record WHERE source_id = turn.id LIMIT 2) AS near
     WHERE r.id = ANY(%(best)s::uuid[]) AND r.kind = 'utterance'
 )
-SELECT r.id, space.epoch, r.source_id, r.kind, r.text, r.said_at, coalesce(m.time_zone, 'UTC'), r.role, r.speaker,
-    coalesce(m.name, ''), concat_ws(' ', nullif(r.cue, ''), nullif(r.subject, ''), nullif(r.attribute, '')),
-    r.conversation_id,
-    CASE r.kind WHEN 'utterance' THEN (SELECT position FROM memories_source WHERE id = r.source_id) END,
-    r.importance
+SELECT concat_ws(' ', r.id, %(table)s, space.epoch, r.importance, r.conversation_id, r.speaker, m.name, m.time_zone)
 FROM memories_record r
 JOIN accounts_space space ON space.id = r.space_id
 LEFT JOIN accounts_member m ON m.id = r.author_id
@@ -46,28 +43,20 @@ WHERE r.id = ANY(ARRAY(SELECT id FROM wanted)) AND r.kind <> 'summary'
 AND (r.status = 'active' OR r.status = 'superseded' AND r.kind <> 'episode')
 ORDER BY r.said_at, r.start, r.id
 """
-
-
-class Row(NamedTuple):
-    id: UUID
-    epoch: int
-    source_id: UUID | None
-    kind: str
-    text: str
-    said_at: datetime
-    zone: str
-    role: str
-    speaker: str
-    author: str
-    label: str
-    conversation: UUID | None
-    position: int | None
-    importance: float
-    table_id: int | None
-
+_ENTRIES = """
+SELECT r.id, r.kind, r.text, r.said_at, coalesce(m.time_zone, 'UTC'), packed, r.role, r.speaker, coalesce(m.name, ''),
+    r.conversation_id,
+    CASE r.kind WHEN 'utterance' THEN (SELECT position FROM memories_source WHERE id = r.source_id) END,
+    r.importance, r.source_id
+FROM memories_record r
+JOIN memories_storedreading ON record_id = r.id
+LEFT JOIN accounts_member m ON m.id = r.author_id
+WHERE r.id = ANY(%s::uuid[])
+"""
+ID_LENGTH = 36
 
 _lock = threading.Lock()
-_hot: OrderedDict[Row, Entry] = OrderedDict()
+_hot: OrderedDict[str, Entry] = OrderedDict()
 
 
 class StoredIndex:
@@ -83,35 +72,46 @@ class StoredIndex:
         return Counts(self._holders[EVERY_RECORD], self._holders)
 
     def search(self, weights: Mapping[str, float], vector: Vectors | None, limit: int) -> list[Entry]:
-        # Only a sample of a very common term's records would be read, so rarer terms are left to choose.
-        rare = {term: weight for term, weight in weights.items() if self._holders.get(term, 0) <= search.MOST_POSTINGS}
         with self._question.reach.scope():
-            rankings = [search.by_keyword(rare or weights, limit)]
+            rankings = [search.by_keyword(weights, self._holders, limit)]
             if self._table and vector is not None:
                 rankings.append(search.by_vector(self._table, vector, limit))
-            return self._load(
+            entries = self._load(
                 found=[each for ranking in rankings for each in ranking],
                 best=[each for ranking in rankings for each in ranking[: limit // 2 * (vector is not None)]],
             )
+        # The message that asks is already stored, and so may be facts made from it.
+        return [each for each in entries if not (self._question.in_prompt and _is_the_question(each, self._question))]
 
     def _load(self, found: list[UUID], best: list[UUID]) -> list[Entry]:
-        """Rows are always read, and are the cache's keys. It saves only the vectors and the reading of the text."""
-        question, table_id = self._question, self._table.id if self._table else None
+        """The database always says which records may be seen. The cache only saves reading them."""
         with connection.cursor() as cursor:
-            cursor.execute(_RECALLABLE, {"found": found, "best": best})
-            rows = [Row._make((*row, table_id)) for row in cursor.fetchall()]
-        # The message that asks is already stored, and so may be facts made from it.
-        rows = [row for row in rows if not (question.in_prompt and _is_the_question(row, question))]
+            table_id = self._table.id if self._table else 0
+            cursor.execute(_KEYS, {"found": vectors.array(found), "best": vectors.array(best), "table": table_id})
+            keys = [key for (key,) in cursor.fetchall()]
         with _lock:
-            entries = {row: _hot.pop(row, None) for row in rows}
-        cold = [row.id for row, entry in entries.items() if entry is None]
-        loaded = vectors.load(self._table, cold) if self._table and cold else {}
-        ready = {row: entry or _entry(row, loaded.get(row.id)) for row, entry in entries.items()}
+            entries = {key: _hot[key] for key in keys if key in _hot}
+        if cold := {key[:ID_LENGTH]: key for key in keys if key not in entries}:
+            entries |= {cold[str(entry.id)]: entry for entry in self._read(cold)}
         with _lock:
-            _hot.update((row, entry) for row, entry in ready.items() if entry.vectors is not None)
+            for key, entry in entries.items():
+                if entry.vectors is not None:
+                    _hot[key] = entry
+                    _hot.move_to_end(key)
             while len(_hot) > HOT_ENTRIES:
                 _hot.popitem(last=False)
-        return list(ready.values())
+        return [entries[key] for key in keys if key in entries]
+
+    def _read(self, ids: Collection[str]) -> list[Entry]:
+        embedded = vectors.load(self._table, ids) if self._table else {}
+        with connection.cursor() as cursor:
+            cursor.execute(_ENTRIES, [vectors.array(ids)])
+            return [
+                Entry(
+                    id, kind, text, time.astimezone(ZoneInfo(zone)), Reading.unpacked(packed), embedded.get(id), *rest
+                )
+                for id, kind, text, time, zone, packed, *rest in cursor.fetchall()
+            ]
 
 
 def drop_cached() -> None:
@@ -120,14 +120,6 @@ def drop_cached() -> None:
         _hot.clear()
 
 
-def _is_the_question(row: Row, question: Question) -> bool:
-    just_made = row.kind == "fact" and abs(question.time - row.said_at) < timedelta(minutes=1)
-    return (just_made or row.source_id in question.in_prompt) and row.text.rstrip(".。") in question.text
-
-
-def _entry(row: Row, embedded: Vectors | None) -> Entry:
-    time = row.said_at.astimezone(ZoneInfo(row.zone))
-    voice = (row.role, row.speaker, row.author)
-    return Entry(
-        row.id, row.kind, row.text, time, *voice, row.label, row.conversation, row.position, row.importance, embedded
-    )
+def _is_the_question(entry: Entry, question: Question) -> bool:
+    just_made = entry.kind == "fact" and abs(question.time - entry.time) < timedelta(minutes=1)
+    return (just_made or entry.source_id in question.in_prompt) and entry.text.rstrip(".。") in question.text

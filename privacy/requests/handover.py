@@ -16,7 +16,7 @@ from accounts import audit, epochs, projects
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from memories import index, ledger
-from memories.models import Backlog, Edge, Posting, Record, Source
+from memories.models import Backlog, Edge, Posting, Record, Source, StoredReading
 from personas.models import Persona
 from privacy import holds
 from privacy.requests.belongings import Belongings
@@ -88,7 +88,7 @@ def hand_over(admin: Member, member: Member, heir: Member | None, chosen: Collec
 
 def index_afresh(records: QuerySet[Record]) -> None:
     """A record is indexed under its speaker's name too."""
-    for table in (Posting, Backlog):
+    for table in (Posting, StoredReading, Backlog):
         table.objects.filter(record__in=records).delete()
     for space in Space.objects.filter(id__in=records.values("space_id")):
         index.add_records(space, list(records.filter(space=space)), None)

@@ -44,7 +44,7 @@ def find_periods(text: str, now: datetime, *, ahead: bool | None = None) -> list
 
     "Friday" or "in March" is the last one, unless its clause speaks of the future. `ahead` settles that instead.
     """
-    rules = english.RULES + chinese.RULES if has_chinese(text) else english.RULES
+    rules = english.RULES * bool(english.HINT.search(text.lower())) + chinese.RULES * has_chinese(text)
     matches = [(match, resolve) for pattern, resolve in rules for match in pattern.finditer(text)]
     periods: list[Period] = []
     taken = 0

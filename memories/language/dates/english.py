@@ -26,6 +26,10 @@ _YEAR = r"(?:,? (?:of )?(?:(?P<year>(?:19|20)\d\d)|(?P<years>last|this|next) yea
 _COUNT = rf"(?P<count>\d{{1,3}}|{ENGLISH_NUMBER}|{'|'.join(_VAGUE)})"
 _UNIT = r"(?P<unit>day|week|month|year)s?\b"
 _PREPOSITION = "in|during|since|from|until|till|by|before|after|of|early|late|mid|around|for|between|through"
+# Every rule needs one of these, in lower case. Most texts have none, and are spared the rules.
+HINT = re.compile(
+    rf"\d|day|week|month|year|night|morrow|morning|noon|evening|{'|'.join(_SEASONS)}|\b{_MONTH}|\b{_WEEKDAY}", re.ASCII
+)
 # In "Friday 5 May", the date says which Friday.
 _DATE_FOLLOWS = re.compile(r",? (?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?M|M\w* \d)".replace("M", _ANY_MONTH), re.I)
 

@@ -1,6 +1,10 @@
-"""Turns of phrase that the router weighs. None decides anything alone, and none names a topic."""
+"""Turns of phrase that the router weighs. None decides anything alone, and none names a topic.
+
+The index holds what SAID finds: after a change to it, the index must be built again.
+"""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,15 +20,24 @@ _NUMBERS = (
 class Cues:
     def __init__(self, **cues: tuple[str, str]) -> None:
         """Each cue is a pattern of whole English words, and one of anything else."""
-        self.names = list(cues)
-        self._patterns = [re.compile(rf"\b(?:{words or '(?!)'})\b|{rest or '(?!)'}") for words, rest in cues.values()]
+        self._patterns = {
+            name: re.compile(rf"\b(?:{words or '(?!)'})\b|{rest or '(?!)'}") for name, (words, rest) in cues.items()
+        }
 
-    def find(self, text: str) -> Vectors:
+    def found_in(self, text: str) -> list[str]:
         text = text.casefold().replace("’", "'").strip()
-        return np.array([pattern.search(text) is not None for pattern in self._patterns], np.float32)
+        return [name for name, pattern in self._patterns.items() if pattern.search(text)]
 
-    def named(self, found: Vectors) -> dict[str, Vectors]:
-        return dict(zip(self.names, found.T, strict=True))
+    def marks(self, text: str) -> dict[str, float]:
+        return dict.fromkeys(self._patterns, 0.0) | dict.fromkeys(self.found_in(text), 1.0)
+
+    def columns(self, found: Sequence[Sequence[str]]) -> dict[str, Vectors]:
+        """For each cue, 1 for each text that has it."""
+        rows = {name: [0.0] * len(found) for name in self._patterns}
+        for place, names in enumerate(found):
+            for name in names:
+                rows[name][place] = 1.0
+        return dict(zip(rows, np.array([*rows.values()], np.float32), strict=True))
 
 
 SAID = Cues(
