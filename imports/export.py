@@ -17,11 +17,12 @@ from accounts import audit
 from accounts.models import Member, Space
 from accounts.scope import member_scope
 from chat import titles
-from chat.models import Conversation
-from imports import items
+from chat.models import Conversation, Message
+from imports import fingerprints, items
 from imports.readers import natmem
 from imports.storing.belongings import settings_of
 from memories.documents import library
+from memories.forgetting.trace import SEEN
 from memories.models import Edge, Record, Source
 from personas.models import Persona
 from personas.sheet import Sheet
@@ -42,14 +43,15 @@ def lines(member: Member) -> Iterator[bytes]:
     with member_scope(member):
         audit.record("member.export", member, member.id)
         settings = items.Settings(**settings_of(member))
-        talk = Conversation.objects.order_by("created_at")
+        talk = list(Conversation.objects.order_by("created_at").values_list("id", flat=True))
         documents = library.listed().filter(Q(space__member=member) | Q(source__author=member))
         lineages = _records(member).values("lineage").annotate(first=Min("said_at")).order_by("first")
         parts: list[tuple[Callable[[Member, Sequence[UUID]], Iterator[items.Item]], list[UUID], int]] = [
             (_personas, list(Persona.objects.filter(owner=member).values_list("id", flat=True)), 20),
-            (_conversations, list(talk.values_list("id", flat=True)), 20),
+            (_conversations, talk, 20),
             (_documents, list(documents.values_list("pk", flat=True)), 1),
             (_memories, [row["lineage"] for row in lineages], 200),
+            (_evidence, talk, 1),
         ]
     header = {natmem.HEADER: natmem.VERSION, "member": member.name, "time": timezone.now().isoformat()}
     yield json.dumps(header, ensure_ascii=False).encode() + b"\n" + _line(settings)
@@ -71,18 +73,16 @@ def _place(space: Space) -> items.Place:
 
 
 def _sources(member: Member) -> QuerySet[Source]:
-    """Without replies that failed before their first word."""
+    """Without replies that failed before their first word, and what is left of conversations that expired."""
+    lasting = Conversation.objects.exclude(kind=Conversation.Kind.TEMPORARY).values("id")
     own = Source.objects.filter(Q(space__member=member) | Q(author=member))
-    return own.exclude(conversation_id__in=_temporary()).exclude(text="", state=Source.State.LIVE)
-
-
-def _temporary() -> Any:
-    return Conversation.objects.filter(kind=Conversation.Kind.TEMPORARY).values("id")
+    own = own.filter(Q(conversation_id=None) | Q(conversation_id__in=lasting))
+    return own.exclude(text="", state=Source.State.LIVE)
 
 
 def _records(member: Member) -> QuerySet[Record]:
     own = Record.objects.filter(Q(space__member=member, kind__in=KINDS) | Q(author=member, kind=Record.Kind.FACT))
-    return own.exclude(conversation_id__in=_temporary())
+    return own.exclude(conversation_id__in=Conversation.objects.filter(kind=Conversation.Kind.TEMPORARY).values("id"))
 
 
 def _personas(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
@@ -93,12 +93,12 @@ def _personas(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
 
 def _conversations(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
     logs = defaultdict(list)
+    replies = Message.objects.filter(conversation_id__in=ids, source__role=Source.Role.ASSISTANT)
+    outcomes = {row.pop("pk"): row for row in replies.values("pk", *items.Reply.model_fields)}
     for source in _sources(member).filter(conversation_id__in=ids, kind=Source.Kind.MESSAGE).order_by("position"):
         fields = {name: getattr(source, name) for name in ("role", "text", "speaker", "state", "off_record")}
-        distilled = source.forming == Source.Forming.DONE
-        logs[source.conversation_id].append(
-            items.Message(id=str(source.id), time=source.said_at, distilled=distilled, **fields)
-        )
+        fields |= {"distilled": source.forming == Source.Forming.DONE, "reply": outcomes.get(source.id)}
+        logs[source.conversation_id].append(items.Message(id=str(source.id), time=source.said_at, **fields))
     rows: Any = titles.with_titles(Conversation.objects.filter(id__in=logs).select_related("space__project"))
     for conversation in rows.order_by("created_at"):
         yield items.Conversation(
@@ -132,22 +132,34 @@ def _memories(member: Member, lineages: Sequence[UUID]) -> Iterator[items.Item]:
     ids = [record.id for record in records]
     made_from = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=ids).order_by("id"))
     exported = set(_sources(member).filter(id__in={edge.parent_id for edge in made_from}).values_list("id", flat=True))
-    links: dict[tuple[UUID, str], list[Any]] = defaultdict(list)
+    links = defaultdict(list)
     for edge in made_from:
         if edge.parent_id in exported:
-            links[edge.child_id, edge.kind].append(items.Link(id=edge.parent_id, start=edge.start, end=edge.end))
-    own_spaces = Space.objects.filter(member=member).values("id")
-    for edge in Edge.objects.filter(parent_id__in=ids, child_space_id__in=own_spaces):
-        links[edge.parent_id, f"to {edge.kind}"].append(edge.child_id)
+            links[edge.child_id].append(items.Link(id=edge.parent_id, start=edge.start, end=edge.end))
     versions = defaultdict(list)
     for record in records:
-        linked = {
-            "in_conversation": record.conversation_id is not None,
-            "made_from": links[record.id, Edge.Kind.MADE_FROM],
-            "shown_to": links[record.id, f"to {Edge.Kind.SHOWN}"],
-            "primed": links[record.id, f"to {Edge.Kind.PRIMED}"],
-        }
+        linked = {"in_conversation": record.conversation_id is not None, "made_from": links[record.id]}
         own = {name: getattr(record, name) for name in items.Version.model_fields.keys() - linked.keys()}
         versions[record.lineage, record.space].append(items.Version.model_validate(own | linked))
     for (_lineage, space), found in versions.items():
         yield items.Memory(place=_place(space), versions=found)
+
+
+def _evidence(member: Member, conversation_ids: Sequence[UUID]) -> Iterator[items.Item]:
+    """Only of what the export holds: a reply may also have been shown a teammate's words."""
+    replies = _sources(member).filter(conversation_id__in=conversation_ids, role=Source.Role.ASSISTANT)
+    edges = list(Edge.objects.filter(kind__in=SEEN, child_id__in=replies.values("id")).order_by("id"))
+    if not edges:
+        return
+    parents = {edge.parent_id for edge in edges}
+    records = (_records(member) | Record.objects.filter(source__in=_sources(member))).in_bulk(parents)
+    sources = set(_sources(member).filter(id__in=parents).values_list("id", flat=True))
+    sights = []
+    for edge in edges:
+        seen: dict[str, Any] = {"reply": edge.child_id, "kind": edge.kind, "start": edge.start, "end": edge.end}
+        if record := records.get(edge.parent_id):
+            sights.append(items.Sight(record=fingerprints.of_record(record), source=record.source_id, **seen))
+        elif edge.parent_id in sources:
+            sights.append(items.Sight(source=edge.parent_id, **seen))
+    if sights:
+        yield items.Evidence(sights=sights)

@@ -7,8 +7,9 @@ import hashlib
 from collections import Counter
 from uuid import UUID
 
-from imports.items import Conversation, Fact
+from imports.items import Conversation, Fact, RecordMark
 from memories import tombstones
+from memories.models import Record
 
 
 def plain(*parts: object) -> str:
@@ -48,3 +49,7 @@ def keyed(member_id: UUID, mark: str) -> str:
 def of_exported(member_id: UUID, source_id: object) -> str:
     """Of a message or document in natmem's own export."""
     return keyed(member_id, plain("natmem", source_id))
+
+
+def of_record(record: Record) -> RecordMark:
+    return RecordMark(kind=Record.Kind(record.kind), said_at=record.said_at, text_sha256=plain(record.text))

@@ -52,6 +52,19 @@ class Place(BaseModel):
     persona: UUID | None = None
 
 
+class Reply(BaseModel):
+    """How a reply of natmem's own went. The fields are those of chat's message."""
+
+    state: Literal["done", "writing", "stopped", "failed"] = "done"
+    error: Text = ""
+    verdict: Literal["", "found", "unsure", "none"] = ""
+    not_from_memory: bool = False
+    offers_forgetting: bool = False
+    read_in_part: bool = False
+    cut_off: bool = False
+    first_token_ms: Offset | None = None
+
+
 class Message(BaseModel):
     id: Text = ""
     role: Role
@@ -61,6 +74,7 @@ class Message(BaseModel):
     state: Literal["live", "withdrawn", "expired"] = "live"
     off_record: bool = False
     distilled: bool = False
+    reply: Reply | None = None
 
 
 class Conversation(BaseModel):
@@ -136,12 +150,9 @@ class Version(BaseModel):
     id: UUID
     in_conversation: bool = False
     made_from: list[Link] = []
-    # The replies that were shown it, so that forgetting it still reaches their echoes.
-    shown_to: list[UUID] = []
-    primed: list[UUID] = []
 
 
-LINKS = {"superseded_by", "conflicts_with", "id", "in_conversation", "made_from", "shown_to", "primed"}
+LINKS = {"superseded_by", "conflicts_with", "id", "in_conversation", "made_from"}
 
 
 class Memory(BaseModel):
@@ -150,6 +161,33 @@ class Memory(BaseModel):
     type: Literal["memory"] = "memory"
     place: Place
     versions: Annotated[list[Version], Field(min_length=1)]
+
+
+class RecordMark(BaseModel, frozen=True):
+    """A record gets a new id in each import, and is known again by these."""
+
+    kind: Record.Kind
+    said_at: Time
+    text_sha256: Text
+
+
+class Sight(BaseModel):
+    """Something that a reply's prompt held: a record, and the stretch of it that was shown."""
+
+    reply: UUID
+    kind: Literal["shown", "primed"]
+    record: RecordMark | None = None
+    start: Offset | None = None
+    end: Offset | None = None
+    # The message or document that the record is part of, or that lay behind a record that is gone.
+    source: UUID | None = None
+
+
+class Evidence(BaseModel):
+    """What one conversation's replies drew on. They list it, and forgetting finds their echoes by it."""
+
+    type: Literal["evidence"] = "evidence"
+    sights: list[Sight]
 
 
 class Section(BaseModel):
@@ -201,5 +239,5 @@ class LeftOut(BaseModel):
     is_memory: bool = False
 
 
-Item = Conversation | Fact | Memory | Document | Persona | Settings
+Item = Conversation | Fact | Memory | Evidence | Document | Persona | Settings
 ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type")])

@@ -115,8 +115,7 @@ def _store(item: Item, run: Import, target: Target) -> Plan | LeftOut:
         # A scope for each item, since one can add a space. It is also the savepoint that a failure returns to.
         with member_scope(target.member):
             outcome = storing.plan(item, target)
-            if isinstance(outcome, Plan):
-                addition = outcome.store()
+            if isinstance(outcome, Plan) and (addition := outcome.store()):
                 addition.run, addition.space_id = run, run.space_id
                 addition.save()
             return outcome

@@ -20,7 +20,7 @@ def recognises(entry: Any, context: Context) -> bool:
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     if HEADER in entry:
-        if entry[HEADER] not in range(1, VERSION + 1):
+        if int(entry[HEADER]) > VERSION:
             raise Unreadable(_("This export was written by a newer natmem. Upgrade natmem to import it."))
         return
     item = ITEM.validate_python(entry)

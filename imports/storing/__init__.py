@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from imports.items import Item, LeftOut
-from imports.storing import belongings, records, talk
+from imports.storing import belongings, evidence, records, talk
 from imports.storing.target import Plan, Target
 from imports.tally import Tally
 
@@ -14,6 +14,7 @@ PLANNERS: dict[str, Callable[[Any, Target], Plan | LeftOut]] = {
     "conversation": talk.plan,
     "fact": records.plan_fact,
     "memory": records.plan_memory,
+    "evidence": evidence.plan,
     "document": belongings.plan_document,
     "persona": belongings.plan_persona,
     "settings": belongings.plan_settings,

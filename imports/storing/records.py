@@ -104,11 +104,6 @@ def _store(
         records.append(record)
         made_from = {"kind": Edge.Kind.MADE_FROM, "child_id": record.id, "child_space_id": space.id}
         edges += [Edge(parent_id=source.id, start=link.start, end=link.end, **made_from) for source, link in parents]
-        for kind, replies in ((Edge.Kind.SHOWN, version.shown_to), (Edge.Kind.PRIMED, version.primed)):
-            shown = target.exported_sources(replies).values() if replies else []
-            edges += [
-                Edge(kind=kind, child_id=each.id, child_space_id=each.space_id, parent_id=record.id) for each in shown
-            ]
     with space_scope(space):
         Record.objects.bulk_create(records)
         Edge.objects.bulk_create(edges, ignore_conflicts=True)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts.scope import space_scope
 from chat import conversations, messages, titles
-from chat.models import Conversation
+from chat.models import Conversation, Message
 from imports import fingerprints, items
 from imports.models import Addition
 from imports.storing.target import Plan, Target, already_here, forgotten
@@ -106,7 +106,7 @@ def _store(item: items.Conversation, new: New, home: UUID | None, title: str, ta
     with space_scope(conversation.space):
         for start in range(0, len(new), SLICE):
             drafts = [(message, _source(message, each, target, now)) for message, each in new[start : start + SLICE]]
-            messages.append(conversation, [source for _message, source in drafts])
+            _append(conversation, drafts)
             for distill in (False, True):
                 chosen = [
                     source for each, source in drafts if _is_distilled(item, each, target.distill_since) == distill
@@ -118,6 +118,14 @@ def _store(item: items.Conversation, new: New, home: UUID | None, title: str, ta
             titles.rename(member, conversation, mask(title))
         titles.give_first(conversation, member)
     return Addition(conversation_id=conversation.id, source_ids=added)
+
+
+def _append(conversation: Conversation, drafts: list[tuple[items.Message, Source]]) -> None:
+    logged = messages.append(conversation, [source for _message, source in drafts])
+    replies = [Message(pk=source.id, **each.reply.model_dump()) for each, source in drafts if each.reply]
+    Message.objects.bulk_update(replies, list(items.Reply.model_fields))
+    # An expired message still supports its facts, but is no part of the log.
+    Message.objects.filter(pk__in=[each.pk for each in logged if each.source.state == Source.State.EXPIRED]).delete()
 
 
 def _start(item: items.Conversation, target: Target, now: datetime) -> Conversation:

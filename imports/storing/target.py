@@ -27,7 +27,7 @@ class Plan:
     """What is new in an item. A preview only counts it."""
 
     new: Tally
-    store: Callable[[], Addition]
+    store: Callable[[], Addition | None]
     forgotten_messages: int = 0
 
 

@@ -4,12 +4,15 @@ import re
 import pytest
 
 from accounts import projects, spaces
-from chat import conversations, instructions, messages
-from imports import export
+from chat import conversations, instructions, log, messages
+from chat.models import Conversation, Message
+from imports import export, stage
 from memories.documents import library
-from memories.models import Edge, Record
+from memories.models import Edge, Record, Source
 from personas.models import Persona
-from tests.imports.exports import bring, finish, preview
+from privacy.retention import enforcing, periods
+from tests.imports.exports import bring, finish, preview, read
+from tests.privacy.steps import said
 from tests.support.people import settle, tables_holding
 from tests.support.server import natmem
 
@@ -28,19 +31,26 @@ def without_ids(data):
 
 
 @pytest.fixture
-def life(ada, garden):
+def life(ada, garden, model):
     """Some of everything that a member can have."""
     member, personal = ada.member, projects.get(ada.member)
     instructions.save(member, "Dr Ada", "English", "Be brief.")
     with ada.scope():
         mira = Persona.objects.create(space=ada.space, owner=member, name="Mira", tone="Dry", own_memory=True)
-    said = {"role": "user", "text": "I am allergic to peanuts.", "time": "2023-05-07T09:00:00+00:00"}
-    talk = ada.converse(said, {"role": "assistant", "text": "Noted."}, title="Food", distill=True)
+    allergy = {"role": "user", "text": "I am allergic to peanuts.", "time": "2023-05-07T09:00:00+00:00"}
+    talk = ada.converse(allergy, {"role": "assistant", "text": "Noted."}, title="Food", distill=True)
     conversations.set_pinned(member, conversations.get(member, talk["id"]), True)
     messages.post(member, conversations.start(member, personal, persona_id=mira.id), "Hello, Mira")
     ada.converse("The shed key is under the pot", project_id=str(garden.id))
     ada.call("PATCH", f"/memories/{ada.remember('My bike is red')}", {"text": "My bike is blue"})
     library.add(member, personal, "boiler.md", b"# Boiler\n\n## Reset\n\nHold the red button for five seconds.")
+    settle()
+    model.answer = "Hold the red button for five seconds."
+    ada.say("How do I reset the boiler?")
+    model.answer = "It is under the pot."
+    ada.say("Where is the shed key?", project_id=str(garden.id))
+    model.answer = "It is blue."
+    ada.say("What colour is my bike?")
     return talk
 
 
@@ -48,7 +58,55 @@ def test_an_export_round_trips_whole(ada, cyd, life):
     data = exported(ada)
     assert bring(cyd, data)["report"]["left_out"] == []
     assert without_ids(exported(cyd)) == without_ids(data)
-    assert {line["type"] for line in without_ids(data)} == {"settings", "persona", "conversation", "document", "memory"}
+    assert {line["type"] for line in without_ids(data)} == set(stage.ORDER) - {"fact"}
+
+
+def test_an_imported_reply_keeps_its_verdict_timing_and_evidence(ada, cyd, life):
+    def replies(person):
+        with person.scope():
+            return [
+                (each.source.text, each.message.verdict, each.message.first_token_ms, [e.excerpt for e in each.shown])
+                for conversation in Conversation.objects.order_by("created_at")
+                for each in log.entries(person.member, conversation, 0)
+                if each.message.verdict
+            ]
+
+    bring(cyd, exported(ada))
+    assert replies(cyd) == replies(ada)
+    assert [bool(shown) and milliseconds is not None for _, _, milliseconds, shown in replies(cyd)] == [True] * 3
+
+
+def test_an_imported_reply_is_withdrawn_with_the_document_that_it_repeats(ada, cyd, life):
+    bring(cyd, exported(ada))
+    cyd.call("DELETE", f"/documents/{cyd.call('GET', '/documents')['items'][0]['id']}")
+    with cyd.scope():
+        assert Source.objects.get(text__startswith="Hold the red").state == "withdrawn"
+
+
+def test_a_newer_export_links_its_new_replies_to_memories_that_came_earlier(ada, cyd, model):
+    ada.remember("My bike is blue")
+    bring(cyd, exported(ada))
+    settle()
+    model.answer = "It is blue."
+    ada.say("What colour is my bike?")
+    bring(cyd, exported(ada))
+    cyd.call("DELETE", f"/memories/{cyd.memories(kind='fact')[0]['id']}")
+    with cyd.scope():
+        assert Source.objects.get(text="It is blue.").state == "withdrawn"
+
+
+@pytest.mark.parametrize("later", [[], ["I went for a walk"]])
+def test_a_fact_comes_along_after_its_message_has_expired(ada, cyd, later):
+    [old, *_] = ada.converse(said("I keep bees", days=100), *later)["message_ids"]
+    with ada.scope():
+        fact = Record.objects.create(space=ada.space, kind="fact", origin="rule", text="Ada keeps bees")
+        Edge.objects.create(kind="made_from", child_id=fact.id, child_space_id=ada.space.id, parent_id=old)
+    periods.save(ada.member, None, {"chat_logs": 30})
+    enforcing.enforce(ada.member.workspace_id)
+    bring(cyd, exported(ada))
+    assert [each["text"] for each in cyd.memories(kind="fact")] == ["Ada keeps bees"]
+    with cyd.scope():
+        assert [each.source.text for each in Message.objects.all()] == later
 
 
 def test_an_imported_fact_still_goes_with_its_message(ada, cyd, life):
@@ -71,10 +129,10 @@ def test_an_export_adds_nothing_where_it_came_from_or_a_second_time(ada, cyd, li
 def test_an_older_export_brings_back_nothing_that_was_deleted_since(ada, life):
     data = exported(ada)
     ada.call("DELETE", f"/conversations/{life['id']}")
-    ada.call("DELETE", f"/memories/{next(each['id'] for each in ada.memories() if 'bike' in each['text'])}")
+    ada.call("DELETE", f"/memories/{next(each['id'] for each in ada.memories(kind='fact') if 'bike' in each['text'])}")
     ada.call("DELETE", f"/documents/{ada.call('GET', '/documents')['items'][0]['id']}")
     bring(ada, data)
-    assert not tables_holding("peanuts") | tables_holding("My bike") | tables_holding("red button")
+    assert not tables_holding("peanuts") | tables_holding("My bike is") | tables_holding("## Reset")
 
 
 def test_a_newer_export_brings_a_correction(ada, cyd):
@@ -104,12 +162,12 @@ def test_an_export_holds_no_words_of_other_members(ada, ben, garden):
 
 
 def test_an_episode_keeps_its_messages_and_a_temporary_conversation_stays_behind(ada, cyd):
-    [said] = ada.converse("We walked along the canal")["message_ids"]
+    [walk] = ada.converse("We walked along the canal")["message_ids"]
     passing = conversations.start(ada.member, projects.get(ada.member), "temporary")
     messages.post(ada.member, passing, "Just passing")
     with ada.scope():
         episode = Record.objects.create(space=ada.space, kind="episode", origin="model", text="A walk", cue="Canal")
-        Edge.objects.create(kind="made_from", child_id=episode.id, child_space_id=ada.space.id, parent_id=said)
+        Edge.objects.create(kind="made_from", child_id=episode.id, child_space_id=ada.space.id, parent_id=walk)
     bring(cyd, exported(ada))
     _settings, conversation, memory = without_ids(exported(cyd))
     assert memory["versions"][0]["made_from"][0]["id"] == conversation["messages"][0]["id"]
@@ -124,6 +182,14 @@ def test_what_was_shared_comes_in_private(ada, ben, cyd, garden):
 
 def test_an_export_of_a_newer_version_is_refused(ada):
     assert "newer natmem" in preview(ada, '{"natmem_export": 2}\n{"type": "hologram"}\n')["error"]
+
+
+def test_a_damaged_line_is_named_with_its_field_and_is_not_blamed_on_the_version():
+    header, line = read(
+        '{"natmem_export": null}\n{"type": "conversation", "messages": [{"role": "?", "text": "Hi"}]}\n'
+    )
+    assert "damaged" in header.reason
+    assert line.name == "export: entry 2: conversation.messages.0.role"
 
 
 def test_the_page_the_api_and_the_command_give_the_same_export(ada, life, tmp_path):
