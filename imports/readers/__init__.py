@@ -33,7 +33,7 @@ from imports.readers import (
     transcript,
 )
 from imports.readers.context import Context, Foreign, Unreadable
-from memories.documents.decoding import as_text, is_binary
+from memories.documents.decoding import as_text, is_binary, without_colours
 
 
 class Reader(Protocol):
@@ -54,10 +54,9 @@ LARGEST_TEXT = 32_000_000
 _JSON = re.compile(
     r'[\s\ufeff]*(?:\{\s*(?:["}\']|/[/*]|$)|\[\s*(?:[\[\]{"]|/[/*]|null|$|-?[\d.]+\s*[,\]]\s*(?:[\d\[{"n]|$)))'
 )
-# What comes along when text is copied from a chat, a web page or a terminal.
+# What comes along when text is copied from a chat or a web page.
 _ABOVE_JSON = re.compile(r"(?:\s*(?:```|//|#).*\n)*")
 _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.S)
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 Found = Iterator[tuple[str, Item | LeftOut]]
 
 
@@ -99,7 +98,7 @@ def _read_text(file: IO[str], context: Context) -> Found:
 
 
 def _bare(text: str) -> str:
-    return _COLOUR.sub("", fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
+    return without_colours(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
 
 
 def _read_json(file: IO[str], context: Context, lines_above: int) -> Found:
@@ -142,8 +141,10 @@ def _read_entry(reader: Reader, entry: Any, context: Context, place: str) -> Fou
             for _message in range(item.unattributed if isinstance(item, Conversation) else 0):
                 reason = _("A message has no role that natmem knows. The rest of its conversation comes in.")
                 yield reader.NAME, LeftOut(reason=reason, name=place, is_memory=True)
-    except (AttributeError, TypeError, KeyError, IndexError, ValueError, RecursionError) as error:
+    except (AttributeError, TypeError, KeyError, IndexError, ValueError, OverflowError, RecursionError) as error:
         failure = _("The entry is damaged: a part is missing, or is not what its format has there.")
+        if isinstance(error, ValidationError) and reader is natmem:
+            place += f": {'.'.join(map(str, error.errors()[0]['loc']))}".rstrip(": ")
         if isinstance(error, ValidationError) and "too_long" in error.errors()[0]["type"]:
             failure = _("A message is over the limit of %(limit)s characters.") % {"limit": f"{LONGEST_LOGGED:,}"}
     if isinstance(entry, Unreadable):

@@ -67,7 +67,7 @@ def _turns(text: str) -> list[Turn]:
     for number, line in enumerate(lines):
         found = None if in_code else matches.get(number)
         if found and (_time(found) if is_timed else found["name"].casefold() in speakers):
-            line = line[found.end() :]
+            line = line[found.end() :].rstrip()
             turns.append(Turn(number + 1, found["name"], _time(found), [line]))
         elif turns:
             turns[-1].text.append(line.rstrip())

@@ -17,6 +17,7 @@ _MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
 }
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -29,6 +30,11 @@ def as_text(file: IO[bytes]) -> io.TextIOWrapper:
 
 def is_binary(opening: str) -> bool:
     return len(_CONTROL.findall(opening)) > 2 + len(opening) / 50
+
+
+def without_colours(text: str) -> str:
+    """Text that was copied from a terminal brings its codes along, and they would stick to the next word."""
+    return _COLOUR.sub("", text)
 
 
 def storable(text: str) -> str:

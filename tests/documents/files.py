@@ -3,6 +3,8 @@
 import io
 
 import docx
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
@@ -46,4 +48,15 @@ def word():
         cell.text = text
     document.add_heading("Warranty", 1)
     document.add_paragraph("Five years.")
+    return saved(document.save)
+
+
+def word_with_text_box(text):
+    box = f"<w:txbxContent><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:txbxContent>"
+    names = f'{nsdecls("w")} xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+    both = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    document = docx.Document()
+    document.add_paragraph().add_run().element.append(
+        parse_xml(f"<mc:AlternateContent {names}>{both}</mc:AlternateContent>")
+    )
     return saved(document.save)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from accounts.errors import Refused
 from memories.documents import formats, splitting
-from tests.documents.files import pdf, scanned_pdf, word
+from tests.documents.files import pdf, scanned_pdf, word, word_with_text_box
 
 MARKDOWN = "# Boiler\n\n## Reset\n\nHold the red button.\n\nE4 | 水压过低\n\nWarranty\n===\n\nFive years.\n"
 HTML = """<!doctype html><title>Tab</title><style>p {}</style><nav>Home</nav><h1>Boiler</h1><h2>Reset</h2><!-- no -->
@@ -19,6 +19,7 @@ FILES = {
     "a.md": lambda: MARKDOWN.encode(),
     "gbk.txt": lambda: MARKDOWN.replace("\n", "\r\n").encode("gbk"),
     "utf16.txt": lambda: MARKDOWN.encode("utf-16"),
+    "terminal.txt": lambda: MARKDOWN.replace("red", "\x1b[31mred\x1b[0m").encode(),
     "page": lambda: HTML.encode(),
     "misnamed.doc": word,
 }
@@ -47,6 +48,10 @@ def test_every_format_gives_the_same_sections_under_their_headings(name):
         ("Manual, Boiler › Reset", "Boiler\n\nReset\n\nHold the red button.\n\nE4 | 水压过低"),
         ("Manual, Warranty", "Warranty\n\nFive years."),
     ]
+
+
+def test_a_text_box_in_word_is_read_once():
+    assert [each.text for each in formats.read("a.docx", word_with_text_box("Mind the step"))] == ["Mind the step"]
 
 
 def test_a_comment_in_code_is_no_heading():

@@ -169,7 +169,9 @@ def test_half_an_emoji_and_a_nul_are_dropped_and_the_message_is_kept():
 
 
 def test_a_transcript_keeps_speakers_times_and_messages_of_several_lines():
-    [talk] = read("Family chat\n\n[2023-05-07 17:00] Mei: one\nNote: two\n[2023-05-07 17:00] Ada: three", zone=SHANGHAI)
+    [talk] = read(
+        "Family chat\n\n[2023-05-07 17:00] Mei: one \nNote: two\n[2023-05-07 17:00] Ada: three", zone=SHANGHAI
+    )
     assert [(each.speaker, each.text, each.time) for each in talk.messages] == [
         ("Mei", "one\nNote: two", NINE),
         ("", "three", NINE),

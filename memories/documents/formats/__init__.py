@@ -9,7 +9,7 @@ from pathlib import PurePath
 from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
-from memories.documents.decoding import as_text, is_binary, storable
+from memories.documents.decoding import as_text, is_binary, storable, without_colours
 from memories.documents.formats import html, markdown, pdf, word
 from memories.documents.sections import Section
 
@@ -46,7 +46,7 @@ def _sections(ending: str, data: bytes) -> Iterable[Section]:
         return word.sections(data)
     if data.startswith((_OLE, b"{\\rtf")):
         raise Refused(_("This is an older Office file, or one with a password. Save it as DOCX or PDF, without one."))
-    text = as_text(io.BytesIO(data)).read().rstrip("\x1a")
+    text = without_colours(as_text(io.BytesIO(data)).read()).rstrip("\x1a")
     if is_binary(text[:4096]):
         raise Refused(_("natmem reads Markdown, text, PDF, Word (DOCX) and HTML, and this is none of them."))
     if _HTML.match(text[:4096]) or ending in (".html", ".htm", ".xhtml"):

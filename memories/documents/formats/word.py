@@ -15,6 +15,8 @@ from memories.documents.sections import Section, under_headings
 
 LARGEST_UNPACKED = 200_000_000
 _HEADING_STYLE = re.compile(r"(?:heading|标题) ?([1-9])", re.I)
+# Moved text is also kept at its old place, and a text box a second time for older versions of Word.
+_REPEATED = "ancestor::w:moveFrom or ancestor::*[local-name() = 'Fallback']"
 
 
 def sections(data: bytes) -> list[Section]:
@@ -57,4 +59,4 @@ def _blocks(document: Any) -> Iterator[tuple[int, str]]:
 
 
 def _text(paragraph: Any) -> str:
-    return "".join(run.text for run in paragraph.xpath(".//w:r[not(ancestor::w:moveFrom)]"))
+    return "".join(run.text for run in paragraph.xpath(f".//w:r[not({_REPEATED})]"))
