@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Member
@@ -22,11 +23,10 @@ WAITS_PAUSED = timedelta(days=30)
 GRACE_SECONDS = 10
 
 
-def erase(member_id: UUID) -> None:
-    """In a scope that holds the member's personal space."""
-    Import.objects.filter(member_id=member_id).delete()
-    for folder in uploads.root().glob(f"{member_id}_*"):
-        uploads.remove_on_commit(folder)
+def erase(runs: QuerySet[Import]) -> None:
+    for run in runs:
+        uploads.remove_on_commit(uploads.folder(run))
+    runs.delete()
 
 
 def sweep_uploads() -> None:

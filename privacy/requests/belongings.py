@@ -9,8 +9,9 @@ from uuid import UUID
 from django.apps import apps
 from django.db.models import Count, Model, Q, QuerySet
 
-from accounts.models import InSpace, Member
+from accounts.models import AuditEntry, InSpace, Member
 from accounts.policies import HangsOn
+from chat.models import Instructions
 from memories.models import Edge, Record, Source
 from personas.models import Persona
 
@@ -48,6 +49,16 @@ class Belongings:
             counts[counted_as(rows)] += rows.count()
         return +counts
 
+    def in_time(self, rows: QuerySet) -> QuerySet:
+        """Without what came after `until`."""
+        if self.until is None:
+            return rows
+        if rows.model is Instructions:
+            # They are rewritten in place, so only the audit log knows their age.
+            saves = AuditEntry.objects.filter(action="member.instructions", created_at__gt=self.until)
+            return rows.exclude(member_id__in=saves.values("target_id"))
+        return rows.filter(created_at__lte=self.until) if hasattr(rows.model, "created_at") else rows
+
     @property
     def _ids(self) -> list[UUID]:
         return [self.member.id] if self.member else []
@@ -55,8 +66,7 @@ class Belongings:
     def _of(self, model: Any, elsewhere: Q | None = None) -> QuerySet:
         if self.member is None:
             return model.objects.none()
-        rows = model.objects.filter(Q(space__member=self.member) | (elsewhere or Q(pk__in=[])))
-        return rows.filter(created_at__lte=self.until) if self.until and hasattr(model, "created_at") else rows
+        return self.in_time(model.objects.filter(Q(space__member=self.member) | (elsewhere or Q(pk__in=[]))))
 
 
 def content_models() -> list[type[Model]]:

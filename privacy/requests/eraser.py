@@ -37,7 +37,7 @@ class Eraser:
         """Returns some passages of what was erased, to look for after the scrub. They are stored nowhere."""
         request, own = self.request, self.own
         with self._step():
-            remains.stop_imports(request)
+            remains.stop_imports(own)
             self._forget(Target(records=request.chosen, erasure=True))
             sources = own.sources() | own.echoes() | Source.objects.filter(id__in=[*request.chosen, *request.kept])
             batches = _batches(sources.order_by("conversation_id", "position"))
@@ -54,7 +54,7 @@ class Eraser:
         with self._step():
             self._count(remains.erase(request, own))
             self._note_what_is_left()
-            remains.erase_notes(request)
+            remains.erase_notes(request, own)
         return self.passages
 
     @contextmanager

@@ -9,9 +9,11 @@ from accounts import events, roles
 from accounts.models import Member, Membership, Project, Space
 from chat.models import Conversation
 from imports import erasing
+from imports.models import Import
 from jobs.models import Job
 from memories import tombstones
-from memories.models import Source
+from memories.models import Record, Source
+from personas.models import Persona
 from privacy import holds, teams
 from privacy.models import Invitation, Opening, PrivacyRequest
 from privacy.requests import mentions
@@ -20,10 +22,10 @@ from privacy.requests.belongings import Belongings, counted_as
 SETTINGS = ("time_zone", "language", "theme", "never_learn", "last_login", "is_admin")
 
 
-def stop_imports(request: PrivacyRequest) -> None:
+def stop_imports(own: Belongings) -> None:
     """First, or one under way would go on adding."""
-    if request.member and not _is_held(request.member):
-        erasing.erase(request.member.id)
+    if own.member and not _is_held(own.member):
+        erasing.erase(own.in_time(Import.objects.filter(member=own.member)))
 
 
 def erase(request: PrivacyRequest, own: Belongings) -> Counter[str]:
@@ -33,14 +35,14 @@ def erase(request: PrivacyRequest, own: Belongings) -> Counter[str]:
         return removed
     held_spaces = holds.held().space_ids
     has_words = Exists(Source.objects.filter(conversation_id=OuterRef("id")))
-    emptied_groups = Conversation.objects.filter(starter=member, kind=Conversation.Kind.GROUP)
+    emptied_groups = own.in_time(Conversation.objects.filter(starter=member, kind=Conversation.Kind.GROUP))
     for rows in (own.personas(), *own.others(), emptied_groups):
         rows = rows.exclude(space_id__in=held_spaces)
         removed[counted_as(rows)] += _delete(rows.exclude(has_words) if rows.model is Conversation else rows)
-    for project in _only_theirs(member).exclude(spaces__in=held_spaces):
+    for project in _only_theirs(own).exclude(spaces__in=held_spaces):
         teams.delete(request.handled_by, project)
         removed["projects"] += 1
-    _delete(member.tokens.all())
+    _delete(own.in_time(member.tokens.all()))
     if not request.keeps_account:
         _close_account(member)
         removed["account"] = int(not request.receipt.get("removed", {}).get("account"))
@@ -58,30 +60,30 @@ def held(own: Belongings) -> Counter[str]:
     return +counts
 
 
-def erase_notes(request: PrivacyRequest) -> None:
+def erase_notes(request: PrivacyRequest, own: Belongings) -> None:
     """Reasons and notes that the person wrote, that are about them, or that name them. The request's own go too."""
     member = request.member
     if member and _is_held(member):
         return
-    openings = Q(pk__in=[])
+    requests, openings = own.in_time(PrivacyRequest.objects.all()), Q(pk__in=[])
     if member:
         openings |= Q(member=member) | Q(admin=member)
-        PrivacyRequest.objects.filter(filed_by=member).update(note="")
-        PrivacyRequest.objects.filter(handled_by=member).update(answer="")
+        requests.filter(filed_by=member).update(note="")
+        requests.filter(handled_by=member).update(answer="")
     if request.names:
         naming = mentions.pattern(request.names)
-        PrivacyRequest.objects.filter(answer__iregex=naming).update(answer="")
+        requests.filter(answer__iregex=naming).update(answer="")
         # An open request is not left without its subject or its point.
-        PrivacyRequest.objects.filter(note__iregex=naming).exclude(closed_at=None).update(note="")
+        requests.filter(note__iregex=naming).exclude(closed_at=None).update(note="")
         openings |= Q(reason__iregex=naming)
-    Opening.objects.filter(openings).update(reason="")
+    own.in_time(Opening.objects.filter(openings)).update(reason="")
     same_person = Q(member=member) if member else Q(member=None, names__contained_by=request.names)
-    others = PrivacyRequest.objects.filter(same_person).exclude(id=request.id)
+    others = requests.filter(same_person).exclude(id=request.id)
     if not request.keeps_account:
         others.filter(status=PrivacyRequest.Status.OPEN).update(
             status=PrivacyRequest.Status.WITHDRAWN, closed_at=request.started_at
         )
-    PrivacyRequest.objects.filter(same_person | Q(id=request.id)).update(names=[], note="", answer="")
+    (others | PrivacyRequest.objects.filter(id=request.id)).update(names=[], note="", answer="")
 
 
 def _is_held(member: Member) -> bool:
@@ -99,11 +101,16 @@ def _delete(rows: QuerySet) -> int:
     return len(ids)
 
 
-def _only_theirs(member: Member) -> QuerySet[Project]:
-    """Nobody else is in them, or ever was."""
-    others = Space.objects.filter(project=OuterRef("id")).exclude(member=None).exclude(member=member)
-    theirs = Space.objects.filter(project=OuterRef("id"), member=member)
-    return Project.objects.filter(Exists(theirs), ~Exists(others), kind=Project.Kind.NAMED)
+def _only_theirs(own: Belongings) -> QuerySet[Project]:
+    """Nobody else is in them, or ever was, and a member who stays has not used them since."""
+    others = Space.objects.filter(project=OuterRef("id")).exclude(member=None).exclude(member=own.member)
+    theirs = Space.objects.filter(project=OuterRef("id"), member=own.member)
+    projects = own.in_time(Project.objects.filter(Exists(theirs), ~Exists(others), kind=Project.Kind.NAMED))
+    for model in (Source, Record, Persona) if own.until else ():
+        projects = projects.exclude(
+            Exists(model.objects.filter(space__project=OuterRef("id"), created_at__gt=own.until))
+        )
+    return projects
 
 
 def _close_account(member: Member) -> None:

@@ -17,7 +17,7 @@ from privacy import scrub
 from privacy.requests import erasure, remains
 from tests.privacy.steps import CANARY, ago, erase, everyone, file_request, hold, in_group, open_memory, share, sql
 from tests.support.fixtures import add_person
-from tests.support.people import settle, tables_holding
+from tests.support.people import Person, settle, tables_holding
 
 pytestmark = pytest.mark.usefixtures("no_scrub")
 
@@ -190,11 +190,29 @@ def test_a_hold_on_the_member_keeps_even_their_name_until_it_is_released(ada):
     assert not tables_holding(CANARY) and not tables_holding("snore")
 
 
+def test_releasing_a_hold_spares_all_that_a_member_who_stayed_has_made_since(ada, ben, garden):
+    in_group(ben, garden, f"The shed's code is {CANARY}")
+    held, request = hold(ada, garden), file_request(ada, "erasure", ben, keeps_account=True)
+    erase(ada, request)
+    ben = Person(ben.member)
+    ben.remember("new fact", project_id=ben.call("POST", "/projects", {"name": "new project"})["id"])
+    ben.call("POST", "/tokens", {"label": "new token"})
+    ben.call("POST", "/privacy/requests", {"kind": "correction", "note": "new note"})
+    instructions.save(ben.member, "new name", "", "")
+    actions.receive(ben.member, actions.begin(ben.member, garden), "new upload", [b"Ben: hello"])
+    ada.call("DELETE", held)
+    settle(Lane.UPKEEP)
+    assert not tables_holding(CANARY)
+    made = ("fact", "project", "token", "note", "name", "upload")
+    assert [each for each in made if not tables_holding(f"new {each}")] == []
+    assert ada.call("GET", request)["receipt"]["left"] == {}
+
+
 def test_an_erasure_that_broke_off_is_resumed_with_true_counts(ada, ben, monkeypatch):
     ben.converse("one thing", "another thing")
     request = file_request(ada, "erasure", ben)
     with monkeypatch.context() as broken:
-        broken.setattr(remains, "erase_notes", lambda request: 1 / 0)
+        broken.setattr(remains, "erase_notes", lambda request, own: 1 / 0)
         assert erase(ada, request) is None
     assert Job.objects.get(kind="privacy.erase").state == "failed"
     assert "Try again" in ada.read(f"{request}/")
