@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from accounts import audit, projects, spaces
+from accounts import audit, events, projects, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import member_scope
@@ -98,6 +98,9 @@ def cancel(member: Member, run: Import) -> None:
 
 def undo(member: Member, run: Import) -> None:
     with _changing(member, run, "undo", *ENDED) as current:
+        # What lies there is out of the member's reach, and would stay without a word.
+        if Project.objects.filter(id=current.project_id).exclude(memberships__member=member).exists():
+            raise Refused(_("You are no longer in the project that this was for."))
         current.total_work, current.done_work, current.error = current.additions.count(), 0, ""
         _hand_to_job(current, State.UNDOING)
 
@@ -108,6 +111,9 @@ def remove(member: Member, run: Import) -> None:
         with _changing(member, run, "remove", *ENDED, State.UNDONE):
             pass
         Import.objects.filter(id=run.id).delete()
+        # A dry run leaves nothing behind.
+        if run.done_work:
+            events.deleted(run.id)
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from zipfile import ZipFile
 
 from django.db import connections, transaction
 
-# A restore must not revive a sign-in that has since been ended.
-LEFT_OUT = ("django_migrations", "django_session", "natmem_site_signin", "axes_")
+# A restore must not revive a sign-in that has since been ended, or a one-time link that has been used.
+LEFT_OUT = ("django_migrations", "django_session", "natmem_site_signin", "axes_", "privacy_invitation")
 SPACES_A_PASS = 500
 
 TABLES = """

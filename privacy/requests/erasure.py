@@ -1,8 +1,9 @@
 """An erasure, from the admin's decision to the receipt. A job carries it out, and resumes it after a kill."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import timedelta
+from itertools import count
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -16,6 +17,7 @@ from accounts.scope import in_force, scope
 from jobs import queue
 from jobs.kinds import NotYet, job
 from jobs.models import Job, Lane
+from memories import tombstones
 from privacy import holds, openings, scrub
 from privacy.models import PrivacyRequest
 from privacy.requests import filing, handover, mentions, receipt
@@ -43,8 +45,11 @@ def begin(
         if request.member:
             request.receipt["handed_over"] = handover.hand_over(admin, request.member, heir, handed_over)
             request.receipt["removed"] = +Counter(tokens=request.member.tokens.count())
+            # Those of its rows would not do: a hold can keep them all, and settings leave none.
+            tombstones.leave(list(_numbered(request.member))[-1:])
             if not request.keeps_account:
                 roles.deactivate(request.member, admin)
+                tombstones.leave([_closing(request.member)])
         elif not chosen:
             raise Refused(_("Choose at least one of the mentions."))
         request.status, request.handled_by, request.started_at = Status.ERASING, admin, timezone.now()
@@ -66,24 +71,52 @@ def failure(request: PrivacyRequest) -> QuerySet[Job]:
 
 
 def release_hold(admin: Member, hold_id: UUID) -> None:
-    """Each erasure that had to keep something is then carried out again."""
     with scope(admin.workspace_id):
         holds.release(admin, hold_id)
-        for request in PrivacyRequest.objects.filter(kind=PrivacyRequest.Kind.ERASURE).exclude(started_at=None):
-            if request.is_running or request.receipt.get("kept"):
-                _enqueue(request)
+        take_up_held()
 
 
-def erase_at_once(member: Member) -> None:
-    """For a restore, which learns from a tombstone that the member was erased after the backup was made."""
+def take_up_held() -> None:
+    """After a release, each erasure of the workspace in force that had to keep something is carried out again."""
+    for request in PrivacyRequest.objects.filter(kind=PrivacyRequest.Kind.ERASURE).exclude(started_at=None):
+        if request.is_running or request.receipt.get("kept"):
+            _enqueue(request)
+
+
+def repeat(member: Member, later: Collection[str]) -> bool:
+    """For a restore, given the tombstones that came after its backup. Says whether the member was erased since."""
+    closes_account = _closing(member) in later or tombstones.of_deleted(member.id) in later
+    if was_erased := closes_account or any(each in later for each in _numbered(member)):
+        erase_at_once(member, keeps_account=not closes_account)
+    return was_erased
+
+
+def _numbered(member: Member) -> Iterator[str]:
+    """A tombstone for each erasure that the member has had, and then the one for the next."""
+    for number in count():
+        yield (digest := tombstones.digest("erasure", member.id, number))
+        if not tombstones.among([digest]):
+            return
+
+
+def _closing(member: Member) -> str:
+    return tombstones.digest("closing", member.id)
+
+
+def erase_at_once(member: Member, *, keeps_account: bool = False) -> None:
+    """With no admin, and without waiting for the job."""
+    fields = {"filed_by": member, "keeps_account": keeps_account, "started_at": timezone.now(), "names": [member.name]}
     with scope(member.workspace_id):
         request = PrivacyRequest.objects.update_or_create(
             workspace_id=member.workspace_id,
             kind=PrivacyRequest.Kind.ERASURE,
             member=member,
             closed_at=None,
-            defaults={"filed_by": member, "keeps_account": False, "started_at": timezone.now(), "names": [member.name]},
+            defaults=fields,
         )[0]
+        if not keeps_account:
+            # Under a hold the account stays, but nobody may sign in to it.
+            Member.objects.filter(id=member.id).update(is_active=False)
     Eraser(request).run()
     # The job writes the receipt, once natmem runs again.
     _update(request, status=Status.SCRUBBING)

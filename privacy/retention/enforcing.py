@@ -72,7 +72,7 @@ def _remove_batch(workspace_id: UUID, kind: Kind) -> int:
         epochs.advance(space_ids)
         batch = list(_unheld(kind)[:BATCH])
         if kind == Kind.CHAT_LOGS:
-            _expire_messages(batch)
+            expire_messages(batch)
         elif kind == Kind.DOCUMENTS:
             forgetting.forget(forgetting.Target(sources=[each.id for each in batch]), None)
         else:
@@ -86,13 +86,17 @@ def _unheld(kind: Kind) -> QuerySet:
     return due.rows(kind, periods.stored()).exclude(holds.held().rows)
 
 
-def _expire_messages(messages: list[Source]) -> None:
+def tombstone_of_expired(source_id: UUID) -> str:
+    return tombstones.digest("expired", source_id)
+
+
+def expire_messages(messages: list[Source]) -> None:
     """The words go. Each source stays, empty, to support its facts and to let an erasure find them."""
     ids, conversation_ids = {each.id for each in messages}, {each.conversation_id for each in messages}
     summaries = Record.objects.filter(kind=Record.Kind.SUMMARY, conversation_id__in=conversation_ids)
     _remove_records([*Record.objects.filter(source_id__in=ids), *summaries])
-    # Importing the same history again must not bring the words back. Any tombstone also calls for a scrub.
-    tombstones.leave(each.fingerprint or tombstones.digest("expired", each.id) for each in messages)
+    # Neither a restore nor the same import again may bring the words back.
+    tombstones.leave([*map(tombstone_of_expired, ids), *(each.fingerprint for each in messages)])
     Source.objects.filter(id__in=ids).update(state=Source.State.EXPIRED, text="", forming=Source.Forming.NEVER)
     Message.objects.filter(source_id__in=ids).delete()
 
