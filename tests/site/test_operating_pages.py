@@ -1,15 +1,22 @@
+import hashlib
+import re
 from dataclasses import replace
 
 import pytest
 from django.conf import settings
 from django.test import Client, override_settings
 
-from accounts import members
+from accounts import events, members
+from inference import catalogue
 from inference.choices import Choices
-from inference.models import Models
+from inference.local.random_qwen import write_random_qwen
+from inference.models import Models, ModelSettings
 from memories import engines
 from natmem_site.backups import shelf
 from natmem_site.models import SignIn
+from tests.inference.calls import until
+from tests.inference.conftest import TEMPLATE, TINY
+from tests.inference.servers import FileServer
 from tests.support.fixtures import QuickHasher
 from tests.support.people import PASSWORD
 
@@ -30,6 +37,23 @@ def models(db, tmp_path, monkeypatch):
     monkeypatch.setattr(engines, "_models", own)
     yield own
     own.close()
+
+
+@pytest.fixture
+def switchable(db, tmp_path, monkeypatch):
+    """Real models on the smallest Qwen, and a hub that has a tiny one under every Qwen's name."""
+    content = write_random_qwen(tmp_path / "tiny.gguf", TINY, TEMPLATE).read_bytes()
+    with FileServer() as hub:
+        for model in (catalogue.QWEN_4B, catalogue.QWEN_2B, catalogue.QWEN_08B):
+            file = catalogue.File(model.gguf.name, len(content), hashlib.sha256(content).hexdigest())
+            monkeypatch.setitem(catalogue.CHAT_MODELS, model.name, replace(model, gguf=file, sources=()))
+            hub.files[model.url(file, "")] = content
+        Choices(catalogue.QWEN_08B.name).write(tmp_path / "models.json")
+        own = Models(ModelSettings(tmp_path, hf_endpoint=hub.url, threads=1, choices_file=tmp_path / "models.json"))
+        monkeypatch.setattr(engines, "_models", own)
+        own.chat(wait=True)
+        yield own
+        own.close()
 
 
 def phone_of(person):
@@ -80,6 +104,27 @@ def test_an_admin_overrules_what_natmem_chose(ada, models):
     assert (models.plan().forming, models.plan().evidence_tokens) == ("rules", 600)
     page = ada.read("/admin/models/")
     assert "Now: Without the model" in page and "fixed this with NATMEM_CHAT_MODEL" in page
+
+
+def test_an_admin_switches_the_chat_model(ada, switchable):
+    def badges():
+        return dict(re.findall(r'<span>(qwen3\.5-\S+)\s+<span class="badge[^"]*">([\w ]*)', ada.read("/admin/models/")))
+
+    assert badges() == {"qwen3.5-4b": "", "qwen3.5-2b": "", "qwen3.5-0.8b": "In use"}
+    ada.htmx("/admin/models/", chat_model="qwen3.5-2b")
+    until(lambda: switchable.chat().name == "qwen3.5-2b")
+    assert badges() == {"qwen3.5-4b": "", "qwen3.5-2b": "In use", "qwen3.5-0.8b": "Downloaded"}
+    assert Choices.read(switchable.settings.choices_file).chat_model == "qwen3.5-2b"
+
+
+def test_a_teams_processes_restart_only_for_another_model(ada, switchable, monkeypatch):
+    broadcasts = []
+    monkeypatch.setattr(events, "broadcast", broadcasts.append)
+    with override_settings(REDIS_URL="redis://unused"):
+        ada.htmx("/admin/models/", forming="rules")
+        assert broadcasts == []
+        ada.htmx("/admin/models/", chat_model="qwen3.5-2b")
+    assert broadcasts == ["restart"]
 
 
 @pytest.mark.parametrize("form", [{"chat_model": "/etc/passwd"}, {"evidence_tokens": "5"}, {"evidence_tokens": "x"}])
