@@ -28,10 +28,18 @@ def get(member: Member, project_id: UUID | None = None) -> Project:
         return get_object_or_404(_open_to(member), **which)
 
 
-def named(member: Member, name: str) -> Project:
-    if found := next((each for each in of(member) if name.casefold() in (str(each).casefold(), str(each.id))), None):
-        return found
-    raise Refused(_("%(member)s is in no project named %(name)s.") % {"member": member.name, "name": name})
+def named(member: Member, name: str | None) -> Project:
+    """By name or id, as a command gives it; without one, the personal project."""
+    if name is None:
+        return get(member)
+    own = of(member)
+    found = [each for each in own if name.casefold() in (str(each).casefold(), str(each.id))]
+    if len(found) != 1:
+        choices = "".join(f"\n  {each.id}  {each}" for each in found or own)
+        raise Refused(
+            f"{member.name} has {'more than one' if found else 'no'} project named {name}. Choose from:{choices}"
+        )
+    return found[0]
 
 
 def _open_to(member: Member) -> QuerySet[Project]:

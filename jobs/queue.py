@@ -43,8 +43,11 @@ def failures(member: Member) -> QuerySet[Job]:
 
 def retry_failures(member: Member) -> None:
     with scope(member.workspace_id):
-        count = failures(member).update(state=Job.State.WAITING, attempts=0, run_at=timezone.now())
-        audit.record("jobs.retry", member, jobs=count)
+        audit.record("jobs.retry", member, jobs=retry(failures(member)))
+
+
+def retry(jobs: QuerySet[Job]) -> int:
+    return jobs.exclude(state=Job.State.RUNNING).update(state=Job.State.WAITING, attempts=0, run_at=timezone.now())
 
 
 def release_running() -> None:

@@ -13,6 +13,7 @@ from accounts import audit
 from accounts.models import Member
 from accounts.scope import scope
 from chat.models import Message
+from jobs import queue
 from jobs.models import Job
 from memories import review
 from memories.models import Record
@@ -76,7 +77,4 @@ def failures(admin: Member) -> QuerySet[Job]:
 
 def retry_failures(admin: Member) -> None:
     with scope(admin.workspace_id):
-        resting = failures(admin).exclude(state=Job.State.RUNNING)
-        audit.record(
-            "jobs.retry", admin, jobs=resting.update(state=Job.State.WAITING, attempts=0, run_at=timezone.now())
-        )
+        audit.record("jobs.retry", admin, jobs=queue.retry(failures(admin)))

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts import members, preferences, projects, spaces
-from accounts.models import Member, Project
+from accounts.models import Member
 from accounts.scope import member_scope
 from chat import conversations, messages, personas, titles
 from chat.models import Conversation
@@ -40,7 +40,8 @@ def fill(password: str) -> list[Member]:
         due_at = timezone.now() + timedelta(days=days) if days else None
         ledger.add(admin, spaces.own_space(admin, projects.get(admin)), due_at=due_at, **fact)
     document = script["document"]
-    library.add(admin, _project(admin, document), document["name"], document["text"].encode(), shared=True)
+    project = projects.named(admin, document.get("project"))
+    library.add(admin, project, document["name"], document["text"].encode(), shared=True)
     _begin_import(admin, script["transcript"])
     filing.file(partner, "access", partner)
     return list(cast.values())
@@ -52,14 +53,10 @@ def _add_member(entry: dict[str, Any], password: str) -> Member:
     return member
 
 
-def _project(member: Member, entry: dict[str, Any]) -> Project:
-    return projects.named(member, entry["project"]) if "project" in entry else projects.get(member)
-
-
 def _play(scene: dict[str, Any], cast: dict[str, Member]) -> None:
     speaker = starter = cast[scene["talk"][0][0]]
     kind = Conversation.Kind.GROUP if scene.get("group") else Conversation.Kind.PRIVATE
-    conversation = conversations.start(starter, _project(starter, scene), kind)
+    conversation = conversations.start(starter, projects.named(starter, scene.get("project")), kind)
     titles.rename(starter, conversation, scene["title"])
     began = timezone.now() - timedelta(days=scene["days_ago"], minutes=30)
     said: list[Source] = []

@@ -214,6 +214,12 @@ def test_what_was_deleted_before_an_undo_stays_deleted(ada):
     assert stored(ada) == ["Hello", "Hi"]
 
 
+def test_an_import_into_a_project_that_was_left_is_not_called_undone(ada, garden):
+    run = bring(ada, [chatgpt("a", "one", "two")], project_id=str(garden.id))
+    projects.leave(garden, ada.member, ada.member)
+    assert "no longer in the project" in ada.request("POST", f"/imports/{run['id']}/undo", {}).text
+
+
 def test_undoing_a_newer_export_leaves_the_older(ada):
     bring(ada, [chatgpt("a", "one", "two", title="Numbers")])
     finish(ada, bring(ada, [chatgpt("a", "one", "two", "three")]), "undo")
@@ -264,7 +270,7 @@ def test_an_abandoned_upload_is_deleted(ada, monkeypatch):
 def test_erasing_a_member_takes_their_imports_and_files(ada):
     run = preview(ada, THREE, name="diary-of-ada.json")
     with ada.scope():
-        erasing.erase(ada.id)
+        erasing.erase(Import.objects.all())
     assert (files_of(run), tables_holding("diary-of-ada")) == ([], set())
 
 
@@ -299,3 +305,10 @@ def test_the_later_fact_is_current_although_it_was_stored_first(ada):
         "北京": "superseded",
         "上海": "active",
     }
+
+
+def test_the_command_does_not_guess_between_projects_of_one_name(ada, garden, tmp_path):
+    projects.create(ada.member, "garden")
+    (tmp_path / "list.txt").write_text("- I keep bees\n")
+    done = natmem("import", "--user", "Ada", "--project", "Garden", tmp_path / "list.txt")
+    assert "more than one project" in done.stderr and str(garden.id) in done.stderr

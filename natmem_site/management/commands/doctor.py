@@ -1,8 +1,8 @@
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
-from django.utils import timezone
 
+from jobs import queue
 from jobs.models import Job
 from natmem_site import database, doctor
 from natmem_site.management.base import NatmemCommand
@@ -22,8 +22,7 @@ class Command(NatmemCommand):
             raise CommandError("--port must lie between 0 and 65535.")
         if retry:
             with database.opened():
-                failed = Job.objects.filter(state=Job.State.FAILED)
-                failed.update(state=Job.State.WAITING, attempts=0, run_at=timezone.now())
+                queue.retry(Job.objects.filter(state=Job.State.FAILED))
         styles = {"ok": self.style.SUCCESS, "warning": self.style.WARNING, "fault": self.style.ERROR}
         faults = 0
         for finding in doctor.examine(host, port, with_models=not quick):

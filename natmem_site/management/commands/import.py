@@ -8,7 +8,7 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from accounts import members, projects
-from accounts.models import Member, Project
+from accounts.models import Member
 from imports import actions, files, running
 from imports.models import Import
 from imports.storing.talk import RECENT
@@ -45,7 +45,8 @@ class Command(DatabaseCommand):
         member = members.named(user)
         if missing := next((path for path in paths if not path.exists()), None):
             raise CommandError(f"{missing} does not exist.")
-        run = actions.begin(member, _project(member, options["project"]), options["dates"], as_list=options["as_list"])
+        project = projects.named(member, options["project"])
+        run = actions.begin(member, project, options["dates"], as_list=options["as_list"])
         try:
             run = self._read(member, run, paths)
             if run.state == State.READY and not dry_run:
@@ -104,14 +105,6 @@ class Command(DatabaseCommand):
             self.stdout.write(
                 f"It stays private to {member.name}. Import other people's chats only with their consent."
             )
-
-
-def _project(member: Member, name: str | None) -> Project:
-    mine = projects.of(member)
-    found = [each for each in mine if name is None or name.casefold() in (str(each).casefold(), str(each.id))]
-    if not found:
-        raise CommandError(f"{member.name} is in no project {name!r}, but in: {', '.join(map(str, mine))}.")
-    return found[0]
 
 
 def _drop_unless_started(member: Member, run: Import) -> None:

@@ -3,7 +3,6 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from accounts import members, projects
-from accounts.models import Member, Project
 from accounts.scope import scope
 from inference.engines import ModelError
 from memories.engines import models
@@ -20,7 +19,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--project", help="its name or id; by default, the member's personal project")
 
     def handle(self, *, user: str, project: str | None, **options: Any) -> None:
-        chosen = _project(members.named(user), project)
+        chosen = projects.named(members.named(user), project)
         with scope(chosen.workspace_id):
             spaces = list(chosen.spaces.all())
         try:
@@ -46,16 +45,3 @@ class Command(DatabaseCommand):
                 "The model's answers could not be read for some conversations. The server will try again."
             )
         self.stdout.write(f"Rebuilt {chosen}.")
-
-
-def _project(member: Member, wanted: str | None) -> Project:
-    if wanted is None:
-        return projects.get(member)
-    own = projects.of(member)
-    found = [project for project in own if wanted.casefold() in (str(project).casefold(), str(project.id))]
-    if len(found) != 1:
-        choices = "".join(f"\n  {project.id}  {project}" for project in found or own)
-        raise CommandError(
-            f"{member.name} has {'more than one' if found else 'no'} project named {wanted}. Choose from:{choices}"
-        )
-    return found[0]
