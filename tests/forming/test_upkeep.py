@@ -3,8 +3,8 @@
 from io import StringIO
 
 import pytest
-from django.core.management.base import CommandError
 
+from accounts.errors import Refused
 from jobs.models import Job
 from memories.forming import upkeep
 from memories.models import Record, Source
@@ -103,5 +103,5 @@ def test_after_a_rebuild_forgetting_still_finds_a_reply_that_repeated_the_fact(a
 
 
 def test_a_rebuild_of_an_unknown_project_names_the_choices(ada, garden):
-    with pytest.raises(CommandError, match=r"no project named Gardn(.|\n)*Garden"):
+    with pytest.raises(Refused, match=r"no project named Gardn(.|\n)*Garden"):
         run_rebuild("Gardn")
