@@ -3,7 +3,7 @@
 A tombstone is a keyed hash of an id, so every restored id is hashed and looked for.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from uuid import UUID
 
@@ -25,6 +25,8 @@ from privacy.requests import erasure
 from privacy.retention import enforcing
 
 SPACES_A_PASS = 200
+
+Ids = Collection[UUID]
 
 
 def apply(copied: set[str]) -> int:
@@ -72,13 +74,17 @@ def _forget(later: set[str]) -> int:
     if not (deleted or withdrawn or records):
         return 0
     _spare_copies(records, later)
-    forgetting.forget(forgetting.Target(sources=deleted, records=_forgotten_facts(records, withdrawn)), None)
+    _remove(sources=deleted, records=_forgotten_facts(records, withdrawn))
     # Nothing says why the rest were withdrawn, so all their words count as lost.
-    spoken = set(Record.objects.filter(source_id__in=withdrawn).values_list("id", flat=True))
-    forgetting.forget(forgetting.Target(records=spoken), None)
+    _remove(records=set(Record.objects.filter(source_id__in=withdrawn).values_list("id", flat=True)))
     Source.objects.filter(id__in=withdrawn, state=Source.State.LIVE).update(state=Source.State.WITHDRAWN)
-    forgetting.forget(forgetting.Target(unlearned=records), None)
+    _remove(unlearned=records)
     return len(deleted) + len(withdrawn) + len(records)
+
+
+def _remove(*, sources: Ids = (), records: Ids = (), unlearned: Ids = ()) -> None:
+    """Words that may not return have their tombstones already, and those of an undone import must get none."""
+    forgetting.forget(forgetting.Target(sources=sources, records=records, unlearned=unlearned, may_return=True), None)
 
 
 def _spare_copies(records: set[UUID], later: set[str]) -> None:

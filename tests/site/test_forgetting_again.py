@@ -12,7 +12,7 @@ from memories.models import Edge, Record, Tombstone
 from natmem_site.backups import dump, forget_again
 from privacy import invitations, scrub
 from privacy.retention import enforcing, periods
-from tests.imports.exports import bring, chatgpt
+from tests.imports.exports import bring, chatgpt, finish
 from tests.privacy.steps import CANARY, ago, erase, file_request, hold, in_group, open_memory, said, share, sql
 from tests.support.fixtures import KEPT_TABLES, empty_database
 from tests.support.people import settle, tables_holding
@@ -155,6 +155,16 @@ def test_an_imports_report_that_was_deleted_stays_so(ada, after_a_backup):
     with after_a_backup():
         ada.call("DELETE", f"/imports/{run['id']}")
     assert ada.call("GET", "/imports")["count"] == 0
+
+
+def test_an_import_that_was_undone_since_can_come_again_but_for_what_was_deleted(ada, after_a_backup):
+    export = [chatgpt("a", "one", "two"), chatgpt("b", f"My code is {CANARY}")]
+    run = bring(ada, export)
+    with after_a_backup():
+        ada.call("DELETE", f"/messages/{ada.recall(f'My code is {CANARY}')['items'][0]['message_ids'][0]}")
+        finish(ada, run, "undo")
+    assert bring(ada, export)["report"]["messages"] == 2
+    assert not tables_holding(CANARY)
 
 
 def test_a_link_that_was_used_since_does_not_work_again(ada, ben, after_a_backup):
