@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -11,6 +12,7 @@ from accounts import audit, epochs, events, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, space_scope
+from chat import drafts
 from chat.models import Conversation
 from memories import forgetting, moving
 from memories.models import Source
@@ -120,3 +122,4 @@ def delete(member: Member | None, conversation: Conversation) -> None:
         events.deleted(conversation.id)
         audit.record("conversation.delete", member, conversation.id)
         events.send(conversation.id, "access.changed")
+        transaction.on_commit(lambda: drafts.stop_all(conversation.id))

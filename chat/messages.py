@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -15,7 +16,7 @@ from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
 from accounts.text import LONGEST_NAME, checked
-from chat import conversations, titles
+from chat import conversations, drafts, titles
 from chat.models import Conversation, Message
 from memories import forgetting, requests, sources
 from memories.models import Source
@@ -71,7 +72,7 @@ def is_off_record(member: Member, conversation: Conversation) -> bool:
 def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said]) -> list[Message]:
     """A finished stretch of talk, which gets no reply."""
     now = timezone.now()
-    drafts = [
+    rows = [
         Source(
             role=said.role,
             text=checked(said.text, _("Message %(number)d") % {"number": number}, LONGEST_LOGGED),
@@ -83,26 +84,26 @@ def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said
         )
         for number, said in enumerate(talk, 1)
     ]
-    if not drafts:
+    if not rows:
         return []
     with space_scope(conversation.space):
-        added = append(conversation, drafts)
-        sources.take_in(conversation.space, drafts, member, distill=conversation.distill, finished=True)
+        added = append(conversation, rows)
+        sources.take_in(conversation.space, rows, member, distill=conversation.distill, finished=True)
         audit.record("messages.add", member, conversation.id, messages=len(added))
     return added
 
 
-def append(conversation: Conversation, drafts: Sequence[Source], state: str = Message.State.DONE) -> list[Message]:
+def append(conversation: Conversation, rows: Sequence[Source], state: str = Message.State.DONE) -> list[Message]:
     current = conversations.lock(conversation)
-    for position, source in enumerate(drafts, current.next_position):
+    for position, source in enumerate(rows, current.next_position):
         source.space_id, source.conversation_id, source.position = current.space_id, current.id, position
-    Source.objects.bulk_create(drafts)
+    Source.objects.bulk_create(rows)
     Conversation.objects.filter(id=current.id).update(
-        next_position=current.next_position + len(drafts), updated_at=max(source.said_at for source in drafts)
+        next_position=current.next_position + len(rows), updated_at=max(source.said_at for source in rows)
     )
     events.send(current.id, "log.changed")
     return Message.objects.bulk_create(
-        Message(source=source, conversation=current, space_id=current.space_id, state=state) for source in drafts
+        Message(source=source, conversation=current, space_id=current.space_id, state=state) for source in rows
     )
 
 
@@ -114,7 +115,7 @@ def delete(member: Member, message: Message) -> None:
     if not may_delete(member, message):
         raise Refused(_("Only the member who wrote a message can delete it."))
     with member_scope(member):
-        forgetting.forget(forgetting.Target(sources={message.pk}), member)
+        _delete(member, message.conversation_id, {message.pk})
 
 
 def discard_from(member: Member, message: Message) -> None:
@@ -124,7 +125,15 @@ def discard_from(member: Member, message: Message) -> None:
         rest = list(log_of(message.conversation).filter(source__position__gte=message.source.position))
         if not all(may_delete(member, each) for each in rest):
             raise Refused(_("Someone else has written since. Send a new message instead."))
-        forgetting.forget(forgetting.Target(sources={each.pk for each in rest}), member)
+        _delete(member, message.conversation_id, {each.pk for each in rest})
+
+
+def _delete(member: Member, conversation_id: UUID, ids: set[UUID]) -> None:
+    """A reply that is still being written would keep the model busy for nothing."""
+    forgetting.forget(forgetting.Target(sources=ids), member)
+    for message_id, draft in drafts.in_conversation(conversation_id).items():
+        if message_id in ids:
+            transaction.on_commit(draft.stop.set)
 
 
 def edit(member: Member, message: Message, text: str) -> Message:

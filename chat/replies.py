@@ -59,7 +59,6 @@ def begin(member: Member, conversation: Conversation, asked: Source, *, may_offe
 
 def begin_again(member: Member, conversation: Conversation) -> Reply:
     """Answer the last question anew. Replies that it already has are discarded, from memory too."""
-    drafts.stop_all(conversation.id)
     with member_scope(member):
         log = messages.log_of(conversation)
         asked = log.filter(source__role=Source.Role.USER).last()

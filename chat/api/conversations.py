@@ -143,7 +143,6 @@ def change(request: ApiRequest, conversation_id: UUID, body: Changes) -> Status[
 @router.delete("/conversations/{uuid:conversation_id}", summary="Delete it and its memories", response={204: None})
 def delete_conversation(request: ApiRequest, conversation_id: UUID) -> Status[None]:
     conversations.delete(request.auth, conversations.get(request.auth, conversation_id))
-    drafts.stop_all(conversation_id)
     return Status(204, None)
 
 

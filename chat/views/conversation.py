@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from accounts import projects
 from accounts.pages import MemberRequest, attachment, back, choose_project, current_project, go, member_page, signed_in
-from chat import conversations, drafts, log, messages, replies, titles
+from chat import conversations, log, messages, replies, titles
 from chat.models import Conversation
 from memories import forgetting
 from memories.views.forgetting import confirmation
@@ -91,7 +91,6 @@ def delete(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     conversation = conversations.get(request.user, conversation_id)
     if request.method == "POST":
         conversations.delete(request.user, conversation)
-        drafts.stop_all(conversation_id)
         return go(request, reverse("home"))
     fallout = forgetting.preview(conversations.deletion(conversation), request.user)
     return confirmation(request, fallout, _("Delete this conversation?"), _("Delete"))

@@ -16,6 +16,7 @@ from accounts.text import checked
 from chat import conversations, listing, messages, titles, turns
 from chat.models import Conversation
 from memories.models import Record
+from memories.views.forms import typed
 from personas import roster
 from personas.built_in import EVERYDAY
 from personas.models import Persona
@@ -62,8 +63,7 @@ def start(request: MemberRequest) -> HttpResponse:
         conversation = conversations.start(
             member, current_project(request), kind, persona_id, reads_memory=not without_memory
         )
-        # A form sends line ends as CRLF.
-        message = messages.post(member, conversation, request.POST.get("text", "").replace("\r\n", "\n"))
+        message = messages.post(member, conversation, typed(request))
     turns.answer_soon(member, conversation, message)
     return go(request, conversation.get_absolute_url())
 

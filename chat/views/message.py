@@ -5,9 +5,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from accounts.pages import MemberRequest, done, member_page, signed_in
-from chat import drafts, log, messages, turns
+from chat import log, messages, turns
 from memories import forgetting
 from memories.views.forgetting import confirmation
+from memories.views.forms import typed
 
 CONTEXT_MESSAGES = 4
 
@@ -24,10 +25,7 @@ def edit(request: MemberRequest, message_id: UUID) -> HttpResponse:
     message = messages.get(request.user, message_id)
     if request.method != "POST":
         return render(request, "chat/_edit.html", {"source": message.source})
-    stale = drafts.in_conversation(message.conversation_id)
-    edited = messages.edit(request.user, message, request.POST.get("text", "").replace("\r\n", "\n"))
-    for draft in stale.values():
-        draft.stop.set()
+    edited = messages.edit(request.user, message, typed(request))
     turns.answer_soon(request.user, message.conversation, edited)
     return done(request)
 

@@ -88,3 +88,27 @@ def test_a_memory_deleted_during_a_reply_is_not_stored_in_it(ada, model):
     model.answer = answer
     assert ada.say("What is my locker code?")["text"] == "I don't know."
     assert not tables_holding("K-4719")
+
+
+@pytest.mark.parametrize("change", ["edit the question", "delete the reply", "close the conversation"])
+def test_a_reply_that_is_deleted_while_it_is_written_frees_the_model(ada, change):
+    conversation = conversations.get(ada.member, ada.converse()["id"])
+    asked = messages.post(ada.member, conversation, "Hello")
+    reply = replies.begin(ada.member, conversation, asked.source)
+    if change == "edit the question":
+        ada.call("PUT", f"/messages/{asked.pk}", {"text": "Goodbye"})
+    elif change == "delete the reply":
+        ada.call("DELETE", f"/messages/{reply.message.pk}")
+    else:
+        conversations.delete(None, conversation)
+    drafts.end(reply.draft)
+    assert reply.draft.stop.is_set()
+
+
+def test_asking_for_a_reply_in_a_group_does_not_stop_a_teammate_s(ada, ben, garden):
+    conversation = conversations.start(ada.member, garden, "group")
+    reply = replies.begin(ada.member, conversation, messages.post(ada.member, conversation, "When to sow?").source)
+    messages.post(ben.member, conversation, "And when to prune?")
+    ben.call("POST", f"/conversations/{conversation.id}/retry")
+    drafts.end(reply.draft)
+    assert not reply.draft.stop.is_set()
