@@ -1,6 +1,7 @@
 """The recent turns that a prompt holds. Older ones reach it through the summary and recall."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import dropwhile
 from uuid import UUID
 
@@ -36,7 +37,19 @@ def fitted(sources: Sequence[Source], before: int, engine: ChatEngine) -> list[S
         # Halve what is left, on a grid, so that the next turns choose the same start.
         step = STEP if before - start > STEP + 2 else 4 if before - start > 6 else 2
         start = (start // step + 1) * step
-    return from_first_question([source for source in sources if source.position >= start])
+    kept = from_first_question([source for source in sources if source.position >= start])
+    return kept or _last_exchange(sources, budget, engine)
+
+
+def _last_exchange(sources: Sequence[Source], budget: int, engine: ChatEngine) -> list[Source]:
+    """However long it was, "make that shorter" must know what is meant."""
+    questions = [source for source in sources if source.role == Source.Role.USER]
+    exchange = [copy(source) for source in dict.fromkeys([questions[-1], sources[-1]])] if questions else []
+    for number, source in enumerate(exchange):
+        share = budget // (len(exchange) - number) - TOKENS_AROUND_TURN
+        source.text = shortened(_ends(source.text, LONGEST_PAST_TURN), share, engine)
+        budget -= cost([turn(source, is_group=True)], engine)
+    return exchange
 
 
 def from_first_question(sources: Sequence[Source]) -> list[Source]:
@@ -45,7 +58,7 @@ def from_first_question(sources: Sequence[Source]) -> list[Source]:
 
 
 def is_shown_whole(source: Source) -> bool:
-    return len(source.text) <= LONGEST_PAST_TURN
+    return len(source.text) <= LONGEST_PAST_TURN and GAP not in source.text
 
 
 def turn(source: Source, is_group: bool, *, whole: bool = False) -> Turn:

@@ -81,3 +81,12 @@ def test_a_group_reads_no_private_memory_or_settings(ada, ben, garden, model):
     assert not any(private in model.last_prompt for private in ("1111", "wasps", "Addy"))
     ada.say("Thanks", first)
     assert model.replies[-1].turns[1].text == "Ben: The shed code is 2222"
+
+
+def test_a_follow_up_sees_the_last_exchange_however_long_it_was(ada, model):
+    pasted, translated = "请翻译：" + "很长的文章。" * 900, "Dear Mei, " + "a long letter. " * 400 + "Yours, Ada"
+    ada.say("Make that shorter", ada.converse(pasted, {"role": "assistant", "text": translated})["id"])
+    _system, question, reply, _newest = model.replies[-1].turns
+    assert question.text.startswith("请翻译")
+    assert reply.text.startswith("Dear Mei") and reply.text.endswith("Yours, Ada")
+    assert model.count_tokens(question.text + reply.text) <= model.context_tokens // 3
