@@ -21,8 +21,9 @@ from chat import conversations, instructions, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
-from memories import learning, requests
+from memories import requests
 from memories.engines import models
+from memories.forming import summaries
 from memories.models import Source
 from memories.recall import Question, Recall, evidence_prefix, profile, profile_text, recall
 from personas.models import Persona
@@ -79,7 +80,9 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
         read = epochs.read(reach.reads)
         facts = profile(member, profile_time) if profile_time else []
         history = window.recent(conversation.id, before, engine)
-        summary = learning.summary_of(conversation.id, shown_from=history[0].position if history else before)
+        shown_from = history[0].position if history else before
+        summary = summaries.of(conversation.id, shown_from)
+        excerpts = summaries.in_passing(window.off_record(conversation.id, shown_from), engine.count_tokens)
     system = render(
         "system",
         persona=introduction(persona),
@@ -87,7 +90,7 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
         is_group=is_group,
         instructions=settings,
         profile=profile_text(facts, member.zone),
-        summary=summary.text if summary else "",
+        summary="\n".join([summary.text if summary else "", excerpts]).strip(),
     )
     primed = [each for fact in facts for each in (fact.record_id, *fact.also_shows)] + ([summary.id] if summary else [])
     return Stable(reach, read, persona, system, history, primed, is_group, conversation.reads_memory, profile_time)

@@ -16,7 +16,7 @@ from accounts.epochs import Stale
 from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
-from chat import conversations, drafts, messages, outcomes, prompt
+from chat import conversations, drafts, messages, outcomes, prompt, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
@@ -42,7 +42,7 @@ def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
 
 def begin(member: Member, conversation: Conversation, asked: Source, *, may_offer_forgetting: bool = True) -> Reply:
     """Put an empty reply in the log. `write` must follow."""
-    off_record = messages.is_off_record(member, conversation)
+    off_record = _is_off_record(member, conversation, asked)
     persona = conversations.persona_of(member, conversation)
     # Named, so that its promises are known as its own wherever they are recalled.
     speaker = "" if persona.id == EVERYDAY else persona.name
@@ -55,6 +55,14 @@ def begin(member: Member, conversation: Conversation, asked: Source, *, may_offe
         drafts.end(draft)
         raise
     return Reply(member, conversation, asked, message, draft, may_offer_forgetting)
+
+
+def _is_off_record(member: Member, conversation: Conversation, asked: Source) -> bool:
+    """A reply that can see words which are off the record may repeat them, even once learning has resumed."""
+    if asked.off_record or messages.is_off_record(member, conversation):
+        return True
+    with space_scope(conversation.space):
+        return bool(window.off_record(conversation.id, asked.position))
 
 
 def begin_again(member: Member, conversation: Conversation) -> Reply:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from chat.models import Message
 from inference.engines import ChatEngine, Turn
+from memories import requests
 from memories.models import Source
 
 MOST_MESSAGES = 20
@@ -26,6 +27,18 @@ def recent(conversation_id: UUID, before: int, engine: ChatEngine) -> list[Sourc
         message__state__in=[Message.State.DONE, Message.State.STOPPED],
     )
     return fitted(list(sources.exclude(text="").select_related("author").order_by("position")), before, engine)
+
+
+def off_record(conversation_id: UUID, before: int) -> list[Source]:
+    """What members said in a temporary conversation, or while paused. Neither the summary nor recall has it."""
+    said = Source.objects.filter(
+        conversation_id=conversation_id,
+        position__lt=before,
+        state=Source.State.LIVE,
+        role=Source.Role.USER,
+        off_record=True,
+    )
+    return [source for source in said.order_by("position") if not requests.to_forget(source.text)]
 
 
 def fitted(sources: Sequence[Source], before: int, engine: ChatEngine) -> list[Source]:

@@ -6,7 +6,7 @@ from uuid import UUID
 from accounts.models import Member, Space
 from memories import ledger, requests
 from memories.forming import at_once, conversations, summaries, upkeep  # noqa: F401 (upkeep declares jobs)
-from memories.models import Record, Source
+from memories.models import Source
 
 
 def learn_from(space: Space, sources: Sequence[Source], member: Member, *, finished: bool) -> None:
@@ -22,11 +22,6 @@ def learn_from(space: Space, sources: Sequence[Source], member: Member, *, finis
         conversations.schedule(space, conversation_id, member.id, finished=finished)
     if not finished:
         summaries.schedule(space, sources[-1])
-
-
-def summary_of(conversation_id: UUID, shown_from: int) -> Record | None:
-    """The working memory of a conversation whose prompt starts at the message at `shown_from`."""
-    return summaries.of(conversation_id, shown_from)
 
 
 def form_again(source_ids: Collection[UUID]) -> None:

@@ -4,6 +4,8 @@ It is written ahead, a step at a time, so that a prompt's summary changes in the
 drop out. A conversation therefore has two: the one in use and the next. Each step writes over the older.
 """
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -18,16 +20,24 @@ from jobs.models import Job, Lane
 from memories.engines import models
 from memories.forming import transcript
 from memories.forming.asking import Model
-from memories.forming.stages.summarise import summarise
+from memories.forming.stages.summarise import excerpts, summarise
 from memories.forming.store import loading
 from memories.models import Edge, Record, Source
 
 STEP = 10
+MOST_EXCERPTED = 40
 
 
 def of(conversation_id: UUID, shown_from: int) -> Record | None:
-    """The summary of what comes before the message at `shown_from`."""
+    """The summary of what comes before the message at `shown_from`, where a prompt's history starts."""
     return _summaries(conversation_id).filter(start__lt=shown_from + STEP).last() if shown_from else None
+
+
+def in_passing(sources: Sequence[Source], count_tokens: Callable[[str], int]) -> str:
+    """Of messages that are off the record. It is made anew for each prompt, so that nothing is stored."""
+    messages = loading.messages([*sources[:1], *sources[1:][-MOST_EXCERPTED:]])
+    ends = [replace(each, text=transcript.clipped(each.text, transcript.LONGEST_MESSAGE)) for each in messages]
+    return excerpts("", ends, count_tokens)
 
 
 def schedule(space: Space, newest: Source) -> None:

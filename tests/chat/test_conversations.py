@@ -171,3 +171,17 @@ def test_the_home_page_shows_promises_that_are_due(ada):
 def test_markdown_can_neither_run_nor_load_anything(text):
     html = to_html(text)
     assert not any(each in html for each in ("<script", "<img", 'href="javascript', "style="))
+
+
+@pytest.mark.parametrize("asking", ["again", "in a new message"])
+def test_a_reply_does_not_carry_paused_words_into_memory_once_learning_resumes(ada, model, asking):
+    ada.call("PATCH", "/learning", {"paused": True})
+    conversation = ada.say("I am off to Zanzibar")["conversation"]
+    ada.call("PATCH", "/learning", {"paused": False})
+    model.answer = "You are off to Zanzibar."
+    if asking == "again":
+        ada.call("POST", f"/conversations/{conversation}/retry")
+    else:
+        ada.say("Where am I going?", conversation)
+    assert ada.log(conversation)[-1]["text"] == model.answer
+    assert ada.memories(query="Zanzibar") == []

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from jobs.models import Job, Lane
 from memories.models import Record
 from tests.forming.people import records, tell
@@ -61,3 +63,19 @@ def test_a_deleted_message_leaves_the_summary_and_the_next_one(ada, staged, mode
     settle(Lane.DISTILLING)
     assert records(ada, Record.Kind.SUMMARY)
     assert tables_holding("Quillon") == set()
+
+
+@pytest.mark.parametrize("kind", ["temporary", "private"])
+def test_talk_off_the_record_keeps_its_thread_and_stores_no_summary(ada, model, kind):
+    ada.call("PATCH", "/learning", {"paused": kind == "private"})
+    conversation = ada.say("Help me plan the fair at Quillon", kind=kind)["conversation"]
+    for text in ["Let's go with a cake stall", *["go on"] * 10]:
+        ada.say(text, conversation)
+    system = model.replies[-1].turns[0].text
+    assert "Ada said: Help me plan the fair at Quillon\nAda said: Let's go with a cake stall" in system
+    assert model.replies[-2].turns[0].text == system
+    assert tables_holding("Quillon") == {"memories_source"}
+
+    ada.call("DELETE", f"/messages/{ada.log(conversation)[0]['id']}")
+    ada.say("and then?", conversation)
+    assert "Quillon" not in model.last_prompt

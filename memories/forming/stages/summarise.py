@@ -34,7 +34,8 @@ def summarise(model: Model, summary: str, messages: Sequence[Message], *, by_mod
     # A draft or a role-play is the very thing that this conversation must keep track of.
     messages = [replace(message, borrowed=()) for message in messages]
     written = _written(model, summary, messages) if by_model and not model.engine.is_starter else []
-    return _bounded(written or _excerpts(summary, messages), model.engine.count_tokens)
+    count_tokens = model.engine.count_tokens
+    return _bounded(written, count_tokens) if written else excerpts(summary, messages, count_tokens)
 
 
 def _written(model: Model, summary: str, messages: Sequence[Message]) -> list[str]:
@@ -45,7 +46,7 @@ def _written(model: Model, summary: str, messages: Sequence[Message]) -> list[st
     return [f"{label}: {kept}" for label, item in items if (kept := faithful(item, evidence, model.tally))]
 
 
-def _excerpts(summary: str, messages: Sequence[Message]) -> list[str]:
+def excerpts(summary: str, messages: Sequence[Message], count_tokens: Callable[[str], int]) -> str:
     """The members' own sentences: the first, which sets the goal, and those that settle or specify something."""
     kept = summary.splitlines()
     for message in messages:
@@ -53,7 +54,7 @@ def _excerpts(summary: str, messages: Sequence[Message]) -> list[str]:
             sentence = " ".join(clipped(message.text[start:end], 160).split())
             if not is_small_talk(sentence) and (not kept or _SETTLES.search(sentence) or specifics(sentence)):
                 kept.append(f"{message.speaker} said: {sentence}")
-    return list(dict.fromkeys(kept))
+    return _bounded(list(dict.fromkeys(kept)), count_tokens)
 
 
 def _bounded(items: list[str], count_tokens: Callable[[str], int]) -> str:
