@@ -1,11 +1,12 @@
 """When a claim holds, read by code from its quote and the time of its message."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from memories.forming.values import Claim
 from memories.language.cues import is_change, is_one_off, is_standing
-from memories.language.dates import certain_periods, find_periods, with_dates
+from memories.language.dates import Period, certain_periods, find_periods, with_dates
 
 ONE_TASK_LASTS = timedelta(days=7)
 _YEARLY = ("birth", "anniversary", "生日", "纪念日")
@@ -24,7 +25,7 @@ def dated(claim: Claim) -> Claim:
     if periods:
         claim = replace(claim, sentence=with_dates(claim.sentence, said_at, ahead=ahead, only_certain=not happens_once))
     if claim.category == "promise":
-        return replace(claim, lasting=True, due=periods[-1].end - timedelta(seconds=1) if periods else None)
+        return replace(claim, lasting=True, due=due_by(periods))
     if claim.category == "event":
         first, last = min((p.start for p in periods), default=None), max((p.end for p in periods), default=None)
         return replace(claim, lasting=True, holds_from=first, holds_until=last)
@@ -34,6 +35,10 @@ def dated(claim: Claim) -> Claim:
             claim, lasting=False, holds_from=said_at, holds_until=max(ends, default=said_at + ONE_TASK_LASTS)
         )
     return replace(claim, holds_from=periods[0].start if periods and is_change(claim.quote.text) else None)
+
+
+def due_by(periods: Sequence[Period]) -> datetime | None:
+    return periods[-1].end - timedelta(seconds=1) if periods else None
 
 
 def _dating_words(claim: Claim) -> str:

@@ -10,18 +10,14 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.errors import Refused
 from accounts.models import Member, Membership
-from memories.forming import rules
 from memories.forming.attributes import topic
 from memories.ledger.changes import changing
 from memories.ledger.copies import copies_of, current_copies, flag_copies, link
+from memories.ledger.rewording import reworded
 from memories.ledger.writing import checked_fact, note_conflict, write
-from memories.models import Edge, Record, Source
+from memories.models import Edge, Record
 
 Status = Record.Status
-CARRIED_OVER = (
-    *("lineage", "subject", "attribute", "category", "tags", "importance", "lasting", "self_view"),
-    *("promise", "due_at", "pinned", "expires_at"),
-)
 
 
 class Overtaken(Refused):
@@ -129,17 +125,7 @@ def _replace_other_versions(record: Record) -> None:
 
 
 def _reword(member: Member, current: Record, text: str) -> Record:
-    fields = {name: getattr(current, name) for name in CARRIED_OVER} | rules.describe(text)
-    # Whoever corrects it, "I" stays the one who first said it.
-    if current.role == Source.Role.USER and current.kind != Record.Kind.PASSAGE and current.author_id:
-        fields |= {"author_id": current.author_id, "speaker": current.speaker}
-    else:
-        fields |= {"author_id": current.space.member_id or member.id}
-    if current.kind == Record.Kind.FACT and current.status != Status.SUPERSEDED:
-        fields |= {"holds_from": current.holds_from}
-        if current.status != Status.EXPIRED:
-            fields |= {"holds_until": current.holds_until}
-    fact = write(member, Record(space=current.space, text=text, **fields))
+    fact = write(member, reworded(member, current, text))
     _replace_other_versions(fact)
     Record.objects.filter(id=current.id, superseded_by=None).update(superseded_by=fact.id)
     if current.status == Status.QUARANTINED and current.review != Record.Review.REVIVED:

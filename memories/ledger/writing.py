@@ -1,6 +1,5 @@
 """New facts, in a person's own words."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,6 +14,7 @@ from accounts.text import checked
 from memories import index
 from memories.forming import rules
 from memories.forming.attributes import attribute_key, rules_out
+from memories.forming.timing import due_by
 from memories.language.dates import find_periods
 from memories.models import Edge, Record, Source
 
@@ -31,8 +31,7 @@ def add(member: Member, space: Space, text: str, **fields: Any) -> Record:
         given = {name: value for name, value in fields.items() if value}
         fact = Record(space=space, text=text, **{"author": member} | rules.describe(text) | given)
         if fact.category == Record.Category.PROMISE and not fact.due_at:
-            periods = find_periods(text, fact.said_at.astimezone(member.zone), ahead=True)
-            fact.due_at = periods[-1].end - timedelta(seconds=1) if periods else None
+            fact.due_at = due_by(find_periods(text, fact.said_at.astimezone(member.zone), ahead=True))
         note_conflict(write(member, fact))
         audit.record("memory.add", member, fact.id)
     return fact

@@ -33,6 +33,25 @@ def test_a_correction_keeps_the_old_words_as_history(ada):
     assert statuses(ada) == {"My locker code is K-4719": "superseded", "My locker code is K-5000": "active"}
 
 
+def test_correcting_a_promise_s_date_moves_its_due_date_and_other_corrections_do_not(ada):
+    promise = ledger.add(ada.member, ada.space, "Send Mei the report by 3 May 2041", category="promise")
+    moved = ledger.correct(ada.member, promise, "Send Mei the report by 9 May 2041")
+    assert moved.due_at == promise.due_at + timedelta(days=6)
+    overdue = ledger.add(ada.member, ada.space, "Ring Theo tomorrow", due_at=timezone.now() - timedelta(days=9))
+    assert ledger.correct(ada.member, overdue, "Ring Mei tomorrow").due_at == overdue.due_at
+
+
+def test_correcting_an_event_s_date_moves_it(ada):
+    event = ledger.add(ada.member, ada.space, "We went to Hangzhou on 3 May 2023", category="event")
+    assert ledger.correct(ada.member, event, "We went to Hangzhou on 9 May 2023").holds_from.day == 9
+
+
+@pytest.mark.parametrize(("text", "subject"), [("It is Mia who can't have kiwi", ""), ("No kiwi for Theo", "Theo")])
+def test_a_correction_stays_about_someone_only_while_it_names_them(ada, text, subject):
+    fact = fetch(ada, ada.remember("Theo is allergic to kiwi"))
+    assert (fact.subject, ledger.correct(ada.member, fact, text).subject) == ("Theo", subject)
+
+
 def test_two_corrections_of_one_version_lose_nothing(ada):
     first = fetch(ada, ada.remember("The shed is red"))
     ledger.correct(ada.member, first, "The shed is blue")
