@@ -185,3 +185,10 @@ def test_a_reply_does_not_carry_paused_words_into_memory_once_learning_resumes(a
         ada.say("Where am I going?", conversation)
     assert ada.log(conversation)[-1]["text"] == model.answer
     assert ada.memories(query="Zanzibar") == []
+
+
+def test_repeating_a_known_fact_offers_no_undo_that_would_delete_it(ada):
+    ada.remember("I'm allergic to nuts")
+    page = ada.read(f"""/chat/{ada.say("I'm allergic to nuts")["conversation"]}/""")
+    assert "Already remembered" in page
+    assert "/undo/" not in page
