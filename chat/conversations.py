@@ -33,6 +33,8 @@ def start(
     is_group = kind == Conversation.Kind.GROUP
     if kind not in Conversation.Kind.values:
         raise Refused(_("A conversation is private, group or temporary."))
+    if kind != Conversation.Kind.TEMPORARY and not fields.get("reads_memory", True):
+        raise Refused(_("Only a temporary conversation can go without memory."))
     if is_group and not persona.is_shared:
         raise Refused(_("%(name)s is a private persona. Share it before using it in a group.") % {"name": persona.name})
     space = _space(member, project, is_group, persona.id if persona.own_memory else None)

@@ -30,6 +30,7 @@ class NewConversation(Schema):
     kind: Conversation.Kind = Conversation.Kind.PRIVATE
     persona_id: UUID = EVERYDAY
     distill: bool = True
+    reads_memory: bool = Field(True, description="Only a temporary conversation can go without.")
     messages: list[NewMessage] = Field([], max_length=MOST_MESSAGES)
 
 
@@ -104,7 +105,9 @@ router = Router(tags=["conversations"])
 def start(request: ApiRequest, body: NewConversation) -> dict[str, object]:
     member = request.auth
     project = projects.get(member, body.project_id)
-    conversation = conversations.start(member, project, body.kind, body.persona_id, distill=body.distill)
+    conversation = conversations.start(
+        member, project, body.kind, body.persona_id, distill=body.distill, reads_memory=body.reads_memory
+    )
     talk = [messages.Said(m.role, m.text, m.name or "", m.time and in_zone(m.time, member.zone)) for m in body.messages]
     added = messages.add_finished(member, conversation, talk)
     if body.title and body.title.strip():

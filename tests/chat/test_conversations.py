@@ -192,3 +192,10 @@ def test_repeating_a_known_fact_offers_no_undo_that_would_delete_it(ada):
     page = ada.read(f"""/chat/{ada.say("I'm allergic to nuts")["conversation"]}/""")
     assert "Already remembered" in page
     assert "/undo/" not in page
+
+
+def test_only_a_temporary_conversation_can_go_without_memory(ada, model):
+    ada.remember("My locker code is K-4719")
+    ada.say("What is my locker code?", kind="temporary", reads_memory=False)
+    assert "K-4719" not in model.last_prompt
+    assert ada.request("POST", "/conversations", {"reads_memory": False}).status_code == 422
