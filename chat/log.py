@@ -98,9 +98,8 @@ def _shown(reply_ids: list[UUID]) -> dict[UUID, list[Shown]]:
 
 def _learnt(source_ids: list[UUID]) -> dict[UUID, list[Record]]:
     edges = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=source_ids).order_by("id"))
-    kept = Record.objects.filter(kind=Record.Kind.FACT, status=Record.Status.ACTIVE)
     asked = Record.objects.filter(status=Record.Status.QUARANTINED, review=Record.Review.ASKED)
-    facts = (kept | asked).in_bulk([edge.child_id for edge in edges])
+    facts = (Record.current_facts() | asked).in_bulk([edge.child_id for edge in edges])
     learnt = defaultdict(list)
     for edge in edges:
         if edge.child_id in facts:

@@ -31,11 +31,8 @@ LONGEST_HEADING = 80
 def home(request: MemberRequest) -> HttpResponse:
     now = timezone.now()
     chosen = roster.get(request.user, optional_id(request.GET.get("persona")) or EVERYDAY)
-    promises = Record.objects.filter(
-        kind=Record.Kind.FACT,
-        status=Record.Status.ACTIVE,
-        promise=Record.Promise.OPEN,
-        due_at__range=(now - OVERDUE_FOR, now + DUE_WITHIN),
+    promises = Record.current_facts().filter(
+        promise=Record.Promise.OPEN, due_at__range=(now - OVERDUE_FOR, now + DUE_WITHIN)
     )
     context = {
         "project": current_project(request),

@@ -1,30 +1,21 @@
 """Removes what a trace found, in a fixed number of queries. Postings, vectors and chat's rows go by cascade."""
 
-from collections import defaultdict
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils import timezone
 
 from memories import learning, tombstones
-from memories.forgetting.trace import SEEN, SUPPORT
+from memories.forgetting import graph
 from memories.forgetting.values import Fallout
 from memories.models import Edge, Record, Source
 
-Parents = dict[UUID, set[UUID]]
-
 
 def remove(fallout: Fallout, *, may_return: bool = False) -> None:
-    parents: Parents = defaultdict(set)
-    support = Edge.objects.filter(kind__in=SUPPORT, child_id__in=fallout.records)
-    for child_id, parent_id in support.values_list("child_id", "parent_id"):
-        parents[child_id].add(parent_id)
+    parents = graph.parents_of(fallout.records)
     tombstones.leave(_tombstones_of_rows(fallout, parents) + ([] if may_return else _tombstones_of_words(fallout)))
     _mend_versions(fallout.records)
-    trails = [*_trails_of_replies(fallout, parents), *_trails_of_echoes(fallout)]
-    gone = [*fallout.deleted, *fallout.records]
-    Edge.objects.filter(Q(child_id__in=gone) | Q(parent_id__in=gone)).delete()
-    Edge.objects.bulk_create(trails, ignore_conflicts=True)
+    graph.unlink({*fallout.deleted, *fallout.records}, parents)
+    Edge.objects.bulk_create(_trails_of_echoes(fallout), ignore_conflicts=True)
     Record.objects.filter(id__in=fallout.records).delete()
     Source.objects.filter(id__in=fallout.deleted).delete()
     Source.objects.filter(id__in=fallout.withdrawn, state=Source.State.LIVE).update(state=Source.State.WITHDRAWN)
@@ -37,7 +28,7 @@ def _episodes(fallout: Fallout) -> list[Record]:
     return [each for each in fallout.records.values() if each.kind == Record.Kind.EPISODE]
 
 
-def _tombstones_of_rows(fallout: Fallout, parents: Parents) -> list[str]:
+def _tombstones_of_rows(fallout: Fallout, parents: graph.Parents) -> list[str]:
     # An utterance is known by its source.
     made = [record for record in fallout.records.values() if record.kind != Record.Kind.UTTERANCE]
     untold = [
@@ -82,22 +73,6 @@ def _bring_back(record: Record, successor: Record) -> None:
     elif successor.kind == Record.Kind.FACT:
         record.status = Record.Status.ACTIVE
     record.status_changed_at = timezone.now()
-
-
-def _trails_of_replies(fallout: Fallout, parents: Parents) -> list[Edge]:
-    """A reply that saw a removed record is linked to what is left behind that, so a later deletion still finds it."""
-
-    def behind(record_id: UUID) -> set[UUID]:
-        direct = parents[record_id]
-        further = {each for parent_id in direct if parent_id in fallout.records for each in parents[parent_id]}
-        return {each for each in direct | further if each not in fallout.records and each not in fallout.deleted}
-
-    seen = Edge.objects.filter(kind__in=SEEN, parent_id__in=fallout.records).exclude(child_id__in=fallout.deleted)
-    trails = {(edge.child_id, edge.child_space_id, each) for edge in seen for each in behind(edge.parent_id)}
-    return [
-        Edge(kind=Edge.Kind.PRIMED, child_id=reply_id, child_space_id=space_id, parent_id=parent_id)
-        for reply_id, space_id, parent_id in trails
-    ]
 
 
 def _trails_of_echoes(fallout: Fallout) -> list[Edge]:

@@ -40,7 +40,7 @@ def learn(space: Space, sources: Sequence[Source], asked: Mapping[UUID, Record])
 
 def _take_back(quote: Quote, writer: FactWriter) -> None:
     message = quote.message
-    own = Record.objects.filter(kind=Record.Kind.FACT, status=Record.Status.ACTIVE, author_id=message.author_id)
+    own = Record.current_facts().filter(author_id=message.author_id)
     facts = [fact for fact in loading.facts(own) if fact.subject == message.speaker]
     for update in denied(quote, _just_before(writer.sources[message.id]), facts):
         writer.update(update)

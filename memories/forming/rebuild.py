@@ -1,6 +1,6 @@
 """Forms a space's memory again from its messages, at an operator's request."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from uuid import UUID
@@ -14,6 +14,7 @@ from inference.engines import PromptTooLong
 from jobs import worker
 from jobs.models import Lane
 from memories import ledger
+from memories.forgetting import graph
 from memories.forming import at_once, conversations
 from memories.forming.asking import BadOutput, Model
 from memories.forming.store import loading
@@ -91,17 +92,6 @@ def _replaceable(origins: list[Record.Origin]) -> list[UUID]:
 
 
 def _remove(record_ids: list[UUID]) -> None:
-    # A reply that was shown a record is tied to that record's messages instead, so forgetting still finds it.
-    sources = defaultdict(list)
-    for edge in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=record_ids):
-        sources[edge.child_id].append(edge.parent_id)
-    seen = Edge.objects.filter(kind__in=[Edge.Kind.SHOWN, Edge.Kind.PRIMED], parent_id__in=record_ids)
-    ties = [
-        Edge(kind=Edge.Kind.PRIMED, child_id=edge.child_id, child_space_id=edge.child_space_id, parent_id=source_id)
-        for edge in seen
-        for source_id in sources[edge.parent_id]
-    ]
-    Edge.objects.bulk_create(ties, ignore_conflicts=True, batch_size=5000)
-    Edge.objects.filter(Q(child_id__in=record_ids) | Q(parent_id__in=record_ids)).delete()
+    graph.unlink(set(record_ids), graph.parents_of(record_ids))
     Record.objects.filter(id__in=record_ids).delete()
     Record.objects.filter(conflicts_with__in=record_ids).update(conflicts_with=None, review="")

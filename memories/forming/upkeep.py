@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 from django.utils import timezone
 
 from accounts import audit, events
@@ -72,13 +72,9 @@ def _reopen_provisional() -> None:
     provisional.update(forming=Source.Forming.WAITING)
 
 
-def _active_facts() -> QuerySet[Record]:
-    return Record.objects.filter(kind=Record.Kind.FACT, status=Record.Status.ACTIVE)
-
-
 def _expire() -> int:
     """An event that is over still happened, and a promise that is overdue is still owed."""
-    run_out = _active_facts().filter(holds_until__lt=timezone.now(), pinned=False)
+    run_out = Record.current_facts().filter(holds_until__lt=timezone.now(), pinned=False)
     run_out = run_out.exclude(category__in=[Record.Category.EVENT, Record.Category.PROMISE])
     ids = list(run_out.values_list("id", flat=True))
     versions.retire(ids, Record.Status.EXPIRED)
@@ -88,7 +84,9 @@ def _expire() -> int:
 
 def _merge_duplicates() -> int:
     """Moved conversations and approved reviews can bring the same fact twice. One takes the sources of both."""
-    records = {record.id: record for record in _active_facts().exclude(value="").filter(review="").order_by("said_at")}
+    records = {
+        record.id: record for record in Record.current_facts().exclude(value="").filter(review="").order_by("said_at")
+    }
     alike = defaultdict(list)
     for fact in loading.facts(records.values()):
         key = (subject_key(fact.subject), attribute_key(fact.attribute), fact.value.casefold(), fact.occasion)
@@ -119,7 +117,7 @@ def _merge(duplicate: Record, kept: Record) -> None:
 
 def _refresh_importance() -> int:
     """Being said again raises a fact. An event long past, or a promise long settled, that was said once, fades."""
-    facts = _active_facts().filter(pinned=False).exclude(origin=Record.Origin.PERSON)
+    facts = Record.current_facts().filter(pinned=False).exclude(origin=Record.Origin.PERSON)
     edges = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=facts.values("id"))
     mentions = dict(edges.values_list("child_id").annotate(Count("id")))
     changed = []

@@ -11,7 +11,17 @@ from memories.language.dates import find_periods
 from memories.language.words import share_found
 from memories.models import Record, Source
 
-CARRIED_OVER = ("lineage", "category", "importance", "lasting", "self_view", "promise", "due_at", "pinned", "expires_at")
+CARRIED_OVER = (
+    "lineage",
+    "category",
+    "importance",
+    "lasting",
+    "self_view",
+    "promise",
+    "due_at",
+    "pinned",
+    "expires_at",
+)
 
 
 def reworded(member: Member, current: Record, text: str) -> Record:

@@ -1,5 +1,6 @@
 """Sharing gives a project a copy of a fact, and never the private words behind it."""
 
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, projects, spaces
@@ -34,7 +35,7 @@ def share(member: Member, record: Record, project: Project, text: str | None = N
         with audit.crossing([shared.id], "share", member):
             epochs.hold([record.space_id, shared.id])
             rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
-            record = rows.get(id=record.id)
+            record = get_object_or_404(rows, id=record.id)
             copy = _copy(record, text)
             earlier = list(current_copies(record).filter(space=shared))
             if same := next((each for each in earlier if each.text == copy.text), None):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -42,7 +41,7 @@ def remember(member: Member, space: Space, source: Source, span: tuple[int, int]
     start, end = span[0], min(span[1], span[0] + LONGEST_FACT)
     text = source.text[start:end]
     with space_scope(space):
-        fact = _current_facts(space).filter(author=member, speaker=source.speaker, text=text).first()
+        fact = Record.current_facts().filter(space=space, author=member, speaker=source.speaker, text=text).first()
         if fact is None:
             said = {name: getattr(source, name) for name in ("said_at", "speaker", "conversation_id")}
             fact = write(member, Record(space=space, text=text, author=member, **said, **rules.describe(text)))
@@ -81,14 +80,11 @@ def rival_of(fact: Record) -> Record | None:
     """The latest current fact about the same subject that cannot hold beside this one."""
     if not (fact.attribute and fact.value and fact.lasting):
         return None
-    others = _current_facts(fact.space).filter(subject__iexact=fact.subject, lasting=True).exclude(id=fact.id)
+    others = Record.current_facts().exclude(id=fact.id)
+    others = others.filter(space=fact.space, subject__iexact=fact.subject, lasting=True)
     if not fact.subject:
         others = others.filter(author_id=fact.author_id, speaker=fact.speaker)
     names = others.values_list("attribute", flat=True).distinct()
     same = [name for name in names if attribute_key(name) == attribute_key(fact.attribute)]
     in_slot = others.filter(attribute__in=same).select_related("space").order_by("-said_at")
     return next((each for each in in_slot if rules_out(fact.attribute, fact.value, each.value)), None)
-
-
-def _current_facts(space: Space) -> QuerySet[Record]:
-    return Record.objects.filter(space=space, kind=Record.Kind.FACT, status=Record.Status.ACTIVE)

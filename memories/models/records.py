@@ -112,6 +112,10 @@ class Record(Identified, InSpace):
             models.Index(fields=["expires_at"], condition=models.Q(expires_at__isnull=False), name="record_expiring"),
         ]
 
+    @classmethod
+    def current_facts(cls) -> models.QuerySet["Record"]:
+        return Record.objects.filter(kind=cls.Kind.FACT, status=cls.Status.ACTIVE)
+
     @property
     def is_handwritten(self) -> bool:
         """A person typed it outside any conversation, so it needs no message to support it."""

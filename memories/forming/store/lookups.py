@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from accounts.models import Space
 from accounts.scope import space_scope
@@ -39,27 +39,23 @@ class SpaceMemory:
 
     def facts_related_to(self, text: str) -> Sequence[Fact]:
         """The nearest facts, and the latest open promises, which talk can settle without naming them closely."""
-        near = nearest(self.space, text, _active_facts(), predict.RELATED)
+        near = nearest(self.space, text, Record.current_facts(), predict.RELATED)
         with space_scope(self.space):
-            promises = _active_facts().filter(promise=Record.Promise.OPEN).order_by("-said_at")[:PROMISES_SHOWN]
+            promises = Record.current_facts().filter(promise=Record.Promise.OPEN).order_by("-said_at")[:PROMISES_SHOWN]
             return loading.facts(list(dict.fromkeys([*promises, *near]))[: predict.RELATED])
 
     def facts_near(self, claim: Claim) -> Sequence[Fact]:
         """Facts of the same attribute come first, however they are worded."""
-        near = nearest(self.space, claim.sentence, _active_facts(), consolidate.NEAREST)
+        near = nearest(self.space, claim.sentence, Record.current_facts(), consolidate.NEAREST)
         with space_scope(self.space):
-            names = _active_facts().values_list("attribute", flat=True).distinct()
+            names = Record.current_facts().values_list("attribute", flat=True).distinct()
             same = [name for name in names if attribute_key(name) == attribute_key(claim.attribute)]
-            alike = loading.facts(_active_facts().filter(attribute__in=same).order_by("-said_at"))
+            alike = loading.facts(Record.current_facts().filter(attribute__in=same).order_by("-said_at"))
             own = [fact for fact in alike if subject_key(fact.subject) == subject_key(claim.subject)]
             return list(dict.fromkeys([*own, *loading.facts(near)]))
 
     def attributes(self, known: Sequence[Fact]) -> Sequence[str]:
         with space_scope(self.space):
-            usual = _active_facts().values("attribute").annotate(uses=Count("id")).order_by("-uses", "attribute")
+            usual = Record.current_facts().values("attribute").annotate(uses=Count("id")).order_by("-uses", "attribute")
             names = [*(fact.attribute for fact in known), *(row["attribute"] for row in usual[:ATTRIBUTES_SHOWN])]
         return list(dict.fromkeys(filter(None, names)))[:ATTRIBUTES_SHOWN]
-
-
-def _active_facts() -> QuerySet[Record]:
-    return Record.objects.filter(kind=Record.Kind.FACT, status=Record.Status.ACTIVE)
