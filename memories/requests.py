@@ -5,10 +5,13 @@ import re
 LONGEST_FORGET_REQUEST = 400
 LONGEST_AFTERTHOUGHT = 4000
 
-_OPENING = r"\s*(?:(?:ok(?:ay)?|oh|and|also|hey|hi|hello|btw|by the way|please|pls)[,!.\s]+){0,4}"
+# In a group, a message must open by naming the assistant to get an answer.
+_NAME = r"(?i:[@＠]?(?:assistant|natmem|project partner|助手|项目搭档)|[@＠]\w{1,40})"
+_OPENING = rf"\s*(?:(?:ok(?:ay)?|oh|and|also|hey|hi|hello|btw|by the way|please|pls|{_NAME})[,:!.\s]+){{0,4}}"
 _POLITE = r"(?:can|could|will|would) you (?:please )?"
 _PLEASE = rf"{_OPENING}(?:{_POLITE}|i(?: want| need|[’']d like| would like) you to )?"
-_QING = r"\s*(?:(?:对了|另外|还有|你好)[，,！!])?(?:请你?|麻烦你?|你要?)?(?:帮我|给我)?"
+_CALLING = rf"(?:{_NAME}[，,：:\s]+|[@＠](?:助手|项目搭档))?"
+_QING = rf"\s*{_CALLING}(?:(?:对了|另外|还有|你好)[，,！!])?(?:请你?|麻烦你?|你要?)?(?:帮我|给我)?"
 _KEEP = r"(?:remember|don[’']?t forget|do not forget|keep in mind|make a note)"
 _JIZHU = r"(?:记住|記住|记一下|記一下|记下来?|别忘了|別忘了)"
 

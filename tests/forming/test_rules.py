@@ -23,6 +23,7 @@ def read(*texts):
         ("Ilse is my sister", ["Ana|sister|Ilse"]),
         ("朵朵对鸡蛋过敏", ["朵朵|过敏|鸡蛋"]),
         ("我答应小周明天还书", ["Ana|承诺|小周明天还书"]),
+        ("@Assistant I'm allergic to nuts", ["Ana|allergy|nuts"]),
         ("Note: I live in Leeds", ["Ana|home|Leeds"]),
         ("Mei's locker is K-471", ["Mei|locker|K-471"]),
         ("My budget for the kitchen is $5,000", ["Ana|budget for the kitchen|$5,000"]),

@@ -12,7 +12,7 @@ from memories.language.specifics import specifics
 
 OPENING = re.compile(
     r"(?:[-*•] )?(?:(?:and|but|so|also|oh|ok|okay|well|hi|hello|hey|yes|no|btw|fyi|by the way|actually|anyway|now"
-    r"|update|correction|for the record|just so you know|(?:please )?(?:remember|note|keep in mind)"
+    r"|[@＠]\w+|update|correction|for the record|just so you know|(?:please )?(?:remember|note|keep in mind)"
     r"(?: that)?)\b[,:!]? +)*",
     re.IGNORECASE,
 )
