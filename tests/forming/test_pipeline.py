@@ -191,6 +191,16 @@ def test_a_promise_is_settled_only_by_words_that_bear_it_out(ada, staged, words,
     assert [fact.promise for fact in records(ada)] == [state]
 
 
+def test_the_shared_copy_of_a_promise_that_talk_settles_awaits_review(ada, ben, staged):
+    tell(ada, "I promised to return the drill by Friday")
+    form()
+    ada.call("POST", f"/memories/{records(ada)[0].id}/share", {})
+    staged.answers["distil"] = {"facts": [], "updates": [{"fact": 1, "change": "kept", "quote": "gave the drill back"}]}
+    tell(ada, "gave the drill back", on="2023-05-10")
+    form()
+    assert [case["memory"]["review"] for case in ben.call("GET", "/memories/review")["items"]] == ["outdated"]
+
+
 def test_running_a_job_again_changes_nothing(ada, staged):
     staged.answers["narrate"] = {"narrative": "Ada commutes by tram.", "cue": "commuting"}
     told = learn_commute(ada, staged)

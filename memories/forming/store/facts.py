@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from accounts import epochs
 from accounts.models import Member, Space
-from memories import tombstones
+from memories import ledger, tombstones
 from memories.forming.attributes import attribute_key
 from memories.forming.decisions import decide, may_overrule
 from memories.forming.store import loading
@@ -110,6 +110,7 @@ class FactWriter:
             retract(update.fact, update.quote.message.said_at)
         else:
             fact.update(promise=update.change)
+            ledger.flag_copies([update.fact.id])
 
     @cached_property
     def _attributes(self) -> set[str]:
