@@ -31,7 +31,7 @@ def confirmation(
         "verb": verb,
         "records": sorted(listed, key=lambda each: each.status != Record.Status.ACTIVE),
         "deleted": [each for each in fallout.deleted.values() if each.kind == Source.Kind.MESSAGE],
-        "withdrawn": [each for each in withdrawn if each.space_id in visible],
+        "withdrawn": sorted((each for each in withdrawn if each.space_id in visible), key=lambda each: each.said_at),
         "shared": set(Space.objects.filter(member=None).values_list("id", flat=True)),
         "elsewhere": sum(each.space_id not in visible for each in withdrawn),
         "revived": earlier.filter(kind=Record.Kind.FACT, status=Record.Status.SUPERSEDED).exclude(

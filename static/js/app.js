@@ -46,6 +46,11 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) if (menu !== except) menu.open = false;
 }
 
+// A menu that opens near the foot of the screen would hide its last items.
+function reveal(menu) {
+  if (menu?.matches(".menu[open]")) menu.lastElementChild.scrollIntoView({ block: "nearest" });
+}
+
 document.addEventListener("click", async ({ target }) => {
   closeMenus(target.closest(".menu > summary")?.parentElement);
   if (target.closest("[data-drawer]")) setDrawer(!document.body.classList.contains("drawer-open"));
@@ -79,7 +84,9 @@ document.addEventListener("change", ({ target }) => target.matches("[data-submit
 
 document.addEventListener("htmx:afterSwap", ({ detail }) => {
   if (detail.target === dialog && !dialog.open) dialog.showModal();
+  reveal(detail.target.closest(".menu"));
 });
+document.addEventListener("toggle", ({ target }) => reveal(target), true);
 document.addEventListener("htmx:responseError", ({ detail: { xhr, elt } }) => {
   if (elt.id !== "status") notify({ 422: xhr.responseText, 503: xhr.responseText, 404: words.gone }[xhr.status] ?? words.failed);
 });

@@ -47,7 +47,7 @@ def test_a_member_adds_corrects_reviews_and_forgets(ada, visit):
     page.get_by_role("link", name="Facts").click()
     page.get_by_role("link", name="I live in Quokkaville").click()
     press(page, "Forget")
-    expect(page.get_by_role("dialog")).to_contain_text("3 memories are forgotten")
+    expect(page.get_by_role("dialog")).to_contain_text("3 memories will be forgotten")
     press(page, "Forget")
     expect(page.get_by_text("No facts yet")).to_be_visible()
     assert not tables_holding("quokka") | tables_holding("leeds")
@@ -78,7 +78,7 @@ def test_several_memories_are_pinned_and_forgotten_on_a_phone(ada, visit):
     for text in ("I row", "I sing"):
         page.get_by_label(text).check()
     press(page, "Forget")
-    expect(page.get_by_role("dialog")).to_contain_text("2 memories are forgotten")
+    expect(page.get_by_role("dialog")).to_contain_text("2 memories will be forgotten")
     press(page, "Forget")
     expect(page.get_by_text("Pinned")).to_have_count(1)
     assert current(ada) == {"I knit"}
