@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from django.db import DatabaseError, connection
 from django.http import Http404
@@ -22,6 +23,7 @@ from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
 from memories import requests
 from memories.engines import models
+from memories.language.words import share_found
 from memories.models import Source
 from memories.recall import Question, recall
 from personas.built_in import EVERYDAY
@@ -161,4 +163,6 @@ def _offer_forgetting(reply: Reply, subject: str) -> Message:
     with reach.scope():
         read = epochs.read(reach.reads)
     found = recall(Question(subject, reply.member, reach, timezone.now(), limit=5, is_search=True))
-    return outcomes.store_offer(reply, reach, read, found)
+    # The page ticks the first. Asked to forget the locker code, that must not be the bike lock's.
+    items = sorted(found.items, key=lambda item: share_found(subject, item.text) < 1)
+    return outcomes.store_offer(reply, reach, read, replace(found, items=items))

@@ -112,3 +112,11 @@ def test_asking_for_a_reply_in_a_group_does_not_stop_a_teammate_s(ada, ben, gard
     ben.call("POST", f"/conversations/{conversation.id}/retry")
     drafts.end(reply.draft)
     assert not reply.draft.stop.is_set()
+
+
+def test_the_offer_to_forget_ticks_a_memory_that_has_the_words_asked_for(ada):
+    ada.converse({"role": "user", "text": "My locker code is K-4719", "time": "2023-05-07T09:00:00Z"}, distill=True)
+    lockers = {each["id"] for each in ada.memories()} | {ada.remember("My locker code is K-4917")}
+    ada.remember("My bike lock code is B-2210")
+    settle()
+    assert ada.say("Forget my locker code")["memory_ids"][0] in lockers
