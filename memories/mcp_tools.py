@@ -20,7 +20,7 @@ from accounts.models import Member, Token
 from accounts.scope import member_scope
 from accounts.text import checked
 from memories import forgetting, ledger
-from memories.api.recall import LONGEST_QUERY
+from memories.api.recall import LONGEST_QUERY, Evidence
 from memories.models import Record
 from memories.recall import Question, recall
 
@@ -45,10 +45,7 @@ class Tools:
         """Find dated memories that bear on a question. The verdict is found, unsure or none."""
         reach = spaces.reach(self.member, self.space)
         found = recall(Question(checked(query, "The query", LONGEST_QUERY), self.member, reach, timezone.now(), limit))
-        items = [
-            {"id": str(i.record_id), "kind": i.kind, "text": i.text, "time": i.time.isoformat(), "speaker": i.speaker}
-            for i in found.items
-        ]
+        items = [Evidence.from_orm(item).model_dump(mode="json", exclude={"message_ids"}) for item in found.items]
         return {"verdict": found.verdict, "items": items}
 
     def list(

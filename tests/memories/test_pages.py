@@ -164,7 +164,9 @@ def test_the_preview_shows_what_will_go_and_changes_nothing(ada):
     ledger.share(ada.member, fact_about(ada, "York"), projects.everyone(ada.member.workspace_id))
     before = ada.memories()
     dialog = ada.read(f"/messages/{talk['message_ids'][0]}/delete/")
-    assert in_order(dialog, "1 message will be deleted", "2 memories will be forgotten", "Shared", "1 earlier fact will come back")
+    assert in_order(
+        dialog, "1 message will be deleted", "2 memories will be forgotten", "Shared", "1 earlier fact will come back"
+    )
     assert ada.memories() == before
 
 
