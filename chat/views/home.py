@@ -16,7 +16,6 @@ from accounts.text import checked
 from chat import conversations, listing, messages, titles, turns
 from chat.models import Conversation
 from memories.models import Record
-from memories.views.forms import typed
 from personas import roster
 from personas.built_in import EVERYDAY
 from personas.models import Persona
@@ -60,7 +59,8 @@ def start(request: MemberRequest) -> HttpResponse:
         conversation = conversations.start(
             member, current_project(request), kind, persona_id, reads_memory=not without_memory
         )
-        message = messages.post(member, conversation, typed(request))
+        # A form sends line ends as CRLF.
+        message = messages.post(member, conversation, request.POST.get("text", "").replace("\r\n", "\n"))
     turns.answer_soon(member, conversation, message)
     return go(request, conversation.get_absolute_url())
 

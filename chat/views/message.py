@@ -8,7 +8,6 @@ from accounts.pages import MemberRequest, done, member_page, signed_in
 from chat import log, messages, turns
 from memories import forgetting
 from memories.views.forgetting import confirmation
-from memories.views.forms import typed
 
 CONTEXT_MESSAGES = 4
 
@@ -25,7 +24,7 @@ def edit(request: MemberRequest, message_id: UUID) -> HttpResponse:
     message = messages.get(request.user, message_id)
     if request.method != "POST":
         return render(request, "chat/_edit.html", {"source": message.source})
-    edited = messages.edit(request.user, message, typed(request))
+    edited = messages.edit(request.user, message, request.POST.get("text", "").replace("\r\n", "\n"))
     turns.answer_soon(request.user, message.conversation, edited)
     return done(request)
 

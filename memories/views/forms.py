@@ -52,7 +52,6 @@ def chosen(request: MemberRequest) -> list[Record]:
 
 
 def typed(request: MemberRequest) -> str:
-    """A form sends line ends as CRLF."""
     return request.POST.get("text", "").replace("\r\n", "\n").strip()
 
 
