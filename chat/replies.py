@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from django.db import DatabaseError, connection
 from django.http import Http404
@@ -16,12 +17,13 @@ from accounts.epochs import Stale
 from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
-from chat import conversations, drafts, messages, outcomes, prompt
+from chat import conversations, drafts, messages, outcomes, prompt, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
 from memories import requests
 from memories.engines import models
+from memories.language.words import share_found
 from memories.models import Source
 from memories.recall import Question, recall
 from personas.built_in import EVERYDAY
@@ -42,7 +44,7 @@ def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
 
 def begin(member: Member, conversation: Conversation, asked: Source, *, may_offer_forgetting: bool = True) -> Reply:
     """Put an empty reply in the log. `write` must follow."""
-    off_record = messages.is_off_record(member, conversation)
+    off_record = _is_off_record(member, conversation, asked)
     persona = conversations.persona_of(member, conversation)
     # Named, so that its promises are known as its own wherever they are recalled.
     speaker = "" if persona.id == EVERYDAY else persona.name
@@ -57,9 +59,16 @@ def begin(member: Member, conversation: Conversation, asked: Source, *, may_offe
     return Reply(member, conversation, asked, message, draft, may_offer_forgetting)
 
 
+def _is_off_record(member: Member, conversation: Conversation, asked: Source) -> bool:
+    """A reply that can see words which are off the record may repeat them, even once learning has resumed."""
+    if asked.off_record or messages.is_off_record(member, conversation):
+        return True
+    with space_scope(conversation.space):
+        return bool(window.off_record(conversation.id, asked.position))
+
+
 def begin_again(member: Member, conversation: Conversation) -> Reply:
     """Answer the last question anew. Replies that it already has are discarded, from memory too."""
-    drafts.stop_all(conversation.id)
     with member_scope(member):
         log = messages.log_of(conversation)
         asked = log.filter(source__role=Source.Role.USER).last()
@@ -154,4 +163,6 @@ def _offer_forgetting(reply: Reply, subject: str) -> Message:
     with reach.scope():
         read = epochs.read(reach.reads)
     found = recall(Question(subject, reply.member, reach, timezone.now(), limit=5, is_search=True))
-    return outcomes.store_offer(reply, reach, read, found)
+    # The page ticks the first. Asked to forget the locker code, that must not be the bike lock's.
+    items = sorted(found.items, key=lambda item: share_found(subject, item.text) < 1)
+    return outcomes.store_offer(reply, reach, read, replace(found, items=items))
