@@ -83,7 +83,7 @@ def fill(member: Member, size: int, language: Language) -> None:
             for first in range(0, size, AT_ONCE):
                 texts, embedded = language.messages(min(AT_ONCE, size - first), random)
                 ids, source_ids, talks = ([random.bytes(16).hex() for _ in texts] for _ in range(3))
-                times = [FIRST_DAY + SPAN * (first + row) / size for row in range(len(texts))]
+                times = [FIRST_DAY + SPAN * ((first + row) / size) for row in range(len(texts))]
                 with cursor.copy("COPY said FROM STDIN") as copy:
                     for row, text in enumerate(texts):
                         talk, turn = divmod(row, CONVERSATION)
