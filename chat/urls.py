@@ -1,7 +1,7 @@
 from django.urls import path
 
 from chat.socket import ConversationSocket
-from chat.views import conversation, home, message, personas, settings
+from chat.views import conversation, home, message, personas, settings, why
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -24,6 +24,8 @@ urlpatterns = [
     path("personas/<uuid:persona_id>/export/", personas.export, name="export-persona"),
     path("personas/<uuid:persona_id>/picture/", personas.picture, name="persona-picture"),
     path("personas/<uuid:persona_id>/delete/", personas.delete, name="delete-persona"),
+    path("memory/why/", why.show, name="why"),
+    path("memory/why/answer/", why.answer, name="why-answer"),
     path("settings/", settings.replies, name="settings"),
 ]
 

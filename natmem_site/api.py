@@ -2,6 +2,7 @@
 
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
 from accounts.api import TokenAuth
@@ -22,6 +23,12 @@ api = NinjaAPI(
 )
 for app in APPS:
     api.add_router("", f"{app}.api.router")
+
+
+@csrf_exempt
+def unknown(request: HttpRequest, rest: str) -> HttpResponse:
+    """A path that no call has, or an id that is none."""
+    return JsonResponse({"detail": "Not Found"}, status=404)
 
 
 def _answer(error_type: type[Exception], status: int, detail: str = "") -> None:

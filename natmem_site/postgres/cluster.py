@@ -7,6 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from inference import machine
 from natmem_site.folders import StartError, load_secrets
 from natmem_site.postgres import account
 
@@ -15,6 +16,7 @@ OWNER_ROLE = "natmem_owner"
 APP_ROLE = "natmem_app"
 SOCKET = ".s.PGSQL.5432"
 LONGEST_SOCKET_PATH = 100
+LEAST_BUFFER_MEGABYTES = 128
 
 SETTINGS = {
     "listen_addresses": "",
@@ -81,8 +83,14 @@ class Cluster:
         draft.rename(self.files)
 
     def command(self, programs: Path) -> list[str]:
-        options = [part for name, value in SETTINGS.items() for part in ("-c", f"{name}={value}")]
+        settings = SETTINGS | {"shared_buffers": f"{self._buffer_megabytes()}MB"}
+        options = [part for name, value in settings.items() for part in ("-c", f"{name}={value}")]
         return [str(programs / "postgres"), "-D", account.from_inside(self.files), *options]
+
+    def _buffer_megabytes(self) -> int:
+        """A search among a million vectors is slow unless they fit. A small database should not take the memory."""
+        stored = sum(file.stat().st_size for file in self.files.glob("base/*/*"))
+        return max(LEAST_BUFFER_MEGABYTES, min(stored, machine.memory_bytes() // 8) // 2**20)
 
 
 # PGPORT and its kin belong to some other server.

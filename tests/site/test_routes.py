@@ -84,3 +84,9 @@ def test_she_can_reach_them_herself(ada, hers):
     # Her persona has no picture, and her request no receipt.
     assert refused == {"personas/<uuid:persona_id>/picture/", "settings/privacy/<uuid:request_id>/receipt/"}
     assert len(named) > 50
+
+
+@pytest.mark.parametrize("path", ["/api/v1/nothing", "/api/v1/memories/not-an-id"])
+def test_an_unknown_api_path_is_answered_in_json(ada, path):
+    response = Client(headers={"Host": "localhost", "Authorization": f"Bearer {ada.token}"}).delete(path)
+    assert (response.status_code, response.json()) == (404, {"detail": "Not Found"})
