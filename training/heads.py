@@ -100,7 +100,7 @@ def fit_successor(cases: Sequence[Case], router: Router) -> Head:
                 examples.append(found)
                 targets.append(target)
                 weights.append(weight(case) * (CHANGE_WEIGHT if replaced or case.example.kind == "exception" else 1))
-    return Head(fit(examples, choice(targets, weights), 0.01, ("one_off", "same_talk"), either=("stays",)).weights)
+    return Head(fit(examples, choice(targets, weights), 0.01, ("hub", "same_talk"), either=("stays",)).weights)
 
 
 def fit_need(cases: Sequence[Case]) -> Head:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from memories.index.chunks import clauses
-from memories.index.terms import terms, terms_of, words
+from memories.index.terms import terms, terms_of, with_kinds, words
 from memories.language.cues import is_first_person, is_question
 from memories.language.names import names
 from memories.language.phrases import SAID
@@ -55,7 +55,7 @@ class Reading(NamedTuple):
 
 def read(label: str, text: str) -> Reading:
     parts = [
-        Clause(start, end, terms(clause := text[start:end]), is_question(clause), is_first_person(clause))
+        Clause(start, end, with_kinds(terms(clause := text[start:end])), is_question(clause), is_first_person(clause))
         for start, end in clauses(text)
     ]
     named = (word for name in [*names(text), *_CODE.findall(text)] for word in words(name) if len(word) > 1)

@@ -7,6 +7,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 import rjieba
 import Stemmer
@@ -27,7 +28,7 @@ _STOP = frozenset(
     哪位 哪种 谁 几 多少 怎么 怎样 怎么样 如何 为什么 是不是 有没有 来着 请 不 没 一 什 怎 要 会 能
     可以 还是""".split()  # noqa: SIM905
 )
-# A stemmer cannot tell that these are one word.
+# A stemmer cannot tell that these are one word, or name one person.
 _FORMS = """
     become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought catch/caught
     child/children/kid/kids choose/chose/chosen come/came draw/drew/drawn drink/drank/drunk drive/drove/driven
@@ -39,7 +40,16 @@ _FORMS = """
     tell/told think/thought throw/threw/thrown tooth/teeth wake/woke wear/wore/worn win/won woman/women
     write/wrote/written mother/mum/mom/mommy/mummy father/dad/daddy grandmother/grandma/granny
     grandfather/grandpa/grandad favorite/favourite/fave/fav color/colour neighbor/neighbour allergy/allergic
-    photo/pic/pics/picture/pictures movie/film/films
+    photo/pic/pics/picture/pictures movie/film/films colleague/coworker/coworkers/workmate/workmates husband/hubby
+    爸/爸爸/父亲/老爸/我爸/爹/老爹 妈/妈妈/母亲/老妈/我妈/娘/我娘 哥/哥哥/兄长/我哥 姐/姐姐/我姐
+    弟/弟弟/我弟 妹/妹妹/我妹 老公/丈夫 老婆/妻子/太太/媳妇 女儿/闺女 孩子/小孩/娃/子女
+    爷爷/祖父 奶奶/祖母 外公/姥爷/外祖父 外婆/姥姥/外祖母 医生/大夫
+"""
+# A question may use the wider word for one of the household: "my sibling", for a sister.
+_KINDS = """
+    sibling/sister/brother parent/mother/father grandparent/grandmother/grandfather child/son/daughter
+    spouse/wife/husband partner/wife/husband/girlfriend/boyfriend pet/cat/dog/puppy/kitten/rabbit/hamster/parrot
+    父母/爸/妈 孩子/儿子/女儿 爱人/老公/老婆 配偶/老公/老婆 宠物/猫/狗/兔/仓鼠/鹦鹉
 """
 _IRREGULAR = {form: forms.split("/")[0] for forms in _FORMS.split() for form in forms.split("/")}
 _local = threading.local()
@@ -58,9 +68,21 @@ def terms(text: str) -> list[str]:
 
 def terms_of(word: str) -> tuple[str, ...]:
     """The word's own term first. Chinese adds its characters, since a segmenter cuts a word in several ways."""
+    word = _IRREGULAR.get(word, word)
     if len(word) > 1 and has_chinese(word):
         return (word[:LONGEST_TERM], *(character for character in word if character not in _STOP))
-    return (_stemmer().stemWord(_IRREGULAR.get(word, word))[:LONGEST_TERM],)
+    return (_stemmer().stemWord(word)[:LONGEST_TERM],)
+
+
+def with_kinds(found: list[str]) -> list[str]:
+    """The terms, and then those of the wider words that cover them."""
+    return found + [kind for kind, members in _kinds().items() if not members.isdisjoint(found) and kind not in found]
+
+
+@cache
+def _kinds() -> dict[str, set[str]]:
+    groups = ([terms_of(word)[0] for word in group.split("/")] for group in _KINDS.split())
+    return {kind: set(members) for kind, *members in groups}
 
 
 def _words(text: str) -> Iterator[str]:

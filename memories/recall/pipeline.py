@@ -53,7 +53,8 @@ def explain(question: Question) -> Explanation:
         )
         items = items_of(rules + lines, question.limit + len(rules), question.budget, question.in_prompt)
     personal = judgement.need >= 0.5 and _wants_a_fact(query)
-    return Explanation(query, ranking, Recall(_as_shown(judgement.verdict, hits, lines), items, personal, query.text))
+    verdict = _as_shown(judgement.verdict, hits, lines)
+    return Explanation(query, ranking, Recall(verdict, items, personal, query.text, judgement.is_beside_the_point))
 
 
 def _read(question: Question) -> tuple[Query, StoredIndex]:

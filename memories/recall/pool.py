@@ -49,8 +49,7 @@ class Pool:
     def alike_earlier(self) -> Vectors:
         """How like each entry is to each one that was told before it."""
         times = np.array([entry.time.timestamp() for entry in self.entries])
-        by_clause = self.best_clause(self.best_clause(self.clauses @ self.clauses.T).T)
-        return (by_clause + self.wholes @ self.wholes.T) / 2 * (times[:, None] > times) * self.is_told
+        return self.wholes @ self.wholes.T * (times[:, None] > times) * self.is_told
 
     @cached_property
     def focus(self) -> np.ndarray:
@@ -80,6 +79,10 @@ class Pool:
         speakers = {terms_of(key[1:])[0] for key in {entry.speaker_key for entry in self.entries} if key}
         known = speakers | self.query.term_weights.keys()
         return [entry.names - known for entry in self.entries]
+
+    @cached_property
+    def gives_name(self) -> Vectors:
+        return self.each([bool(names) for names in self.new_names])
 
     def _match_words(self) -> None:
         weights = self.query.term_weights or {"": 1.0}
@@ -115,4 +118,6 @@ class Pool:
         # Look-alikes differ in what is left once all that they share is taken out.
         distinct = unit(self.wholes - self.wholes.sum(0) / (embedded.sum() + 5))
         self.distinct_meaning = np.where(embedded, distinct @ asked[0], self.keywords)
+        # Some records are a little like everything.
+        self.hub = self.wholes @ self.wholes.sum(0) / (len(self.entries) + 5)
         self.changing = self.best_clause(self.clauses @ changing)

@@ -41,7 +41,7 @@ def _matches(pool: Pool) -> dict[str, Vectors]:
             "focus_asks": pool.clause_asks[pool.focus],
             "only_asks": pool.only_asks,
             "clauses": np.log([len(entry.clauses) for entry in pool.entries]),
-            "hub": pool.wholes @ pool.wholes.sum(0) / (len(pool.entries) + 5),
+            "hub": pool.hub,
             "asks_the_same": pool.only_asks * meaning["clause"].clip(0),
             "long_keywords": leads["keywords_lead"] * pool.query.is_long,
             "long_whole": leads["distinct_lead"] * pool.query.is_long,
@@ -107,7 +107,7 @@ def _fit(pool: Pool) -> dict[str, Vectors]:
     return {
         "gives_time": asked["when"] * said["dated"],
         "gives_amount": asked["amount"] * said["number"],
-        "gives_name": asked["name"] * pool.each([bool(names) for names in pool.new_names]),
+        "gives_name": asked["name"] * pool.gives_name,
         "gives_reason": asked["why"] * said["reason"],
         "gives_promise": asked["promise"] * said["promise"],
         "gives_limit": asked["advice"] * said["limit"] * (not pool.query.is_long),

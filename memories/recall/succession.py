@@ -9,12 +9,12 @@ from memories.recall.router.head import Head, softmax
 
 LEADERS = 3
 # Crumbs from a leader would outweigh all that is known of the lesser candidates.
-LEAST_SHARE = 0.08
+LEAST_SHARE = 0.2
 
 
 def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
     """Each leader hands its chance on to whatever probably replaced it."""
-    chances, replaced = softmax(scores), []
+    chances, inherited, replaced = softmax(scores), np.zeros_like(scores), []
     for leader in sorted(np.argsort(-scores)[:LEADERS], key=lambda row: pool.entries[row].time):
         rows, signals = successor_signals(pool, scores, leader)
         shares = softmax(head(signals))[1:]
@@ -22,7 +22,10 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
         if handed.any():
             replaced.append((leader, chances[leader], rows[1:][handed.argmax()]))
         chances[leader] -= handed.sum()
-        chances[rows[1:]] += handed
+        # A record replaces one thing, so it keeps only the most that any leader hands it.
+        more = (handed - inherited[rows[1:]]).clip(0)
+        chances[rows[1:]] += more
+        inherited[rows[1:]] += more
     # Each keeps a place just behind its successor: as the earlier value, or in case the head is wrong.
     for leader, before, successor in reversed(replaced):
         chances[leader] = max(chances[leader], min(before, 0.99 * chances[successor]))
@@ -30,19 +33,18 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
 
 
 def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndarray, dict[str, Vectors]]:
-    """The leader, which stands for "nothing replaced it", then what the same speaker said later."""
+    """The leader, which stands for "nothing replaced it", then what the same speaker said later, and not for once."""
     old, said, asked = pool.entries[leader], pool.said, pool.query.cues
+    lasting = np.flatnonzero(pool.is_told * (said["one_off"] <= said["standing"])).tolist()
     later = [
-        row
-        for row, entry in enumerate(pool.entries)
-        if entry.time > old.time
-        and (entry.speaker_key, entry.role) == (old.speaker_key, "user")
-        and not pool.only_asks[row]
+        row for row in lasting if (new := pool.entries[row]).time > old.time and new.speaker_key == old.speaker_key
     ]
     rows, links = np.array([leader, *later]), links_to(pool, leader)
     of_successor = {
         "score": np.maximum(scores - scores[leader], -10).clip(max=0),
         "meaning": pool.best_clause(pool.clause_meaning),
+        "distinct": pool.distinct_meaning,
+        "hub": pool.hub,
         "keywords": pool.held @ pool.weights,
         "same_keywords": pool.held @ (pool.held[leader] * pool.weights),
         "alike": links.alike,
@@ -56,10 +58,10 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "word": links.word,
         "change": said["change"],
         "changing": pool.changing,
-        "one_off": said["one_off"],
         "both_numbers": said["number"] * said["number"][leader],
         "both_dated": said["dated"] * said["dated"][leader],
         "gives": np.maximum(asked["when"] * said["dated"], asked["amount"] * said["number"]),
+        "gives_name": asked["name"] * pool.gives_name,
         "same_talk": pool.conversations == pool.conversations[leader],
     }
     of_leader = {

@@ -35,6 +35,8 @@ def _bearing(recall: Recall) -> Sequence[Item]:
     """Asked what was never told, a weak model borrows a name or number from a line about something else."""
     if recall.verdict == "found":
         return recall.items
+    if recall.is_beside_the_point:
+        return []
     asked, named = set(terms(recall.asked)), set(terms(" ".join(names(recall.asked))))
     held = [set(terms(f"{item.speaker} {item.note} {item.text}")) for item in recall.items]
     about = [item for item, words in zip(recall.items, held, strict=True) if named <= words]

@@ -52,3 +52,5 @@ class Recall:
     personal: bool = False
     # The question as it was read, with what a follow-up left unsaid.
     asked: str = ""
+    # The items relate to the question, but almost surely do not answer it.
+    is_beside_the_point: bool = False

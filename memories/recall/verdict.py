@@ -20,6 +20,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
+UNLIKELY = 0.15
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
 
@@ -36,6 +37,11 @@ class Judgement:
         if self.need < 0.5 or self.related < 0.5:
             return "none"
         return "found" if self.cover >= 0.5 else "unsure"
+
+    @property
+    def is_beside_the_point(self) -> bool:
+        """The best record was weighed, and almost surely answers some other question."""
+        return 0 < self.cover < UNLIKELY
 
 
 def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> Judgement:
@@ -109,7 +115,8 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     linked = [pool.entries[row] for row in best if shares_name[row]]
     held = {word: max(_holds(each, word) for each in [entry, *linked]) for word in query.words}
     aim, meaning = aim_of(query.text, query.words), pool.best_clause(pool.clause_meaning)
-    names = {word for word in held if any(terms_of(word)[0] in each.names for each in pool.entries)}
+    own_terms = {word: terms_of(word)[0] for word in held}
+    names = {word for word, term in own_terms.items() if any(term in each.names for each in pool.entries)}
     attribute, owner = _mean([held[w] for w in aim.attribute]), min((held[w] for w in aim.owner), default=1.0)
     told = [each for each, is_told in zip(pool.entries, pool.is_told, strict=True) if is_told]
     defined = defined_by(entry.text[slice(*pool.focus_span(leader))])
@@ -120,7 +127,7 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "whole": pool.whole_meaning[leader],
         "meaning_lead": meaning[leader] - np.sort(np.append(meaning, np.full(10, 0.3)))[-10:].mean(),
         "margin": min(scores[leader] - rivals[min(BEST, len(rivals)) - 1], 6),
-        "known_words": _mean([any(terms_of(word)[0] in each.terms for each in told) for word in held]),
+        "known_words": _mean([any(term in each.terms for each in told) for term in own_terms.values()]),
         "defines": bool(defined) and defined == wanted,
         "defines_another": bool(defined & wanted)
         and bool(defined - wanted)
