@@ -39,23 +39,35 @@ class Answer(NamedTuple):
     texts: list[str]
 
 
+def build(size: int) -> None:
+    with database.opened():
+        for name, count in (("small", SMALL), ("large", size)):
+            if not Member.objects.filter(name=name).exists():
+                fill(members.add_to_named_workspace(None, name, "a long password"), count, Language())
+
+
 def open_with(size: int) -> None:
+    """PostgreSQL is started again once it is filled, and its buffers are read in, as on a server that has been up."""
+    build(size)
     stack = ExitStack()
     atexit.register(stack.close)
     stack.enter_context(database.opened())
     models().embedder(wait=True)
-    for name, count in (("small", SMALL), ("large", size)):
-        if not Member.objects.filter(name=name).exists():
-            fill(members.add_to_named_workspace(None, name, "a long password"), count, Language())
+    with connections["owner"].cursor() as cursor:
+        cursor.execute("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
+        cursor.execute(
+            """SELECT pg_prewarm(oid) FROM pg_class WHERE relnamespace = 'public'::regnamespace
+            AND relkind IN ('r', 'i') AND relname <> 'memories_posting' AND relname NOT LIKE 'memories_posting_record%'"""
+        )
 
 
-def questions(name: str, count: int, seed: int) -> list[tuple[str, str]]:
-    """Each has three words of one message, and comes with that message."""
+def questions(name: str, count: int, seed: int) -> list[tuple[str, set[str]]]:
+    """Each has three words of one message, and comes with their terms."""
     chance = random.Random(seed)
     with reach_of(members.named(name)).scope():
-        texts = list(Record.objects.order_by("id").values_list("text", flat=True)[: 4 * count])
-    texts = chance.sample([text for text in texts if len(terms.words(text)) >= 3], count if name == "large" else 150)
-    return [(chance.choice(FORMS).format(*chance.sample(terms.words(text), 3)), text) for text in texts]
+        texts = list(Record.objects.order_by("id").values_list("text", flat=True)[:1000])
+    chosen = [chance.sample(words, 3) for words in map(terms.words, chance.choices(texts, k=2 * count)) if words[2:]]
+    return [(chance.choice(FORMS).format(*words), set(terms.terms(" ".join(words)))) for words in chosen[:count]]
 
 
 def ask(name: str, text: str) -> Answer:
@@ -80,7 +92,7 @@ def share_of_exact(texts: list[str]) -> float:
             scores.append(asked @ stored.astype(np.float32).T)
     exact = [{ids[row] for row in np.argpartition(-each, 10)[:10]} for each in np.hstack(scores)]
     with reach.scope():
-        found = [set(search.by_vector(table, vector, 50)[:10]) for vector in asked]
+        found = [set(search.by_vector(table, vector, 50, len(ids))[:10]) for vector in asked]
     return float(np.mean([len(one & other) / 10 for one, other in zip(exact, found, strict=True)]))
 
 
@@ -105,18 +117,22 @@ def main() -> None:
             ]
             answers = dict(zip(sides, zip(*rounds[WARM_UP:], strict=True), strict=True))
             for size, side in sides.items():
-                texts, sources = zip(*asked[size][WARM_UP:], strict=True)
+                texts, wanted = zip(*asked[size][WARM_UP:], strict=True)
                 line = _times(answers[size], answers[options.sizes[0]])
                 if name == "large":
-                    shown = np.mean([text in each.texts for text, each in zip(sources, answers[size], strict=True)])
+                    whole = np.mean(list(map(_holds_all, answers[size], wanted)))
                     share = side.submit(share_of_exact, texts).result()
                     print(
-                        f"{size:,} records: {line}, {share:.1%} of exact search's top 10, {shown:.0%} show the source"
+                        f"{size:,} records: {line}, {share:.1%} of exact search's top 10, {whole:.0%} with all words"
                     )
                 else:
                     pairs = zip(answers[size], answers[options.sizes[0]], strict=True)
                     same = np.mean([one.texts == other.texts for one, other in pairs])
                     print(f"{SMALL} records beside {size:,}: {line}, {same:.0%} with the same results")
+
+
+def _holds_all(answer: Answer, wanted: set[str]) -> bool:
+    return any(wanted <= set(terms.terms(text)) for text in answer.texts)
 
 
 def _times(answers: tuple[Answer, ...], baseline: tuple[Answer, ...]) -> str:

@@ -1,5 +1,6 @@
 """Lookups in the spaces in force. The work of each is bounded, however many records there are."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -9,14 +10,18 @@ from django.db import connection
 
 from accounts.scope import in_force
 from inference.engines import Vectors
+from memories.index.postings import EVERY_RECORD
 from memories.index.vectors import has_graph, literal
 from memories.models import VectorTable
 
 COUNTED_EXACTLY = 256
-MOST_POSTINGS = 2000
-MOST_COMMON_TERMS, MOST_LOOKUPS = 4, 2000
+# A term is common if more than this share of the records hold it, within these numbers of postings.
+COMMON_SHARE, FEWEST_POSTINGS, MOST_POSTINGS = 0.02, 2000, 20_000
+MOST_COMMON_TERMS, MOST_LOOKUPS = 4, 1000
 # A record has several vectors, so more rows are taken than records are wanted.
 ROWS_A_RECORD = 3
+# A larger graph needs a broader search to find as much. pgvector allows no more.
+LEAST_BREADTH, MOST_BREADTH = 200, 1000
 
 _POSTINGS = """
 FROM unnest(%(spaces)s::uuid[]) AS s (id), unnest(%(terms)s::text[], %(weights)s::float[]) AS t (term, weight),
@@ -48,10 +53,11 @@ def holders(terms: Collection[str]) -> Counter[str]:
 
 def by_keyword(weights: Mapping[str, float], holding: Mapping[str, int], limit: int) -> list[UUID]:
     """Rare terms choose the records. A term with too many postings to read is looked up in the best of those."""
-    common = sorted((term for term in weights if holding.get(term, 0) > MOST_POSTINGS), key=holding.__getitem__)
+    most = min(max(round(COMMON_SHARE * holding[EVERY_RECORD]), FEWEST_POSTINGS), MOST_POSTINGS)
+    common = sorted((term for term in weights if holding.get(term, 0) > most), key=holding.__getitem__)
     if not any(holding.get(term) for term in weights if term not in common):
         common = common[1:]
-    arguments = _arguments({term: weights[term] for term in weights if term not in common}, MOST_POSTINGS)
+    arguments = _arguments({term: weights[term] for term in weights if term not in common}, most)
     best = f"SELECT record_id, s.id, sum(weight * strength) AS score {_POSTINGS} GROUP BY 1, 2 ORDER BY 3 DESC, 1 LIMIT"
     if looked_up := common[:MOST_COMMON_TERMS]:
         query = _WITH_COMMON_TERMS.format(best=f"{best} {MOST_LOOKUPS // len(looked_up)}")
@@ -63,7 +69,8 @@ def by_keyword(weights: Mapping[str, float], holding: Mapping[str, int], limit: 
         return [record_id for record_id, *_ in cursor.fetchall()]
 
 
-def by_vector(table: VectorTable, vector: Vectors, limit: int) -> list[UUID]:
+def by_vector(table: VectorTable, vector: Vectors, limit: int, records: int = 0) -> list[UUID]:
+    breadth = min(max(math.isqrt(records), LEAST_BREADTH), MOST_BREADTH)
     nearest = f"""
         SELECT record_id, embedding <#> %(vector)s::halfvec AS distance FROM {table.name}
         WHERE space_id = ANY(%(spaces)s::uuid[]) AND {{}} ORDER BY distance LIMIT %(rows)s
@@ -71,7 +78,7 @@ def by_vector(table: VectorTable, vector: Vectors, limit: int) -> list[UUID]:
     in_graph = f"in_graph AND {has_graph(table, 'ANY(%(spaces)s::uuid[])')}"
     both = " UNION ALL ".join(f"({nearest.format(rows)})" for rows in ("NOT in_graph", in_graph))
     with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200")
+        cursor.execute(f"SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {breadth}")
         cursor.execute(
             f"SELECT record_id FROM ({both}) AS near GROUP BY record_id ORDER BY min(distance), 1 LIMIT %(limit)s",
             {

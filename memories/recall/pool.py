@@ -87,7 +87,9 @@ class Pool:
     def _match_words(self) -> None:
         weights = self.query.term_weights or {"": 1.0}
         self.weights = self.each(list(weights.values())) / sum(weights.values())
-        counts = np.array([[entry.terms.get(term, 0) for entry in self.entries] for term in weights], np.float32).T
+        counts = np.array(
+            [[entry.terms.get(term, 0) for entry in self.entries] for term in weights], np.float32
+        ).T.copy()
         self.lengths = self.each([sum(entry.terms.values()) for entry in self.entries])
         self.held = np.minimum(counts, 1)
         self.keywords = strength(counts, self.lengths[:, None]) @ self.weights

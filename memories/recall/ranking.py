@@ -19,6 +19,7 @@ from memories.recall.verdict import Judgement, judge
 
 MOST_HOPS = 3
 WORTH_A_HOP = 0.2
+LITERAL_PLACE = 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def rank(query: Query, index: Index, router: Router) -> Ranking:
         return Ranking([], judge(query, None, np.zeros(0, np.float32), router))
     pool, scores, followed = follow(pool, index, router)
     judgement = judge(query, pool, scores, router)
-    return Ranking(_hits(pool, newest_first(pool, scores, router.successor)), judgement, followed)
+    return Ranking(_hits(pool, _with_literal(pool, newest_first(pool, scores, router.successor))), judgement, followed)
 
 
 def score(pool: Pool, router: Router) -> Vectors:
@@ -72,6 +73,15 @@ def follow(pool: Pool, index: Index, router: Router) -> tuple[Pool, Vectors, lis
         followed.append(sorted(pool.new_names[path[-1]] & pool.entries[step].terms.keys()))
         leaders, path = {step: chance * max(leaders.values())}, [*path, step]
     return pool, hops.with_chain(pool, scores, raised, path), followed
+
+
+def _with_literal(pool: Pool, scores: Vectors) -> Vectors:
+    """In a large space, dozens of records are near in meaning. They must not bury the one that has the very words."""
+    literal = pool.held.all(1) * pool.is_told * (1 - pool.other_speaker) > 0
+    if len(pool.query.words) < 2 or len(scores) <= LITERAL_PLACE or not literal.any():
+        return scores
+    best = np.arange(len(scores)) == np.where(literal, scores, -np.inf).argmax()
+    return np.where(best, np.maximum(scores, np.sort(scores)[-LITERAL_PLACE - 1]), scores)
 
 
 def _hits(pool: Pool, scores: Vectors) -> list[Hit]:

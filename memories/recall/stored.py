@@ -75,7 +75,7 @@ class StoredIndex:
         with self._question.reach.scope():
             rankings = [search.by_keyword(weights, self._holders, limit)]
             if self._table and vector is not None:
-                rankings.append(search.by_vector(self._table, vector, limit))
+                rankings.append(search.by_vector(self._table, vector, limit, self._holders[EVERY_RECORD]))
             entries = self._load(
                 found=[each for ranking in rankings for each in ranking],
                 best=[each for ranking in rankings for each in ranking[: limit // 2 * (vector is not None)]],

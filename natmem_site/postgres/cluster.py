@@ -90,7 +90,7 @@ class Cluster:
     def _buffer_megabytes(self) -> int:
         """A search among a million vectors is slow unless they fit. A small database should not take the memory."""
         stored = sum(file.stat().st_size for file in self.files.glob("base/*/*"))
-        return max(LEAST_BUFFER_MEGABYTES, min(stored, machine.memory_bytes() // 8) // 2**20)
+        return max(LEAST_BUFFER_MEGABYTES, min(stored, machine.memory_bytes() // 4) // 2**20)
 
 
 # PGPORT and its kin belong to some other server.

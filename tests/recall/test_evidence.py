@@ -141,6 +141,13 @@ def test_a_number_borrowed_from_a_line_about_someone_else_is_marked():
     assert not_from_memory("Tom's number is 555-0147.", shown, prompt)
 
 
+def test_a_name_borrowed_from_the_best_line_is_marked_if_that_is_beside_the_point(ada):
+    ada.converse("My dentist is Dr Okafor.", "I water the ferns on Sundays.", "We had soup for lunch.")
+    settle()
+    for question, marked in [("Who is my dentist?", False), ("Who is my brother's optician?", True)]:
+        assert not_from_memory("That is Dr Okafor.", ask(ada, question), [question]) is marked
+
+
 def test_a_manual_answers_a_question_that_would_need_no_memory(ada):
     library.add(ada.member, projects.get(ada.member), "keys.md", b"Enter sends. Shift+Enter starts a new line.")
     settle(Lane.IMPORTING, Lane.INDEXING)

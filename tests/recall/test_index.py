@@ -16,6 +16,7 @@ from memories.engines import models
 from memories.index import search, vectors
 from memories.index.chunks import CHUNK_SIZE, chunks, clauses, size
 from memories.index.embedding import adopt
+from memories.index.readings import Reading, read
 from memories.index.terms import terms
 from memories.models import Backlog, Posting, Record
 from memories.recall import reindex_progress
@@ -83,6 +84,31 @@ def test_clauses_lose_nothing(text):
 )
 def test_a_word_is_found_in_its_other_forms(asked, said):
     assert set(terms(asked)) & set(terms(said))
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"), [("父亲", "我爸退休了"), ("sibling", "My sister is a vet"), ("宠物", "家里的猫又胖了")]
+)
+def test_one_of_the_household_is_found_by_another_word_for_them(asked, said):
+    assert terms(asked)[0] in read("", said).terms
+
+
+def test_a_sister_is_not_found_as_a_brother():
+    assert not set(terms("brother")) & read("", "My sister is a vet").terms.keys()
+
+
+@given(TEXTS)
+def test_a_reading_is_stored_whole(text):
+    assert Reading.unpacked(read("a label", text).packed()) == read("a label", text)
+
+
+def test_terms_too_common_to_read_still_choose_among_a_rare_terms_records(ada, monkeypatch):
+    monkeypatch.setattr(search, "FEWEST_POSTINGS", 10)
+    ada.converse(*["green tea"] * 12, *["oolong"] * 9, "oolong is a green tea")
+    weights = dict.fromkeys(terms("green oolong tea"), 1.0)
+    with ada.scope():
+        [best] = search.by_keyword(weights, search.holders(weights), 1)
+        assert Record.objects.get(id=best).text == "oolong is a green tea"
 
 
 def test_a_common_terms_records_are_counted_without_reading_them_all(ada):
