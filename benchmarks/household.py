@@ -31,7 +31,7 @@ TALK = [each.text for world in written_worlds() for each in world.messages if no
 
 
 def new_member() -> Member:
-    return members.add_to_named_workspace(None, f"member{secrets.token_hex(4)}", secrets.token_hex(), is_admin=True)
+    return members.add_to_named_workspace(None, f"Ada {Member.objects.count() + 1}", secrets.token_hex(), is_admin=True)
 
 
 def reach_of(member: Member) -> Reach:

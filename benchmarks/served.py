@@ -56,9 +56,9 @@ class Talker:
         await_rest(self.server)
 
     def questions(self, engine: LocalChat) -> Iterator[str]:
-        """Those that come, with their evidence, to within a twentieth of the new tokens wanted."""
+        """Those that come, with their evidence, to the new tokens wanted or up to a tenth more."""
         for text in (each.text for world in written_worlds() for each in world.examples if not has_chinese(each.text)):
-            if abs(engine.count_tokens(self.prompt(text, engine)[-1].text) - NEW_TOKENS) <= NEW_TOKENS / 20:
+            if NEW_TOKENS <= engine.count_tokens(self.prompt(text, engine)[-1].text) <= 1.1 * NEW_TOKENS:
                 yield text
 
 
