@@ -57,7 +57,7 @@ def open_with(size: int) -> None:
         cursor.execute("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
         cursor.execute(
             """SELECT pg_prewarm(oid) FROM pg_class WHERE relnamespace = 'public'::regnamespace
-            AND relkind IN ('r', 'i') AND relname <> 'memories_posting' AND relname NOT LIKE 'memories_posting_record%'"""
+            AND relkind IN ('r', 'i') AND relname !~ '^memories_posting($|_record)'"""
         )
 
 
@@ -122,9 +122,7 @@ def main() -> None:
                 if name == "large":
                     whole = np.mean(list(map(_holds_all, answers[size], wanted)))
                     share = side.submit(share_of_exact, texts).result()
-                    print(
-                        f"{size:,} records: {line}, {share:.1%} of exact search's top 10, {whole:.0%} with all words"
-                    )
+                    print(f"{size:,} records: {line}, {share:.1%} of exact search's top 10, {whole:.0%} with all words")
                 else:
                     pairs = zip(answers[size], answers[options.sizes[0]], strict=True)
                     same = np.mean([one.texts == other.texts for one, other in pairs])

@@ -26,7 +26,8 @@ _OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:\n•*#>|"“(\[—–-]|\d\))[\s*_"�
 _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Prof|St)\. $")
 # What follows a name that opens a sentence, and seldom follows another first word.
 _AFTER_NAME = re.compile(
-    r"['’]s\b|[.!]?\s*$| (?:[A-Z][a-z]|and [A-Z]|(?:is|was|has|had|will|does|did|can|went|said|told|met|got|took|made"
+    r"['’]s\b|[.!]?[\"”]?\s*$"
+    r"| (?:[A-Z][a-z]|and [A-Z]|(?:is|was|has|had|will|does|did|can|went|said|told|met|got|took|made"
     r"|likes|loves|hates|lives|works|plays|uses|prefers|wants|needs|owns|goes|eats|drinks|[a-z]{2,}[a-df-z]ed)\b)"
 )
 SURNAMES = (

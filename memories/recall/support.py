@@ -1,9 +1,10 @@
 """After the reply: does it state something that memory did not give?"""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from memories.index.terms import terms
+from memories.index.terms import terms, with_kinds
 from memories.language.dates import with_dates
 from memories.language.names import names
 from memories.language.specifics import unsupported
@@ -13,6 +14,7 @@ from memories.recall.values import Item, Recall
 # The first few lines may answer in other words. One further down must share words with the question.
 TRUSTED_LINES = 3
 SHARE_OF_WORDS = 0.5
+_OWNER = re.compile(r"(?i)\b(?:my|our) (\w+)['’]s\b")
 
 
 def not_from_memory(reply: str, recall: Recall, conversation: Sequence[str]) -> bool:
@@ -37,8 +39,9 @@ def _bearing(recall: Recall) -> Sequence[Item]:
         return recall.items
     if recall.is_beside_the_point:
         return []
-    asked, named = set(terms(recall.asked)), set(terms(" ".join(names(recall.asked))))
-    held = [set(terms(f"{item.speaker} {item.note} {item.text}")) for item in recall.items]
+    asked = set(terms(recall.asked))
+    named = set(terms(" ".join([*names(recall.asked), *_OWNER.findall(recall.asked)])))
+    held = [set(with_kinds(terms(f"{item.speaker} {item.note} {item.text}"))) for item in recall.items]
     about = [item for item, words in zip(recall.items, held, strict=True) if named <= words]
     # A name in the best line about them may lead to the answer: "Mei's teacher is Ms Roy", "Ms Roy charges 20".
     bridges = set(terms(" ".join(names(about[0].text)))) if about else set()

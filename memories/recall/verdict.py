@@ -9,6 +9,7 @@ import numpy as np
 from inference.engines import Vectors
 from memories.index.terms import terms, terms_of
 from memories.language.cues import is_question
+from memories.language.names import names
 from memories.language.script import is_chinese
 from memories.language.voice import borrowed
 from memories.recall.aim import aim_of, belongs_to_another, defined_by
@@ -20,7 +21,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
-UNLIKELY = 0.15
+UNLIKELY, CLOSE_CALL = 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
 
@@ -51,7 +52,8 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     need = router.need.chance(need_signals(query, pool))
     if pool is None:
         return Judgement(need)
-    need = max(need, 0.5 * (_is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))))
+    is_close_call = need >= CLOSE_CALL and _names_someone_known(pool)
+    need = max(need, 0.5 * (is_close_call or _is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))))
     # Until a record has its vectors, nothing says that it is unrelated.
     related = 1.0 if any(e.vectors is None for e in pool.entries) else router.related.chance(related_signals(pool))
     if not _is_testimony(pool, int(scores.argmax())):
@@ -60,6 +62,12 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     # "The budget is 5,000" settles "What is the budget?", though one shared word is little for the head to go on.
     settled = signals["defines"] and not any(signals[name] for name in DOUBTS)
     return Judgement(need, related, max(router.cover.chance(signals), 0.5 * settled))
+
+
+def _names_someone_known(pool: Pool) -> bool:
+    """There is no "my" in "Where was Ida born?", but the member has told of Ida."""
+    named = set(terms(" ".join(names(pool.query.text))))
+    return any(told and named & entry.names for entry, told in zip(pool.entries, pool.is_told, strict=True))
 
 
 def _is_lookup(pool: Pool) -> bool:
@@ -116,7 +124,7 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     held = {word: max(_holds(each, word) for each in [entry, *linked]) for word in query.words}
     aim, meaning = aim_of(query.text, query.words), pool.best_clause(pool.clause_meaning)
     own_terms = {word: terms_of(word)[0] for word in held}
-    names = {word for word, term in own_terms.items() if any(term in each.names for each in pool.entries)}
+    named = {word for word, term in own_terms.items() if any(term in each.names for each in pool.entries)}
     attribute, owner = _mean([held[w] for w in aim.attribute]), min((held[w] for w in aim.owner), default=1.0)
     told = [each for each, is_told in zip(pool.entries, pool.is_told, strict=True) if is_told]
     defined = defined_by(entry.text[slice(*pool.focus_span(leader))])
@@ -136,7 +144,7 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "wrong_owner": (1 - owner) * attribute,
         "owner_only": bool(aim.owner) * owner * (1 - attribute),
         "anothers": not aim.owner and belongs_to_another(entry.text, query.words),
-        "name_only": bool(names) * (1 - _mean([share for word, share in held.items() if word not in names] or [1])),
+        "name_only": bool(named) * (1 - _mean([share for word, share in held.items() if word not in named] or [1])),
         "other_language": not comparable,
         "lacks_time": asked["when"] * (1 - said["dated"][leader]),
         "lacks_amount": asked["amount"] * (1 - said["number"][leader]),

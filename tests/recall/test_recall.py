@@ -215,3 +215,9 @@ def test_my_means_the_asker_in_a_shared_space(ada, ben, garden):
 def test_any_query_gets_a_verdict(ada, query):
     tell(ada)
     assert ada.recall(query)["verdict"] in ("none", "unsure")
+
+
+def test_a_question_about_someone_known_needs_memory_without_saying_my(ada):
+    ada.converse("My cousin Ottoline has a bakery.", "I water the ferns on Sundays.")
+    settle()
+    assert "Ottoline" in ada.recalled("Where does Ottoline work?")
