@@ -20,8 +20,8 @@ COMMON_SHARE, FEWEST_POSTINGS, MOST_POSTINGS = 0.02, 2000, 20_000
 MOST_COMMON_TERMS, MOST_LOOKUPS = 4, 1000
 # A record has several vectors, so more rows are taken than records are wanted.
 ROWS_A_RECORD = 3
-# A larger graph needs a broader search to find as much. pgvector allows no more.
-LEAST_BREADTH, MOST_BREADTH = 200, 1000
+# A larger graph needs a broader search to find as much. Beyond one pass, pgvector goes on if more rows are wanted.
+LEAST_BREADTH, ONE_PASS, MOST_BREADTH = 200, 1000, 2000
 
 _POSTINGS = """
 FROM unnest(%(spaces)s::uuid[]) AS s (id), unnest(%(terms)s::text[], %(weights)s::float[]) AS t (term, weight),
@@ -70,7 +70,7 @@ def by_keyword(weights: Mapping[str, float], holding: Mapping[str, int], limit: 
 
 
 def by_vector(table: VectorTable, vector: Vectors, limit: int, records: int = 0) -> list[UUID]:
-    breadth = min(max(math.isqrt(records), LEAST_BREADTH), MOST_BREADTH)
+    breadth = min(max(math.isqrt(3 * records), LEAST_BREADTH), MOST_BREADTH)
     nearest = f"""
         SELECT record_id, embedding <#> %(vector)s::halfvec AS distance FROM {table.name}
         WHERE space_id = ANY(%(spaces)s::uuid[]) AND {{}} ORDER BY distance LIMIT %(rows)s
@@ -78,13 +78,15 @@ def by_vector(table: VectorTable, vector: Vectors, limit: int, records: int = 0)
     in_graph = f"in_graph AND {has_graph(table, 'ANY(%(spaces)s::uuid[])')}"
     both = " UNION ALL ".join(f"({nearest.format(rows)})" for rows in ("NOT in_graph", in_graph))
     with connection.cursor() as cursor:
-        cursor.execute(f"SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {breadth}")
+        cursor.execute(
+            f"SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {min(breadth, ONE_PASS)}"
+        )
         cursor.execute(
             f"SELECT record_id FROM ({both}) AS near GROUP BY record_id ORDER BY min(distance), 1 LIMIT %(limit)s",
             {
                 "vector": literal(vector),
                 "spaces": [*in_force().space_ids],
-                "rows": ROWS_A_RECORD * limit,
+                "rows": breadth if breadth > ONE_PASS else ROWS_A_RECORD * limit,
                 "limit": limit,
             },
         )
