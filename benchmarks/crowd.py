@@ -5,6 +5,7 @@ mark in a reply was crossed on its way in or out.
 """
 
 import argparse
+import os
 import random
 import re
 import sys
@@ -13,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
+from uuid import UUID
 
 from django.db import connection
 
@@ -67,7 +69,7 @@ def chat(server: Natmem, member: Member, number: int, until: float, pause: float
     return waits
 
 
-def _is_writing(member: Member, conversation_id: object) -> bool:
+def _is_writing(member: Member, conversation_id: UUID) -> bool:
     with member_scope(member):
         is_writing = Message.objects.filter(conversation_id=conversation_id, state=Message.State.WRITING).exists()
     connection.close()
@@ -86,8 +88,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--members", type=int, default=50)
     parser.add_argument("--minutes", type=int, default=10)
-    parser.add_argument("--pause", type=float, default=5, help="mean seconds from a reply to the next message")
+    parser.add_argument("--pause", type=float, default=15, help="mean seconds from a reply to the next message")
     options = parser.parse_args()
+    # As in use, the embedder is to share the cores.
+    del os.environ["NATMEM_THREADS"]
     people = [new_member() for _ in range(options.members)]
     with ScriptedServer() as model, Natmem("serve", NATMEM_CHAT_URL=model.url, NATMEM_CHAT_MODEL="scripted") as server:
         model.chat.answer = answer

@@ -1,10 +1,8 @@
 """Tokens a second: bound to a schema against free, and as received over the socket against a bare decode loop."""
 
-import itertools
 import time
 from collections import deque
 from collections.abc import Iterator
-from pathlib import Path
 
 from accounts.scope import member_scope
 from benchmarks.household import conversation_of, new_member, send
@@ -33,6 +31,8 @@ SCHEMA = {"type": "object", "properties": {"facts": FACTS}, "required": ["facts"
 TOKENS = 100
 STORY = "Write a very long story about a lighthouse."
 WINDOW = 1024
+# A reply may fill a quarter of the window, and its first token is not timed.
+STEPS = WINDOW // 4 - 1
 
 
 def seconds_after_first(steps: Iterator[object]) -> float:
@@ -66,17 +66,17 @@ def socket_speed(server: Natmem, engine: LocalChat) -> tuple[float, list[int]]:
                 reply = messages.log_of(ada.conversation).last()
             ada.rest()
         if reply and reply.state == Message.State.DONE and reply.cut_off:
-            return (WINDOW // 4 - 1) / seconds, prompt
+            return STEPS / seconds, prompt
 
 
-def bare_loop(path: Path, prompt: list[int], threads: int) -> Iterator[None]:
+def bare_speed(context: Context, prompt: list[int], threads: int) -> float:
     """Greedy, with no sampling, no text and no reader."""
-    context = Context(Weights(path), n_ctx=WINDOW, n_outputs_max=1)
+    context.clear()
     context.read(prompt, 0, threads)
-    for position in range(len(prompt), len(prompt) + WINDOW // 4 - 1):
-        yield
+    started = time.perf_counter()
+    for position in range(len(prompt), len(prompt) + STEPS):
         context.read([int(context.logits().argmax())], position, threads)
-    yield
+    return STEPS / (time.perf_counter() - started)
 
 
 def main() -> None:
@@ -86,12 +86,12 @@ def main() -> None:
     for _ in range(options.rounds):
         bound.append(engine_speed(engine, SCHEMA))
         free.append(engine_speed(engine, None))
+    context = Context(Weights(path), n_ctx=WINDOW, n_outputs_max=1)
     with serving(path, options.threads, NATMEM_CONTEXT_TOKENS=WINDOW) as server:
         for _ in range(options.rounds):
             speed, prompt = socket_speed(server, engine)
             received.append(speed)
-            steps = bare_loop(path, prompt, options.threads)
-            bare.append((WINDOW // 4 - 1) / seconds_after_first(itertools.islice(steps, WINDOW // 4)))
+            bare.append(bare_speed(context, prompt, options.threads))
     report(f"Schema-bound against free on {options.model}", bound, free, "tokens/s", "≥ 0.9")
     report(f"Over the socket against a bare loop on {options.model}", received, bare, "tokens/s", "≥ 0.95")
 
