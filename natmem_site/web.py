@@ -29,6 +29,8 @@ def serve(listener: socket.socket, host: str) -> None:
         running.adoptStreamPort(listener.fileno(), listener.family, factory)
 
     limits = {"websocket_max_message_size": LARGEST_FRAME, "websocket_max_frame_size": LARGEST_FRAME}
+    # Its own five seconds turn sockets away when dozens of members connect at once.
+    limits["websocket_handshake_timeout"] = 20
     # Daphne insists on an endpoint, but its own way to adopt a socket assumes IPv4.
     server = Server(application, endpoints=["adopted"], signal_handlers=False, ready_callable=adopt, **limits)
     server.endpoints = []
