@@ -65,7 +65,9 @@ def socket_of(server: Server, member: Member, conversation_id: UUID) -> Iterator
     browser.force_login(member, backend="django.contrib.auth.backends.ModelBackend")
     cookie = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={browser.cookies[settings.SESSION_COOKIE_NAME].value}"}
     address = f"ws://127.0.0.1:{server.port}/chat/{conversation_id}/socket/"
-    with connect(address, origin=server.url, additional_headers=cookie, proxy=None, open_timeout=60) as socket:
+    # Frames may lie unread for minutes, while a rival is timed.
+    options = {"proxy": None, "open_timeout": 60, "max_queue": None}
+    with connect(address, origin=server.url, additional_headers=cookie, **options) as socket:
         yield socket
 
 
