@@ -78,8 +78,10 @@ def by_vector(table: VectorTable, vector: Vectors, limit: int, records: int = 0)
     in_graph = f"in_graph AND {has_graph(table, 'ANY(%(spaces)s::uuid[])')}"
     both = " UNION ALL ".join(f"({nearest.format(rows)})" for rows in ("NOT in_graph", in_graph))
     with connection.cursor() as cursor:
+        # Parallel workers take longer to start than a small space takes to search, and would start even for no rows.
         cursor.execute(
-            f"SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {min(breadth, ONE_PASS)}"
+            "SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL hnsw.iterative_scan = relaxed_order;"
+            f"SET LOCAL hnsw.ef_search = {min(breadth, ONE_PASS)}"
         )
         cursor.execute(
             f"SELECT record_id FROM ({both}) AS near GROUP BY record_id ORDER BY min(distance), 1 LIMIT %(limit)s",
