@@ -1,7 +1,9 @@
+from contextlib import suppress
+
 import pytest
 from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
-from django.db import connections
+from django.db import OperationalError, connections, transaction
 from django.test import override_settings
 from playwright.sync_api import expect, sync_playwright
 
@@ -12,7 +14,7 @@ from natmem_site import database
 from tests.support import browser
 from tests.support.people import PASSWORD, Person, tables
 from tests.support.scripted import ScriptedChat, ScriptedModels, ScriptedServer
-from tests.support.server import Server
+from tests.support.server import Server, eventually
 
 KEPT_TABLES = {"django_migrations", "django_content_type", "auth_permission", "memories_vectortable"}
 
@@ -37,9 +39,17 @@ def real_models():
 
 
 def empty_database():
-    with connections["owner"].cursor() as cursor:
-        deletes = "".join(f"DELETE FROM {table};" for table in tables() if table not in KEPT_TABLES)
-        cursor.execute(f"BEGIN; SET LOCAL session_replication_role = replica; {deletes} COMMIT")
+    """A live server may be busy with an earlier test's jobs. Waiting for its locks could deadlock, so this retries."""
+    emptied = [table for table in tables() if table not in KEPT_TABLES]
+    deletes = "".join(f"DELETE FROM {table};" for table in emptied)
+
+    def attempt():
+        with suppress(OperationalError), transaction.atomic("owner"), connections["owner"].cursor() as cursor:
+            cursor.execute(f"LOCK {', '.join(emptied)} IN EXCLUSIVE MODE NOWAIT")
+            cursor.execute(f"SET LOCAL session_replication_role = replica; {deletes}")
+            return True
+
+    eventually(attempt)
 
 
 @pytest.fixture
