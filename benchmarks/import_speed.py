@@ -54,7 +54,7 @@ def bring_in(member: Member, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--conversations", type=int, default=30)
+    parser.add_argument("--conversations", type=int, default=8)
     parser.add_argument("--rounds", type=int, default=3)
     options, chance, path = parser.parse_args(), random.Random(1), Path(SCRATCH, "conversations.json")
     embedder, count = models().embedder(wait=True), 2 * TURNS * options.conversations
