@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -38,6 +39,8 @@ class Model:
     tenant: str = ""
     # Calls and tokens by stage, and what became of the proposals.
     tally: Counter[str] = field(default_factory=Counter)
+    # It raises if the material must no longer be read.
+    before_call: Callable[[], None] = lambda: None
 
     def ask(self, stage: str, shape: type[Shape], max_tokens: int, *, most: int = 0, **context: object) -> Shape:
         """`most` bounds the answer's outer lists more tightly than its shape does."""
@@ -45,6 +48,7 @@ class Model:
         turns = [Turn("system", instructions), Turn("user", material.strip())]
         room = self.engine.context_tokens - self.engine.count_tokens(instructions + material) - 64
         for attempt, temperature in enumerate(TEMPERATURES, 1):
+            self.before_call()
             limit = max(64, min(max_tokens * attempt, room))
             request = Request(
                 turns, limit, schema(shape, most), temperature, background=True, member=self.member, tenant=self.tenant

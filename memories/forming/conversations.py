@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -74,13 +76,20 @@ def form_waiting(
         window = transcript.window(waiting, model.engine)
         position = window[-1].position
         memory = SpaceMemory(space, timezone.now(), provisional=model.engine.is_starter)
+        # A window can take minutes, which must not be spent on words that have been deleted.
+        watchful = replace(model, before_call=partial(_confirm, space, read_at))
         try:
-            for formed in pipeline.form(model, memory, window, mode):
+            for formed in pipeline.form(watchful, memory, window, mode):
                 commit(space, read_at, formed, origin, model.tally)
         except (BadOutput, PromptTooLong) as failure:
             failures.append(failure)
     if failures:
         raise failures[0]
+
+
+def _confirm(space: Space, read_at: epochs.Epochs) -> None:
+    with space_scope(space):
+        epochs.confirm(read_at)
 
 
 def _waiting(conversation_id: UUID) -> QuerySet[Source]:

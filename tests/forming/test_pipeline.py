@@ -212,7 +212,7 @@ def test_running_a_job_again_changes_nothing(ada, staged):
     assert ada.memories() == before
 
 
-def test_a_job_whose_source_is_deleted_meanwhile_writes_nothing(ada, staged):
+def test_a_job_whose_source_is_deleted_meanwhile_reads_no_further_and_writes_nothing(ada, staged):
     told = tell(ada, "booked flight 212 to Oslo")
 
     def narrate_and_delete(prompt):
@@ -221,6 +221,7 @@ def test_a_job_whose_source_is_deleted_meanwhile_writes_nothing(ada, staged):
 
     staged.answers["narrate"] = narrate_and_delete
     form()
+    assert staged.stages[-1] == "narrate"
     assert ada.memories() == []
 
 
