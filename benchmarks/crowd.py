@@ -14,14 +14,13 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from statistics import median
-from uuid import UUID
 
 from django.db import connection
 
 from accounts import projects
 from accounts.models import Member
 from accounts.scope import member_scope
-from benchmarks.household import TALK, new_member, send, socket_of
+from benchmarks.household import TALK, is_writing, new_member, send, socket_of
 from chat import conversations
 from chat.models import Message
 from inference.engines import Request
@@ -63,17 +62,10 @@ def chat(server: Natmem, member: Member, number: int, until: float, pause: float
                     shown = frame.get("html") or shown
                     if set(MARK.findall(shown)) - {mark}:
                         raise RuntimeError("a crossed token")
-                    if shown and frame["type"] == "changed" and not _is_writing(member, conversation.id):
+                    if shown and frame["type"] == "changed" and not is_writing(member, conversation.id):
                         break
                 time.sleep(chance.uniform(0, 2 * pause))
     return waits
-
-
-def _is_writing(member: Member, conversation_id: UUID) -> bool:
-    with member_scope(member):
-        is_writing = Message.objects.filter(conversation_id=conversation_id, state=Message.State.WRITING).exists()
-    connection.close()
-    return is_writing
 
 
 def outcomes(member: Member, number: int) -> Counter[str]:

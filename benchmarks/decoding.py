@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from accounts.scope import member_scope
-from benchmarks.household import conversation_of, new_member, send
+from benchmarks.household import conversation_of, is_writing, new_member, send
 from benchmarks.models import arguments, load, model_path, report
 from benchmarks.served import serving, talker
 from chat import messages
@@ -53,20 +53,22 @@ def engine_speed(engine: LocalChat, schema: dict | None) -> float:
 
 
 def socket_speed(server: Natmem, engine: LocalChat) -> tuple[float, list[int]]:
-    """From the first words to the news that the reply is stored, for one that ran to its limit. And its prompt."""
+    """From the first words received to the last, for a reply that ran to its limit. And its prompt."""
     while True:
         member = new_member()
         with talker(server, member, conversation_of(member)) as ada:
             prompt, frames = engine.prompts.tokens(ada.prompt(STORY, engine)), send(ada.socket, STORY)
-            next(frame for frame in frames if frame["type"] == "text")
-            started = time.perf_counter()
-            next(frame for frame in frames if frame["type"] == "changed")
-            seconds = time.perf_counter() - started
+            arrivals = []
+            for frame in frames:
+                if frame["type"] == "text":
+                    arrivals.append(time.perf_counter())
+                elif not is_writing(member, ada.conversation.id):
+                    break
             with member_scope(member):
                 reply = messages.log_of(ada.conversation).last()
             ada.rest()
         if reply and reply.state == Message.State.DONE and reply.cut_off:
-            return STEPS / seconds, prompt
+            return STEPS / (arrivals[-1] - arrivals[0]), prompt
 
 
 def bare_speed(context: Context, prompt: list[int], threads: int) -> float:

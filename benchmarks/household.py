@@ -10,14 +10,16 @@ from uuid import UUID
 
 import psutil
 from django.conf import settings
+from django.db import connection
 from django.test import Client
 from websockets.sync.client import ClientConnection, connect
 
 from accounts import members, projects, spaces
 from accounts.models import Member
+from accounts.scope import member_scope
 from accounts.spaces import Reach
 from chat import conversations, messages
-from chat.models import Conversation
+from chat.models import Conversation, Message
 from jobs import worker
 from jobs.models import Lane
 from memories.engines import models
@@ -81,6 +83,13 @@ def send(socket: ClientConnection, text: str, patience: float = 3600) -> Iterato
         if is_stored:
             yield frame
         is_stored = is_stored or frame["type"] == "stored"
+
+
+def is_writing(member: Member, conversation_id: UUID) -> bool:
+    with member_scope(member):
+        found = Message.objects.filter(conversation_id=conversation_id, state=Message.State.WRITING).exists()
+    connection.close()
+    return found
 
 
 def await_rest(process: psutil.Process) -> None:

@@ -24,20 +24,20 @@ class Draft:
 
     def restart(self) -> None:
         self.text = ""
-        self._push()
+        self.push()
 
     def add(self, piece: str) -> None:
         self.text += piece.replace("\x00", "")
         self.ahead = 0
         if time.monotonic() >= self._next_push:
-            self._push()
+            self.push()
 
     def wait_behind(self, ahead: int) -> None:
         self.ahead = ahead
         presence.announce(self.conversation_id, self.message_id, ahead)
         events.send(self.conversation_id, "log.changed")
 
-    def _push(self) -> None:
+    def push(self) -> None:
         """Each push holds the whole reply so far, so a tab that joins late or misses one needs nothing else."""
         started = time.monotonic()
         events.send(self.conversation_id, "reply.text", id=str(self.message_id), html=str(to_html(self.text)))

@@ -153,8 +153,11 @@ def _stream(reply: Reply, assembled: prompt.Prompt, engine: ChatEngine) -> None:
         if message.first_token_ms is None:
             message.first_token_ms = int(1000 * (time.monotonic() - reply.started))
         draft.add(piece)
-    if not draft.text.strip() and not draft.stop.is_set():
-        raise ModelError(_("The model gave an empty reply."))
+    if not draft.stop.is_set():
+        if not draft.text.strip():
+            raise ModelError(_("The model gave an empty reply."))
+        # The last words need not wait until the reply is stored.
+        draft.push()
     message.cut_off = request.usage.cut_off
 
 
