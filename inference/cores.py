@@ -17,6 +17,16 @@ from inference import machine
 Work = Literal["reply", "background", "embedding"]
 
 SAMPLE_SECONDS = 0.5
+REST_SECONDS = 10.0
+
+_changed = threading.Condition()
+_working: Counter[Work] = Counter()
+
+
+def give_way() -> None:
+    """Work that can wait calls this between its steps. During a reply it then slows, but never stops."""
+    with _changed:
+        _changed.wait_for(lambda: not _working["reply"], REST_SECONDS)
 
 
 class Cores:
@@ -24,36 +34,30 @@ class Cores:
         self.limit = fixed_threads or machine.core_count()
         self._is_fixed = bool(fixed_threads)
         self._cpus = machine.usable_cpus()
-        self._changed = threading.Condition()
-        self._working: Counter[Work] = Counter()
         self._free = self.limit
         self._sample = self._take_sample()
 
     @contextmanager
     def working(self, work: Work) -> Iterator[None]:
-        with self._changed:
-            self._working[work] += 1
+        with _changed:
+            _working[work] += 1
         try:
             yield
         finally:
-            with self._changed:
-                self._working[work] -= 1
-                self._changed.notify_all()
+            with _changed:
+                _working[work] -= 1
+                _changed.notify_all()
 
     def threads(self, work: Work) -> int:
         """How many threads the next step of this work should use."""
-        with self._changed:
+        with _changed:
             free = self._free_cores()
             if work == "reply":
                 return free
-            if self._working["reply"]:
+            if _working["reply"]:
                 return 1
-            is_shared = self._working["background"] and self._working["embedding"]
+            is_shared = _working["background"] and _working["embedding"]
             return max(1, free // 2) if is_shared else free
-
-    def wait_for_replies(self, seconds: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._working["reply"], seconds)
 
     def _free_cores(self) -> int:
         then, others_then = self._sample

@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from accounts.epochs import Stale
+from inference.cores import give_way
 from inference.engines import ModelError, ModelUnavailable
 from jobs.kinds import KINDS, Failure, NotYet
 from jobs.models import Job, Lane
@@ -38,7 +39,7 @@ def drain(lane: str) -> None:
     try:
         schedule_periodic(lane)
         while run_next(lane):
-            pass
+            give_way()
     except (DatabaseError, InterfaceError):
         logger.exception("The %s lane lost the database, and will try again", lane)
     finally:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import llama_cpp
 import numpy as np
 
-from inference.cores import Cores
+from inference.cores import Cores, give_way
 from inference.engines import ModelError, ModelUnavailable, Vectors
 from inference.local.context import Context
 from inference.local.unigram import Unigram
@@ -17,8 +17,6 @@ from inference.vectors import join_parts, split_evenly
 # Attention spans the whole batch, so a larger one is slower per token. A query also waits for one batch at most.
 BATCH_TOKENS = 128
 BATCH_TEXTS = 16
-# A backlog rests this long before each batch while a reply is being written, so it slows but never stops.
-REST_SECONDS = 1.0
 
 
 class LocalEmbedder:
@@ -55,7 +53,7 @@ class LocalEmbedder:
         with self._cores.working("embedding"):
             for batch in batches:
                 if not queries and len(batches) > 1:
-                    self._cores.wait_for_replies(REST_SECONDS)
+                    give_way()
                 with self._turn(queries):
                     vectors.append(self._context.embed(batch, self.dimensions, self._cores.threads("embedding")))
         return join_parts(np.concatenate(vectors), [owner for owner, _ in parts], len(texts))

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 
 import pytest
@@ -6,11 +7,14 @@ from django.db.models import F
 from django.utils import timezone
 
 from accounts.epochs import Stale
+from inference import cores
 from inference.engines import ModelUnavailable
 from jobs import kinds, queue, worker
 from jobs.kinds import Failure, NotYet
 from jobs.models import Job, Lane
+from tests.inference.calls import in_thread
 from tests.support.people import settle, tables_holding
+from tests.support.server import eventually
 
 
 @pytest.fixture
@@ -99,6 +103,25 @@ def test_a_job_that_always_kills_its_worker_fails_in_the_end(ada, chore):
     chore()
     die_under_it(worker.MOST_DEATHS)
     assert "stopped each time" in ada.read("/status/")
+
+
+def test_a_lane_rests_during_a_reply_but_never_stops(chore, monkeypatch):
+    monkeypatch.setattr(worker, "schedule_periodic", lambda lane: None)
+    monkeypatch.setattr(cores, "REST_SECONDS", 600)
+    runs = chore(NotYet(timedelta()))
+    with cores.Cores(1).working("reply"):
+        lane = in_thread(worker.drain, Lane.INDEXING)
+        eventually(lambda: runs)
+        time.sleep(0.3)
+        assert len(runs) == 1
+    lane.result(60)
+    assert len(runs) == 2
+
+    monkeypatch.setattr(cores, "REST_SECONDS", 0.01)
+    runs = chore(NotYet(timedelta()))
+    with cores.Cores(1).working("reply"):
+        worker.drain(Lane.INDEXING)
+    assert len(runs) == 2
 
 
 def test_a_periodic_job_runs_once_and_is_put_back(db, monkeypatch):
