@@ -70,6 +70,11 @@ def accept(invitation: Invitation, name: str, password: str) -> Member:
     return members.add(invitation.workspace, name, password, is_admin=invitation.is_admin, by=invitation.made_by)
 
 
+def discard_void() -> None:
+    """Call it before a member gains a role or comes back, which would revive their links."""
+    Invitation.objects.exclude(id__in=_valid().values("id")).delete()
+
+
 def _valid() -> QuerySet[Invitation]:
     """A link dies with its maker's role, or a demoted admin could come back through one."""
     usable = Invitation.objects.filter(expires_at__gt=timezone.now(), made_by__is_admin=True, made_by__is_active=True)
@@ -78,7 +83,7 @@ def _valid() -> QuerySet[Invitation]:
 
 def _create(admin: Member, lasts: timedelta, **fields: object) -> tuple[Invitation, str]:
     key, now = secrets.token_urlsafe(24), timezone.now()
-    Invitation.objects.filter(expires_at__lt=now).delete()
+    discard_void()
     invitation = Invitation.objects.create(
         workspace_id=admin.workspace_id, digest=_digest(key), made_by=admin, expires_at=now + lasts, **fields
     )

@@ -59,6 +59,7 @@ def list_all_members(request: ApiRequest) -> list[Member]:
 def change_member(request: ApiRequest, member_id: UUID, body: MemberChange) -> Member:
     with as_admin(request) as admin:
         member = workspace.member(member_id)
+        invitations.discard_void()
         if body.is_admin is not None:
             roles.set_admin(member, body.is_admin, admin)
         if body.is_active is not None:

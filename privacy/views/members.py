@@ -55,6 +55,7 @@ def revoke(request: MemberRequest, invitation_id: UUID) -> HttpResponse:
 @require_POST
 @admin_page
 def set_role(request: MemberRequest, member_id: UUID) -> HttpResponse:
+    invitations.discard_void()
     roles.set_admin(workspace.member(member_id), "admin" in request.POST, request.user)
     return go(request, reverse("home" if member_id == request.user.id else "admin-members"))
 
@@ -62,6 +63,7 @@ def set_role(request: MemberRequest, member_id: UUID) -> HttpResponse:
 @require_POST
 @admin_page
 def set_active(request: MemberRequest, member_id: UUID) -> HttpResponse:
+    invitations.discard_void()
     change = roles.reactivate if "active" in request.POST else roles.deactivate
     change(workspace.member(member_id), request.user)
     return back(request)

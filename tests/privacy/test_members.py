@@ -52,6 +52,8 @@ def test_a_demoted_admin_cannot_come_back_through_their_own_invitation(ada, ben)
     roles.set_admin(ben.member, True, ada.member)
     ben.htmx(f"/admin/members/{ada.id}/role/")
     assert use(link).status_code == 404
+    ben.call("PATCH", f"/admin/members/{ada.id}", {"is_admin": True})
+    assert use(link).status_code == 404
 
 
 def test_a_reset_link_sets_the_password_and_ends_other_sign_ins(ada, ben):
@@ -61,7 +63,8 @@ def test_a_reset_link_sets_the_password_and_ends_other_sign_ins(ada, ben):
     assert ben.pages.get("/").status_code == 302
 
 
-def test_reactivating_revives_no_sign_in_or_token(ada, ben):
+def test_reactivating_revives_no_sign_in_token_or_link(ada, ben):
+    link = link_in(ada.htmx(f"/admin/members/{ben.id}/password/"))
     ben.read("/")
     ben.call("GET", "/status")
     ada.htmx(f"/admin/members/{ben.id}/active/")
@@ -70,6 +73,7 @@ def test_reactivating_revives_no_sign_in_or_token(ada, ben):
     assert members.named("Ben").is_active
     assert ben.request("GET", "/status").status_code == 401
     assert ben.pages.get("/").status_code == 302
+    assert use(link).status_code == 404
 
 
 def test_the_last_admin_is_neither_demoted_nor_deactivated(ada, ben, cyd):
