@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from memories.language.script import Span
 from memories.models import Edge, Record
 from memories.recall.ranking import Hit
+from memories.recall.retractions import echoes_among
 
 EPISODES_WITH_WORDS = 2
 WORDS_AN_EPISODE = 2
@@ -30,7 +31,8 @@ class Line:
 def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, with_earlier: bool) -> list[Line]:
     """`ranked` is every candidate, among which an episode's best words are looked for."""
     records = _records().in_bulk([hit.entry.id for hit in hits])
-    found = [Line(records[hit.entry.id], hit.focus) for hit in hits if hit.entry.id in records]
+    wanted = records.keys() - echoes_among(records.values())
+    found = [Line(records[hit.entry.id], hit.focus) for hit in hits if hit.entry.id in wanted]
     lines = with_facts(list(_with_words(found, ranked)))
     versions = _versions(
         {(line.fact or line.record).lineage for line in lines if line.fact or _has_versions(line.record)}

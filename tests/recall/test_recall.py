@@ -144,6 +144,21 @@ def test_the_message_behind_a_retracted_fact_does_not_appear(ada):
     assert ada.recall("What is my password manager?")["verdict"] != "found"
 
 
+def test_a_reply_that_repeated_a_retracted_fact_does_not_appear(ada, model):
+    model.answer = "Yes, your password manager is KeePass."
+    ada.say("My password manager is KeePass.")
+    ada.say("What is my password manager?")
+    model.answer = "A password manager is worth having."
+    ada.say("Is a password manager of use to me?")
+    settle()
+    asked = "What did you say about my password manager?"
+    assert "Yes, your password manager is KeePass." in ada.recalled(asked)
+    with ada.scope():
+        assert Record.objects.filter(kind="fact", text__contains="KeePass").update(status="retracted")
+    assert "KeePass" not in ada.recalled(asked)
+    assert "worth having" in ada.recalled(asked)
+
+
 def test_names_lead_over_three_hops_in_a_large_space(ada):
     ada.converse(
         *(f"The door of storeroom {number} in the east building sticks when it rains." for number in range(150))
