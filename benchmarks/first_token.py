@@ -44,7 +44,9 @@ def stock(path: Path, threads: int) -> Side:
 def llama_server(path: Path, threads: int) -> Iterator[Side]:
     port = free_port()
     options = ["-m", path, "-t", threads, "-tb", threads, "-c", 2 * WINDOW, "--port", port, "--jinja"]
-    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False)
+    # It may close a connection that was kept open, just as the next request is sent.
+    headers = {"Connection": "close"}
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=None, trust_env=False)
 
     def reply(turns: list[Turn]) -> Iterator[str]:
         body = {"messages": as_messages(turns), "max_tokens": REPLY_TOKENS, "stream": True, "cache_prompt": True}
