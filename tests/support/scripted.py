@@ -5,7 +5,10 @@ import re
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
 
 from inference.choices import Plan
 from inference.engines import ModelError, Request, Turn
@@ -55,6 +58,25 @@ class ScriptedChat:
         self.drops += 1
 
 
+class RememberingEmbedder:
+    """The real embedder, which is given no text twice: many tests store the same talk."""
+
+    def __init__(self, real):
+        self.real, self.known = real, {}
+
+    def __getattr__(self, name):
+        return getattr(self.real, name)
+
+    def embed(self, texts, *, queries=False):
+        known = self.known.setdefault(queries, {})
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, self.real.embed(new, queries=queries), strict=True))
+        return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
+
+
+remembering = cache(RememberingEmbedder)
+
+
 class ScriptedModels:
     """Stands in for inference.models.Models, with a scripted chat model and the real embedder."""
 
@@ -68,7 +90,7 @@ class ScriptedModels:
         return self.engine
 
     def embedder(self, *, wait=False):
-        return self.real.embedder(wait=True)
+        return remembering(self.real.embedder(wait=True))
 
     def plan(self):
         return Plan()
