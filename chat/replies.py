@@ -18,6 +18,7 @@ from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
 from chat import conversations, drafts, messages, outcomes, prompt, window
+from chat.failures import worded
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
@@ -108,7 +109,8 @@ def write(reply: Reply) -> Message:
         raise ModelError(_("Memory kept changing while this reply was written."))
     except Exception as error:
         with suppress(DatabaseError):
-            outcomes.fail(reply, str(error) if isinstance(error, ModelError) else _("The reply could not be written."))
+            cause = worded(error) if isinstance(error, ModelError) else _("The reply could not be written.")
+            outcomes.fail(reply, cause)
         raise
     finally:
         drafts.end(reply.draft)

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from accounts.errors import Refused
 from accounts.pages import MemberRequest, attachment, go, member_page, optional_id, signed_in
 from chat import personas
+from chat.failures import worded
 from chat.markdown import to_html
 from inference.engines import ModelError
 from personas import files, pictures, roster
@@ -61,7 +62,7 @@ def preview(request: MemberRequest) -> HttpResponse:
         try:
             context["reply"] = to_html(personas.try_out(request.user, persona, trial))
         except ModelError as error:
-            raise Refused(str(error)) from None
+            raise Refused(worded(error)) from None
     return render(request, "personas/_preview.html", context | {"greeting": persona.greeting_for(request.user)})
 
 

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST
 from accounts.errors import Refused
 from accounts.pages import MemberRequest, current_project, optional_id, signed_in
 from chat import why
+from chat.failures import worded
 from inference.engines import ModelError
 from personas import roster
 from personas.built_in import EVERYDAY
@@ -19,7 +20,7 @@ def show(request: MemberRequest) -> HttpResponse:
     try:
         steps = why.steps(trial)
     except ModelError as error:
-        raise Refused(str(error)) from error
+        raise Refused(worded(error)) from error
     return render(request, "chat/why_steps.html", {"trial": trial, "steps": steps})
 
 
@@ -28,7 +29,9 @@ def show(request: MemberRequest) -> HttpResponse:
 def answer(request: MemberRequest) -> HttpResponse:
     try:
         context = {"answer": why.answer(_trial(request), with_memory="with_memory" in request.POST)}
-    except (ModelError, Refused) as error:
+    except ModelError as error:
+        context = {"error": worded(error)}
+    except Refused as error:
         context = {"error": str(error)}
     return render(request, "chat/why_answer.html", context)
 

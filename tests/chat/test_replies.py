@@ -1,7 +1,8 @@
 import pytest
+from django.utils import translation
 
-from chat import conversations, drafts, messages, replies
-from inference.engines import ModelError
+from chat import conversations, drafts, messages, replies, turns
+from inference.engines import ModelError, ModelUnavailable
 from tests.support.people import settle, tables_holding
 
 
@@ -61,6 +62,14 @@ def test_a_failed_reply_keeps_the_message_and_can_be_retried(ada, model):
     model.answer = "Hello!"
     ada.call("POST", f"/conversations/{conversation}/retry")
     assert [each["text"] for each in ada.log(conversation)] == ["Hello there", "Hello!"]
+
+
+def test_a_member_who_reads_chinese_is_told_of_an_outage_in_chinese(ada, model):
+    conversation = ada.converse()["id"]
+    model.answer = ModelUnavailable("The model server is down.")
+    with translation.override("zh-hans"), pytest.raises(ModelUnavailable):
+        turns.send_and_wait(ada.member, conversations.get(ada.member, conversation), "你好")
+    assert "模型暂时不可用，请稍后再试。 (The model server is down.)" in ada.read(f"/chat/{conversation}/")
 
 
 @pytest.mark.parametrize(
