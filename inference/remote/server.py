@@ -6,6 +6,7 @@ A server's own error text can quote the prompt, so it is read to find the cause 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +20,9 @@ TOO_LONG = re.compile(
     r"context[ _](size|length|window)|too large to process|maximum model length|max_model_len|too long", re.IGNORECASE
 )
 NOT_OPENAI = "did not answer in OpenAI's format. Check that its address ends in /v1"
+_NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+# Reading the certificates is slow, and a server that is down is tried anew every two seconds.
+_trust = cache(httpx.create_ssl_context)
 
 
 class Refused(ModelError):
@@ -34,7 +38,7 @@ class Server:
             timeout=httpx.Timeout(timeout, connect=CONNECT_SECONDS),
             # A transport of our own ignores HTTP_PROXY: a proxy meant for downloads must not get the members' words.
             # Each call has its own connection, which it can close to stop the server's work.
-            transport=httpx.HTTPTransport(limits=httpx.Limits(max_connections=None, max_keepalive_connections=0)),
+            transport=httpx.HTTPTransport(_trust(), limits=_NO_REUSE),
         )
 
     def models(self) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
 from memories.documents.decoding import as_text, is_binary, storable, without_colours
-from memories.documents.formats import html, markdown, pdf, word
+from memories.documents.formats import markdown
 from memories.documents.sections import Section
 
 LARGEST_FILE = 50_000_000
@@ -40,6 +40,9 @@ def too_large() -> str:
 
 
 def _sections(ending: str, data: bytes) -> Iterable[Section]:
+    # Their libraries would add to the time and memory of every start.
+    from memories.documents.formats import html, pdf, word
+
     if re.match(rb"\s*%PDF-", data) or (ending == ".pdf" and b"%PDF-" in data[:1024]):
         return pdf.sections(data)
     if data.startswith(b"PK\x03\x04"):
