@@ -32,8 +32,7 @@ def test_a_name_signs_in_whatever_its_case(ada):
     assert sign_in("ADA", PASSWORD).status_code == 302
 
 
-def test_five_wrong_passwords_lock_that_name_and_no_other(ada, ben, monkeypatch):
-    monkeypatch.setattr("django.contrib.auth.hashers.PBKDF2PasswordHasher.iterations", 1)
+def test_five_wrong_passwords_lock_that_name_and_no_other(ada, ben):
     assert [sign_in(name, "wrong").status_code for name in ("Ada", "ada", " ADA", "Ａda", "Ada")] == [200] * 4 + [429]
     assert sign_in("Ada", PASSWORD).status_code == 429
     assert sign_in("Ben", PASSWORD).status_code == 302

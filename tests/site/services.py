@@ -21,7 +21,7 @@ from inference.settings import HUGGING_FACE
 from natmem_site import folders
 from natmem_site.postgres import account, install
 from natmem_site.postgres.cluster import ENVIRONMENT
-from tests.support.server import NATMEM, Server, eventually, free_port
+from tests.support.server import NATMEM, Server, eventually, free_port, plain_http
 
 SECRET = "s3cret-word"
 
@@ -132,7 +132,7 @@ class LlamaServer(Service):
         port, path = free_port(), files.obtain(model, lambda done, total: None)
         self.url = f"http://127.0.0.1:{port}/v1"
         command = [llama_server_program(), "-m", path, "--alias", model.name, "--port", port, "-t", 1, *options]
-        super().__init__(command, lambda: httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success)
+        super().__init__(command, lambda: plain_http.get(f"http://127.0.0.1:{port}/health").is_success)
 
 
 class Natmem(Server):

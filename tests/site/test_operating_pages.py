@@ -17,16 +17,14 @@ from natmem_site.models import SignIn
 from tests.inference.calls import until
 from tests.inference.conftest import TEMPLATE, TINY
 from tests.inference.servers import FileServer
-from tests.support.fixtures import QuickHasher
 from tests.support.people import PASSWORD
 
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) AppleWebKit/605.1.15 Version/17.0 Safari/604.1"
 
 
 @pytest.fixture(autouse=True)
-def quick(tmp_path):
-    hashers = [f"{QuickHasher.__module__}.QuickHasher"]
-    with override_settings(PASSWORD_HASHERS=hashers, BACKUP_DIR=tmp_path):
+def backup_folder(tmp_path):
+    with override_settings(BACKUP_DIR=tmp_path):
         yield
 
 

@@ -18,14 +18,14 @@ from natmem_site.backups import taking
 from tests.site.services import SECRET, Natmem, Postgres, Redis, model_servers
 from tests.support.fixtures import add_person, empty_database
 from tests.support.people import PASSWORD
-from tests.support.server import eventually, natmem
+from tests.support.server import eventually, natmem, plain_http
 
 
 class Web(Natmem):
     def call(self, person, method, path, body=None):
         headers = {"Authorization": f"Bearer {person.token}"}
         url = f"{self.url}/api/v1{path}"
-        response = httpx.request(method, url, json=body, headers=headers, timeout=120, trust_env=False)
+        response = plain_http.request(method, url, json=body, headers=headers, timeout=120)
         assert response.is_success, response.text
         return response.json() if response.content else None
 

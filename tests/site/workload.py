@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from tests.support.server import eventually
+from tests.support.server import eventually, plain_http
 
 PAUSE_SECONDS = 0.5
 STEPS = ["tell", "correct", "delete", "chat", "bring_in", "erase"]
@@ -111,9 +111,7 @@ class Workload:
     def call(self, name, method, path, **body):
         headers = {"Authorization": f"Bearer {self.cast['tokens'][name]}"}
         try:
-            response = httpx.request(
-                method, f"{self.url}/api/v1{path}", headers=headers, timeout=120, trust_env=False, verify=False, **body
-            )
+            response = plain_http.request(method, f"{self.url}/api/v1{path}", headers=headers, timeout=120, **body)
         except httpx.TransportError:
             raise Unanswered from None
         if response.is_success:

@@ -25,6 +25,12 @@ class QuickHasher(PBKDF2PasswordHasher):
     iterations = 1
 
 
+@pytest.fixture(scope="session", autouse=True)
+def quick_passwords():
+    with override_settings(PASSWORD_HASHERS=[f"{__name__}.QuickHasher"]):
+        yield
+
+
 @pytest.fixture(scope="session")
 def postgres():
     with database.opened():
@@ -67,8 +73,7 @@ def db(postgres, model):
 
 
 def add_person(name, workspace=None, *, is_admin=False):
-    with override_settings(PASSWORD_HASHERS=[f"{__name__}.QuickHasher"]):
-        return Person(members.add_to_named_workspace(workspace, name, PASSWORD, is_admin=is_admin))
+    return Person(members.add_to_named_workspace(workspace, name, PASSWORD, is_admin=is_admin))
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx
 
 NATMEM = [sys.executable, "-m", "natmem_site"]
+# A new client reads all the system's certificates, which is too slow for polling.
+plain_http = httpx.Client(trust_env=False, verify=False, headers={"Connection": "close"})
 
 
 def free_port():
@@ -68,7 +70,7 @@ class Server:
     def answers(self, path):
         assert self.process.poll() is None, self.output
         with suppress(httpx.TransportError):
-            return httpx.get(self.url + path, trust_env=False).status_code == 200
+            return plain_http.get(self.url + path).status_code == 200
         return False
 
     def kill(self):
