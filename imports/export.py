@@ -81,7 +81,8 @@ def _sources(member: Member) -> QuerySet[Source]:
 
 
 def _records(member: Member) -> QuerySet[Record]:
-    own = Record.objects.filter(Q(space__member=member, kind__in=KINDS) | Q(author=member, kind=Record.Kind.FACT))
+    worded = Q(author=member, editor_id=None) | Q(editor_id=member.id)
+    own = Record.objects.filter(Q(space__member=member, kind__in=KINDS) | worded & Q(kind=Record.Kind.FACT))
     return own.exclude(conversation_id__in=Conversation.objects.filter(kind=Conversation.Kind.TEMPORARY).values("id"))
 
 
@@ -127,7 +128,7 @@ def _documents(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
 
 def _memories(member: Member, lineages: Sequence[UUID]) -> Iterator[items.Item]:
     records = list(
-        _records(member).filter(lineage__in=lineages).select_related("space__project").order_by("created_at")
+        _records(member).filter(lineage__in=lineages).select_related("space__project", "author").order_by("created_at")
     )
     ids = [record.id for record in records]
     made_from = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=ids).order_by("id"))
@@ -140,6 +141,9 @@ def _memories(member: Member, lineages: Sequence[UUID]) -> Iterator[items.Item]:
     for record in records:
         linked = {"in_conversation": record.conversation_id is not None, "made_from": links[record.id]}
         own = {name: getattr(record, name) for name in items.Version.model_fields.keys() - linked.keys()}
+        if record.author and record.author != member:
+            # In a correction of a teammate's fact, "I" is the teammate.
+            own["speaker"] = record.speaker or record.author.name
         versions[record.lineage, record.space].append(items.Version.model_validate(own | linked))
     for (_lineage, space), found in versions.items():
         yield items.Memory(place=_place(space), versions=found)

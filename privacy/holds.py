@@ -29,10 +29,14 @@ class Held:
 
     @property
     def rows(self) -> Q:
-        return Q(space_id__in=self.space_ids) | Q(author_id__in=self.member_ids) & ~Q(kind__in=NARRATIVES)
+        said = Q(author_id__in=self.member_ids) & ~Q(kind__in=NARRATIVES)
+        corrected = Record.objects.filter(editor_id__in=self.member_ids, space__member=None)
+        return Q(space_id__in=self.space_ids) | said | Q(id__in=corrected.values("id"))
 
     def covers(self, row: Source | Record) -> bool:
-        return row.space_id in self.space_ids or (row.author_id in self.member_ids and row.kind not in NARRATIVES)
+        said = row.author_id in self.member_ids and row.kind not in NARRATIVES
+        corrected = isinstance(row, Record) and row.editor_id in self.member_ids and row.space.member_id is None
+        return row.space_id in self.space_ids or said or corrected
 
 
 def held() -> Held:

@@ -87,6 +87,6 @@ def get_story(request: ApiRequest, memory_id: UUID) -> dict[str, object]:
         return {
             "quotes": story.quotes_of(record, MOST_LISTED),
             "versions": list(story.versions_of(record).select_related("space")),
-            "copies": list(ledger.copies_of(record)),
+            "copies": list(ledger.shared_versions(record)),
             "reply_ids": list(story.replies_that_used(record).values_list("id", flat=True)[:MOST_LISTED]),
         }

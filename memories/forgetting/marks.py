@@ -21,6 +21,8 @@ _LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}(?:[.)] |、)")
 _GROUPED_DIGITS = re.compile(r"\d+(?:[ ,.-]\d+)+")
 _CAPITAL_ALONE = re.compile(r"(?<![A-Za-z\d'’-])[B-HJ-Z](?![A-Za-z\d'’-])")
 _NAME_OR_NUMBER = re.compile(r"(?<!^)\b[A-Z][A-Za-z]+|\d+")
+# Four digits or more, and not a year.
+_CODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,}")
 
 
 def of_text(text: str) -> set[str]:
@@ -39,6 +41,12 @@ def of_record(record: Record) -> set[str]:
 
 def specifics_of(record: Record) -> set[str]:
     return of_text(" ".join(_NAME_OR_NUMBER.findall(record.text))) - _whose(record)
+
+
+def only_rewords(version: Record, original: Record) -> bool:
+    """It repeats the original's code, and has no name or number of its own."""
+    specifics = specifics_of(version)
+    return any(map(_CODE.fullmatch, specifics)) and specifics <= found_in(original.text)
 
 
 def words(text: str) -> set[str]:

@@ -57,7 +57,8 @@ class Trace:
             fallout.forgotten.add(record.id)
             self._lose_record(record, marks.of_record(record) if self.seeks_echoes else set())
         named: list[Source | Record] = [*fallout.deleted.values(), *fallout.records.values()]
-        fallout.authors = {each.author_id for each in named if each.author_id}
+        editors = {each.editor_id for each in fallout.records.values() if each.editor_id}
+        fallout.authors = {each.author_id for each in named if each.author_id} | editors
 
         quoting = [record.id for record in versions if record.kind in (Record.Kind.FACT, Record.Kind.UTTERANCE)]
         behind: dict[UUID, set[str]] = defaultdict(set)
@@ -122,19 +123,25 @@ class Trace:
                 self._lose_record(fact, unborne)
 
     def _lose_copies(self, edges: Sequence[Edge]) -> None:
-        """A copy goes with its original. So does a teammate's correction of it, if that still gives it away."""
+        """A copy goes with its original, and so do its sharer's corrections that give it away.
+
+        What a teammate made of it is theirs, unless it is only the same secret in other words.
+        """
         copies = {edge.child_id for edge in edges}
         lineages = Record.objects.filter(id__in=copies).values("lineage")
         versions = list(_records().filter(lineage__in=lineages, origin=Record.Origin.PERSON))
-        carried: dict[UUID, set[str]] = defaultdict(set)
+        lost: dict[UUID, list[Record]] = defaultdict(list)
         for copy in (each for each in versions if each.id in copies):
             self._lose_record(copy, marks.of_record(copy) if self.seeks_echoes else set())
-            carried[copy.lineage] |= self.marks[copy.id]
+            lost[copy.lineage].append(copy)
         linked = Edge.objects.filter(kind__in=SUPPORT, child_id__in=[each.id for each in versions])
         supported = set(linked.values_list("child_id", flat=True))
         for version in (each for each in versions if each.id not in supported):
-            if repeated := marks.found_in(version.text) & carried[version.lineage]:
-                self._lose_record(version, repeated)
+            for copy in lost[version.lineage]:
+                is_sharers = (version.author_id, version.editor_id) == (copy.author_id, None)
+                repeated = marks.found_in(version.text) & self.marks[copy.id]
+                if repeated and (is_sharers or marks.only_rewords(version, copy)):
+                    self._lose_record(version, repeated)
 
     def _lose_echoes(self, level: set[UUID], edges: Sequence[Edge]) -> None:
         touched = {each.conversation_id for each in self.fallout.sources.values() if each.id in level}

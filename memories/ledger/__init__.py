@@ -5,7 +5,7 @@ An action trusts its caller to have come by the record rightly: a member through
 
 from memories.ledger.access import get, get_all
 from memories.ledger.changes import announce_change
-from memories.ledger.copies import copies_of, flag_copies
+from memories.ledger.copies import copies_of, flag_copies, shared_versions
 from memories.ledger.marks import pin, set_expiry, set_promise
 from memories.ledger.sharing import audiences, share
 from memories.ledger.versions import Overtaken, correct, restore, retract
@@ -29,4 +29,5 @@ __all__ = [
     "set_expiry",
     "set_promise",
     "share",
+    "shared_versions",
 ]

@@ -3,20 +3,32 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts import audit, events
 from memories.models import Edge, Record
 
 
-def copies_of(record: Record) -> QuerySet[Record]:
-    """Of any version of the record, and in every version, as far as they lie in the spaces in force."""
+def shared_versions(record: Record) -> QuerySet[Record]:
+    """All that sharing any version of the record has led to, as far as it lies in the spaces in force."""
     direct = Record.objects.filter(id__in=_edges(record).values("child_id"))
     return Record.objects.filter(lineage__in=direct.values("lineage")).select_related("space__project")
 
 
+def copies_of(record: Record) -> QuerySet[Record]:
+    """Without teammates' corrections. Those are theirs, and what befalls the original does not reach them."""
+    own_words = Q(author_id=record.space.member_id, editor_id=None)
+    return shared_versions(record).filter(own_words | Q(id__in=_edges(record).values("child_id")))
+
+
 def current_copies(record: Record) -> QuerySet[Record]:
     return copies_of(record).filter(status=Record.Status.ACTIVE)
+
+
+def flag_corrections(record: Record) -> None:
+    """The original has changed. Whether a teammate's version still holds is for the project to say."""
+    theirs = shared_versions(record).exclude(id__in=copies_of(record).values("id"))
+    theirs.filter(status=Record.Status.ACTIVE, review="").update(review=Record.Review.OUTDATED)
 
 
 def spaces_with_copies(record: Record) -> set[UUID]:

@@ -13,7 +13,7 @@ from accounts.scope import scope
 from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories.ledger.changes import announce_change, changing
-from memories.ledger.copies import current_copies
+from memories.ledger.copies import current_copies, shared_versions
 from memories.ledger.versions import retire
 from memories.models import Record
 
@@ -49,7 +49,9 @@ def set_promise(member: Member, record: Record, state: str) -> Record:
         if not record.promise:
             raise Refused(_("This memory is not a promise."))
         _require_current_fact(record)
-        _with_copies(record).update(promise=state)
+        # A promise that a teammate reworded is still the same promise.
+        shared = shared_versions(record).filter(status=Record.Status.ACTIVE).exclude(promise="")
+        Record.objects.filter(id__in=[record.id, *shared.values_list("id", flat=True)]).update(promise=state)
         audit.record(f"memory.promise_{state}", member, record.id)
         record.promise = state
     return record

@@ -8,7 +8,7 @@ from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import space_scope
 from memories.forming import rules
-from memories.ledger.copies import current_copies, link
+from memories.ledger.copies import link, shared_versions
 from memories.ledger.versions import supersede
 from memories.ledger.writing import checked_fact, write
 from memories.models import Record
@@ -37,7 +37,7 @@ def share(member: Member, record: Record, project: Project, text: str | None = N
             rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
             record = get_object_or_404(rows, id=record.id)
             copy = _copy(record, text)
-            earlier = list(current_copies(record).filter(space=shared))
+            earlier = list(shared_versions(record).filter(space=shared, status=Record.Status.ACTIVE))
             if same := next((each for each in earlier if each.text == copy.text), None):
                 return same
             copy.space = shared

@@ -12,7 +12,7 @@ from accounts.errors import Refused
 from accounts.models import Member, Membership
 from memories.forming.attributes import topic
 from memories.ledger.changes import changing
-from memories.ledger.copies import copies_of, current_copies, flag_copies, link
+from memories.ledger.copies import copies_of, current_copies, flag_copies, flag_corrections, link
 from memories.ledger.rewording import reworded
 from memories.ledger.writing import checked_fact, note_conflict, write
 from memories.models import Edge, Record
@@ -91,6 +91,7 @@ def mark_untrue(record: Record) -> None:
     flag_copies(learnt)
     retire([record.id, *learnt, *copies.values_list("id", flat=True)], Status.RETRACTED)
     if was_current:
+        flag_corrections(record)
         earlier = Record.objects.filter(superseded_by=record.id, status=Status.SUPERSEDED, kind=Record.Kind.FACT)
         Record.objects.filter(id__in=earlier.order_by("-status_changed_at").values("id")[:1]).update(
             status=Status.QUARANTINED, review=Record.Review.REVIVED, superseded_by=None
@@ -136,6 +137,7 @@ def _reword(member: Member, current: Record, text: str) -> Record:
 
 def _carry_to_copies(member: Member, old_text: str, fact: Record) -> None:
     """A copy in the very same words follows. One worded apart might be leaving something out, and awaits review."""
+    flag_corrections(fact)
     for copy in current_copies(fact).exclude(text=fact.text):
         memberships = Membership.objects.filter(member__spaces=fact.space_id)
         still_in = memberships.filter(project_id=copy.space.project_id).exists()

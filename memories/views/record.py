@@ -32,7 +32,7 @@ def show(request: MemberRequest, record_id: UUID) -> HttpResponse:
         "current": next((each for each in versions if each.status == Record.Status.ACTIVE), None),
         "is_copy": is_copy,
         "original": original,
-        "copies": ledger.copies_of(record).filter(status=Record.Status.ACTIVE),
+        "copies": ledger.shared_versions(record).filter(status=Record.Status.ACTIVE),
         "replies": replies[:MOST_LISTED],
         "more_replies": max(replies.count() - MOST_LISTED, 0),
     }

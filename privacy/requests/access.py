@@ -22,7 +22,7 @@ from accounts.scope import scope
 from chat.models import Instructions
 from imports import export
 from memories.models import Record, Source
-from privacy import openings, workspace
+from privacy import holds, openings, workspace
 from privacy.models import PrivacyRequest
 from privacy.requests import mentions
 from privacy.requests.belongings import Belongings, content_models, hangs_on
@@ -65,9 +65,14 @@ def _write_member(by: Member, member: Member, file: IO[bytes]) -> None:
             export.write(member, entry)
 
 
+def _records(own: Belongings) -> QuerySet[Record]:
+    """A group's episodes and summaries retell what others said too, perhaps after the member had left."""
+    return own.records().exclude(space__member=None, kind__in=holds.NARRATIVES)
+
+
 def _tables(member: Member) -> dict[str, QuerySet]:
     own = Belongings(member)
-    tables = [own.sources(), own.records(), own.personas(), *own.others()]
+    tables = [own.sources(), _records(own), own.personas(), *own.others()]
     for model in content_models():
         # What hangs on a record is its index, which holds nothing more than the record does.
         if model is not Record and "source" in hangs_on(model):
@@ -102,7 +107,7 @@ def _write_pages(archive: ZipFile, member: Member) -> None:
         path, title = f"documents/{source.id}.html", source.document.name
         _write_page(archive, path, "conversation", title=title, log=[source], member=member)
         documents.append({"path": path, "title": title, "time": source.created_at})
-    learnt = own.records().filter(source=None).select_related("space__project").order_by("kind", "said_at")
+    learnt = _records(own).filter(source=None).select_related("space__project").order_by("kind", "said_at")
     _write_page(
         archive,
         "index.html",

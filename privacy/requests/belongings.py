@@ -33,7 +33,13 @@ class Belongings:
         return self._of(Source, Q(id__in=edges.values("child_id")))
 
     def records(self) -> QuerySet[Record]:
-        return self._of(Record, Q(author=self.member) | Q(editor_id__in=self._ids, space__member=None))
+        """A shared fact's version belongs to whoever worded it, though its author is who first said the fact."""
+        worded = Q(author=self.member, editor_id=None) | Q(editor_id__in=self._ids, space__member=None)
+        return self._of(Record, worded)
+
+    def corrected_by_others(self) -> QuerySet[Record]:
+        """Teammates' versions of the member's shared facts. In them, "I" is still the member."""
+        return Record.objects.filter(author_id__in=self._ids, space__member=None).exclude(editor_id=None)
 
     def personas(self) -> QuerySet[Persona]:
         return self._of(Persona, Q(owner=self.member))

@@ -52,6 +52,7 @@ class Eraser:
                 # Version by version, since the others in a shared fact's history may be a teammate's.
                 self._forget(Target(unlearned=batch, erasure=True))
         with self._step():
+            handover.leave_to_editors(own)
             self._count(remains.erase(request, own))
             self._note_what_is_left()
             remains.erase_notes(request, own)

@@ -86,6 +86,16 @@ def hand_over(admin: Member, member: Member, heir: Member | None, chosen: Collec
     return len(set(chosen))
 
 
+def leave_to_editors(own: Belongings) -> None:
+    """A teammate's correction outlives the member who first said the fact."""
+    facts = list(own.in_time(own.corrected_by_others()).exclude(holds.held().rows).select_related("author"))
+    for fact in facts:
+        assert fact.author and fact.editor_id
+        _credit(fact, fact.author, fact.editor_id)
+    Record.objects.bulk_update(facts, CUT_LOOSE, batch_size=500)
+    index_afresh(Record.objects.filter(id__in=[fact.id for fact in facts]))
+
+
 def index_afresh(records: QuerySet[Record]) -> None:
     """A record is indexed under its speaker's name too."""
     for table in (Posting, StoredReading, Backlog):
@@ -95,10 +105,15 @@ def index_afresh(records: QuerySet[Record]) -> None:
 
 
 def _cut_loose(fact: Record, member: Member, heir: Member) -> Record:
+    _credit(fact, member, heir.id)
+    fact.origin, fact.lineage, fact.conversation_id = Record.Origin.PERSON, uuid.uuid4(), None
+    return fact
+
+
+def _credit(fact: Record, member: Member, heir_id: UUID) -> None:
     if fact.author_id == member.id:
         # Without a speaker, "I am allergic to nuts" would now be the heir's own words.
-        fact.author, fact.speaker = heir, _("A former member")
+        fact.author_id, fact.speaker = heir_id, _("A former member")
     if fact.subject.casefold() == member.name.casefold():
         fact.subject = _("A former member")
-    fact.editor_id, fact.origin, fact.lineage, fact.conversation_id = None, Record.Origin.PERSON, uuid.uuid4(), None
-    return fact
+    fact.editor_id = None

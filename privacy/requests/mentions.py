@@ -45,16 +45,19 @@ def sources(request: PrivacyRequest) -> QuerySet[Source]:
 
 
 def records(request: PrivacyRequest) -> QuerySet[Record]:
-    own = Belongings(request.member).records()
-    learnt = Record.objects.filter(source=None).exclude(id__in=own.values("id"))
-    return _naming(learnt, request, "text", "speaker", "subject", "value", "cue")
+    own = Belongings(request.member)
+    learnt = Record.objects.filter(source=None).exclude(id__in=own.records().values("id"))
+    # These can be about the member without naming them.
+    corrections = Q(id__in=own.corrected_by_others().values("id"))
+    return _naming(learnt, request, "text", "speaker", "subject", "value", "cue", also=corrections)
 
 
-def _naming(rows: QuerySet, request: PrivacyRequest, *fields: str) -> QuerySet:
+def _naming(rows: QuerySet, request: PrivacyRequest, *fields: str, also: Q | None = None) -> QuerySet:
     if not request.names:
         return rows.none()
     in_any = Q(*[(f"{field}__iregex", pattern(request.names)) for field in fields], _connector=Q.OR)
-    return rows.filter(in_any).select_related("space__project", "space__member", "author").order_by("-said_at", "id")
+    found = rows.filter(in_any | (also or Q()))
+    return found.select_related("space__project", "space__member", "author").order_by("-said_at", "id")
 
 
 def count(request: PrivacyRequest) -> int:
