@@ -27,14 +27,14 @@ def _known(reason: str) -> items.LeftOut:
 
 
 def plan_document(item: items.Document, target: Target) -> Plan | items.LeftOut:
-    namesakes = library.listed().filter(name__iexact=item.name, space__member=target.member)
-    if target.exported_sources([item.id]) or namesakes.filter(space__project=target.project_of(item.place)).exists():
-        return _known(_("A document of that name is already here."))
+    sections = [Section(each.text, each.heading, each.page) for each in item.sections]
+    twins = library.holding(sections).filter(space__member=target.member, space__project=target.project_of(item.place))
+    if target.exported_sources([item.id]) or twins.exists():
+        return _known(_("The document is already here."))
     if target.deleted([item.id]):
         return forgotten(is_memory=True)
 
     def store() -> Addition:
-        sections = [Section(each.text, each.heading, each.page) for each in item.sections]
         fields = {"said_at": item.time, "fingerprint": fingerprints.of_exported(target.member.id, item.id)}
         document = library.store(
             target.member, target.space_of(item.place), item.name, sections, item.version, **fields

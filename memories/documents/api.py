@@ -54,8 +54,9 @@ class PassagePage(Schema):
 router = Router(tags=["documents"])
 
 
-@router.post("/documents", summary="Add a document, or a new version of one with the same name", response=DocumentOut)
+@router.post("/documents", summary="Add a document", response=DocumentOut)
 def add_document(request: ApiRequest, file: File[UploadedFile], fields: Form[NewDocument]) -> Document:
+    """It replaces nothing. If a document there has the very same contents, that one is returned."""
     project = projects.get(request.auth, fields.project_id)
     return library.add(request.auth, project, file.name or "", contents(file), shared=fields.shared)
 

@@ -1,6 +1,9 @@
 """Adding, replacing and deleting documents."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, count
+from pathlib import PurePosixPath
 from typing import Any
 from uuid import UUID
 
@@ -41,41 +44,68 @@ def get(member: Member, document_id: UUID) -> Document:
 
 
 def add(member: Member, project: Project, name: str, data: bytes, *, shared: bool = False) -> Document:
-    """A file with the name of one that is there is its new version."""
+    """It replaces nothing. If a document there has the very same contents, that one is returned."""
     if shared and project.kind == Project.Kind.PERSONAL:
         raise Refused(_("A personal project cannot be shared."))
-    return _put(member, spaces.shared_space(project) if shared else spaces.own_space(member, project), name, data)
+    space = spaces.shared_space(project) if shared else spaces.own_space(member, project)
+    name, sections = _read(name, data)
+    with _taking_turns(member, space):
+        return holding(sections).filter(space=space).first() or get(member, store(member, space, name, sections).pk)
 
 
 def replace(member: Member, document: Document, name: str, data: bytes) -> Document:
-    return _put(member, document.space, name, data, document.pk)
+    name, sections = _read(name, data)
+    with _taking_turns(member, document.space):
+        document = get(member, document.pk)
+        if holding(sections).filter(pk=document.pk, name=name).exists():
+            return document
+        delete(member, document)
+        return get(member, store(member, document.space, name, sections, document.version + 1).pk)
 
 
-def _put(member: Member, space: Space, name: str, data: bytes, replaced_id: UUID | None = None) -> Document:
+def holding(sections: Sequence[Section]) -> QuerySet[Document]:
+    """Those with just these contents, under any name."""
+    return listed().filter(source__text=_text(sections), outline=_outline(sections))
+
+
+def _read(name: str, data: bytes) -> tuple[str, Sequence[Section]]:
     name = " ".join(checked(name, _("The name"), LONGEST_FILE_NAME).split())
-    sections = formats.read(name, data)
+    return name, formats.read(name, data)
+
+
+@contextmanager
+def _taking_turns(member: Member, space: Space) -> Iterator[None]:
+    """Or a file that is sent twice at once would be added twice."""
     with member_scope(member):
-        # Two uploads of one name take turns here, so the second replaces the first.
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"documents {space.id}"])
-        here = listed().filter(space=space)
-        earlier = list(here.filter(name__iexact=name) | here.filter(pk=replaced_id))
-        if len(earlier) == 1 and earlier[0].name == name and list(sections_of(earlier[0])) == sections:
-            return earlier[0]
-        for document in earlier:
-            delete(member, document)
-        version = max((document.version for document in earlier), default=0) + 1
-        return get(member, store(member, space, name, sections, version).pk)
+        yield
+
+
+def _text(sections: Sequence[Section]) -> str:
+    return BETWEEN_SECTIONS.join(section.text for section in sections)
+
+
+def _outline(sections: Sequence[Section]) -> list[list[object]]:
+    return [[len(section.text), section.heading, section.page] for section in sections]
+
+
+def _free_name(space: Space, name: str) -> str:
+    """A namesake is numbered, so that a citation names one document."""
+    taken = set(Document.objects.filter(space=space).values_list("name", flat=True))
+    suffix = PurePosixPath(name).suffix
+    numbered = (f"{name.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def store(
     member: Member, space: Space, name: str, sections: Sequence[Section], version: int = 1, **fields: Any
 ) -> Document:
     """`fields` are the source's."""
-    text = BETWEEN_SECTIONS.join(section.text for section in sections)
-    outline = [[len(section.text), section.heading, section.page] for section in sections]
+    text, outline = _text(sections), _outline(sections)
     with space_scope(space):
         epochs.hold([space.id])
+        name = _free_name(space, name)
         source = Source.objects.create(space=space, kind=Source.Kind.DOCUMENT, text=text, author=member, **fields)
         document = Document.objects.create(source=source, space=space, name=name, version=version, outline=outline)
         records = Record.objects.bulk_create(_passages(source, name, sections), batch_size=1000)

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,6 +15,7 @@ from accounts.pages import MemberRequest, back, choose_project, current_project,
 from memories import review
 from memories.documents import formats, library
 from memories.models import Record
+from memories.models.documents import Document
 
 PER_PAGE = 50
 
@@ -30,18 +32,31 @@ def document_list(request: MemberRequest) -> HttpResponse:
 @signed_in
 def add(request: MemberRequest) -> HttpResponse:
     """One file that is refused does not stop the others."""
-    project, shared, refusals = current_project(request), request.POST.get("audience") == "project", []
+    project, shared = current_project(request), request.POST.get("audience") == "project"
+    outcomes, refusals = [], []
     for file in (files := _files(request)):
+        began = timezone.now()
         try:
-            library.add(request.user, project, file.name or "", contents(file), shared=shared)
+            document = library.add(request.user, project, file.name or "", contents(file), shared=shared)
+            outcomes.append(_outcome(file, document, is_new=document.source.created_at >= began))
         except Refused as refusal:
             refusals.append(f"{file.name}: {refusal}")
     if len(refusals) == len(files):
         raise Refused(" ".join(refusals[:5]))
     for refusal_text in refusals[:5]:
         messages.error(request, refusal_text)
-    messages.success(request, _("Added. Replies can now draw on it."))
+    for outcome in list(dict.fromkeys(outcomes))[:5]:
+        messages.success(request, outcome)
     return back(request)
+
+
+def _outcome(file: UploadedFile, document: Document, *, is_new: bool) -> str:
+    names = {"file": file.name, "name": document.name}
+    if not is_new:
+        return _("“%(file)s” was not added: “%(name)s” has the same contents.") % names
+    if document.name.split() != (file.name or "").split():
+        return _("Added as “%(name)s”. The other “%(file)s” is still here.") % names
+    return _("Added. Replies can now draw on it.")
 
 
 @member_page

@@ -1,7 +1,8 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from imports import export
 from tests.documents.files import pdf, scanned_pdf
-from tests.imports.exports import upload
+from tests.imports.exports import bring, upload
 from tests.support.people import settle, tables_holding
 
 QUESTION = "How do I reset the boiler?"
@@ -13,6 +14,14 @@ def add(person, content=MANUAL, name="boiler.md", **fields):
     assert response.status_code == 200, response.text
     settle()
     return response.json()
+
+
+def replace(person, document, content, name="boiler.md"):
+    return upload(person, f"/documents/{document['id']}/versions", content, name)
+
+
+def names(person, **query):
+    return sorted(each["name"] for each in person.call("GET", "/documents", query)["items"])
 
 
 def test_a_reply_is_shown_the_passage_with_its_document_and_page(ada, model):
@@ -32,26 +41,56 @@ def test_a_document_is_private_unless_it_is_shared(ada, ben, garden):
 
 
 def test_a_new_version_replaces_the_old_passages(ada):
-    add(ada)
-    assert add(ada, MANUAL.replace("R-17", "Q-99"))["version"] == 2
+    assert replace(ada, add(ada), MANUAL.replace("R-17", "Q-99")).json()["version"] == 2
+    settle()
     assert "Q-99" in ada.recalled(QUESTION)
     assert (ada.call("GET", "/documents")["count"], tables_holding("R-17")) == (1, set())
 
 
 def test_a_new_version_may_have_a_new_name(ada):
-    upload(ada, f"/documents/{add(ada)['id']}/versions", "Press Q-99.", "boiler-2025.txt")
+    replace(ada, add(ada), "Press Q-99.", "boiler-2025.txt")
     assert [(each["name"], each["version"]) for each in ada.call("GET", "/documents")["items"]] == [
         ("boiler-2025.txt", 2)
     ]
 
 
 def test_the_same_file_again_changes_nothing(ada):
-    assert add(ada) == add(ada)
+    first = add(ada)
+    assert first == add(ada) == add(ada, name="copy of boiler.md") == replace(ada, first, MANUAL).json()
+
+
+def test_files_of_one_name_are_all_kept(ada):
+    for name, text in (("scan.txt", "Passport P-1"), ("Scan.txt", "Lease L-2"), ("scan.txt", "Bill B-3")):
+        add(ada, text, name)
+    assert names(ada) == ["Scan.txt", "scan (2).txt", "scan.txt"]
+    assert all(tables_holding(text) for text in ("Passport P-1", "Lease L-2", "Bill B-3"))
+
+
+def test_a_new_version_leaves_another_document_of_its_name(ada):
+    add(ada, "Lease L-2", "scan.txt")
+    replace(ada, add(ada), "Press Q-99.", "scan.txt")
+    assert names(ada) == ["scan (2).txt", "scan.txt"]
+    assert tables_holding("Lease L-2") and not tables_holding("R-17")
+
+
+def test_the_page_says_what_became_of_each_file(ada):
+    add(ada, "Passport P-1", "scan.txt")
+    files = [SimpleUploadedFile("scan.txt", b"Lease L-2"), SimpleUploadedFile("again.txt", b"Passport P-1")]
+    ada.htmx("/memory/documents/add/", file=files)
+    page = ada.read("/memory/documents/")
+    assert "Added as “scan (2).txt”" in page and "“again.txt” was not added: “scan.txt”" in page
+
+
+def test_an_imported_document_comes_in_beside_another_of_its_name(ada, cyd):
+    add(ada)
+    add(cyd, "Press Q-99.")
+    for _ in range(2):
+        bring(cyd, b"".join(export.lines(ada.member)))
+    assert names(cyd) == ["boiler (2).md", "boiler.md"]
 
 
 def test_a_version_that_cannot_be_read_leaves_the_old_one(ada):
-    add(ada)
-    assert "scanned" in upload(ada, "/documents", scanned_pdf(), "boiler.md").json()["detail"]
+    assert "scanned" in replace(ada, add(ada), scanned_pdf()).json()["detail"]
     assert "R-17" in ada.recalled(QUESTION)
 
 
@@ -62,7 +101,7 @@ def test_a_deleted_document_is_in_no_table(ada):
 
 def test_a_teammate_can_neither_replace_nor_delete_a_shared_document(ada, ben, garden):
     document = add(ada, project_id=garden.id, shared=True)
-    assert upload(ben, "/documents", "Mine now", "boiler.md", project_id=garden.id, shared=True).status_code == 422
+    assert replace(ben, document, "Mine now").status_code == 422
     assert ben.request("DELETE", f"/documents/{document['id']}").status_code == 422
     assert "R-17" in ben.read(f"/memory/documents/{document['id']}/")
 
