@@ -77,3 +77,12 @@ class Instructions(InSpace):
     call_me = models.TextField(default="")
     reply_language = models.TextField(default="")
     standing = models.TextField(default="")
+
+
+class DeletedProject(Identified, InSpace):
+    """Tells a member, until they dismiss it, that what they kept in this project is now in their personal one."""
+
+    name = models.TextField()
+
+    class Meta(InSpace.Meta):
+        ordering = ["created_at"]

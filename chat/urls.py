@@ -5,6 +5,7 @@ from chat.views import conversation, home, message, personas, settings, why
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("notices/dismiss/", home.dismiss_notices, name="dismiss-notices"),
     path("chat/", home.conversation_list, name="conversations"),
     path("chat/new/", home.start, name="start-conversation"),
     path("chat/<uuid:conversation_id>/", conversation.show, name="conversation"),

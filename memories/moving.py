@@ -1,4 +1,4 @@
-"""Moves a conversation's memory to another space with the same audience. No support or version links the two after."""
+"""Moves memory to another space with the same audience. No support or version links the two after."""
 
 from collections import defaultdict
 from uuid import UUID, uuid4
@@ -6,9 +6,11 @@ from uuid import UUID, uuid4
 from django.db.models import Q, QuerySet
 
 from accounts.models import Space
+from jobs import queue
 from memories import index, learning, ledger
 from memories.forgetting import Fallout
 from memories.forgetting.remove import remove
+from memories.index.embedding import embed_backlog
 from memories.models import Edge, Record, Source
 
 
@@ -30,9 +32,22 @@ def move_conversation(conversation_id: UUID, old: Space, new: Space) -> None:
     _split([each for each in mixed if each.kind == Record.Kind.FACT], sources, conversation_id, new)
     _part_versions({each.lineage for each in made}, old, new)
     remove(Fallout(records={each.id: each for each in mixed if each.kind != Record.Kind.FACT}))
-    # Their jobs name the old space, where they will find nothing.
+    _resume_work(sources, old, new)
+
+
+def move_everything(old: Space, new: Space) -> None:
+    sources = set(Source.objects.filter(space=old).values_list("id", flat=True))
+    for model in (Source, Record):
+        model.objects.filter(space=old).update(space=new)
+    Edge.objects.filter(child_space_id=old.id).update(child_space_id=new.id)
+    _resume_work(sources, old, new)
+
+
+def _resume_work(sources: set[UUID], old: Space, new: Space) -> None:
+    """Their jobs name the old space, where they will find nothing."""
     waiting = Source.objects.filter(id__in=sources, forming=Source.Forming.WAITING)
     learning.form_again(list(waiting.values_list("id", flat=True)))
+    queue.enqueue(embed_backlog, new, new.id, new.member_id)
     ledger.announce_change([old.id, new.id])
 
 

@@ -8,6 +8,7 @@ from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import scope
 from accounts.text import checked_name
+from chat import rehoming
 from jobs.models import Job
 from memories import forgetting, tombstones
 from memories.models import Record, Source
@@ -33,7 +34,7 @@ def rename(admin: Member, project: Project, name: str) -> None:
 
 
 def delete(by: Member | None, project: Project) -> None:
-    """With all that is in it, its members' private conversations included."""
+    """With all that is shared in it. What its members kept there privately moves to their personal projects."""
     _require_named(project)
     with scope(project.workspace_id):
         space_ids = workspace.space_ids(project=project)
@@ -42,9 +43,11 @@ def delete(by: Member | None, project: Project) -> None:
             raise Refused(_("This is under a legal hold, so it cannot be deleted now."))
         inside = Q(space_id__in=space_ids)
         with audit.crossing(space_ids, "forget", by):
-            sources = list(Source.objects.filter(inside).values_list("id", flat=True))
-            records = list(Record.objects.filter(inside, source=None).values_list("id", flat=True))
+            shared = inside & Q(space__member=None)
+            sources = list(Source.objects.filter(shared).values_list("id", flat=True))
+            records = list(Record.objects.filter(shared, source=None).values_list("id", flat=True))
             forgetting.forget(forgetting.Target(sources=sources, unlearned=records), by)
+            rehoming.move_private_spaces(project, by)
             for model in (model for model in content_models() if not hangs_on(model)):
                 model._default_manager.filter(inside).delete()
         Job.objects.filter(inside).delete()

@@ -7,14 +7,15 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.pages import MemberRequest, current_project, go, member_page, optional_id, signed_in
 from accounts.text import checked
-from chat import conversations, listing, messages, titles, turns
-from chat.models import Conversation
+from chat import conversations, listing, messages, rehoming, titles, turns
+from chat.models import Conversation, DeletedProject
 from memories.models import Record
 from personas import roster
 from personas.built_in import EVERYDAY
@@ -40,9 +41,17 @@ def home(request: MemberRequest) -> HttpResponse:
         "heading": _heading(request, chosen),
         "promises": promises.order_by("due_at")[:5],
         "is_new": not Conversation.objects.exists(),
+        "deleted_projects": DeletedProject.objects.all(),
         "now": now,
     }
     return render(request, "chat/home.html", context)
+
+
+@require_POST
+@signed_in
+def dismiss_notices(request: MemberRequest) -> HttpResponse:
+    rehoming.dismiss_notices(request.user)
+    return go(request, reverse("home"))
 
 
 def _heading(request: MemberRequest, persona: Persona) -> str:

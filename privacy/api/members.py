@@ -111,7 +111,7 @@ def rename_project(request: ApiRequest, project_id: UUID, body: NewProject) -> S
     return Status(204, None)
 
 
-@router.delete("/projects/{uuid:project_id}", summary="Delete a project and all in it", response={204: None})
+@router.delete("/projects/{uuid:project_id}", summary="Delete a project and all it shares", response={204: None})
 def delete_project(request: ApiRequest, project_id: UUID) -> Status[None]:
     with as_admin(request) as admin:
         teams.delete(admin, workspace.project(project_id))

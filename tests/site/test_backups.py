@@ -73,7 +73,7 @@ def test_a_restore_brings_back_everything_but_what_was_deleted_since(ada, ben, g
     forgotten = ada.remember("My dentist is Dr Okonkwo")
     ada.converse("My passport number is P-90210")
     ben.converse("My safe opens with S-7777")
-    ada.converse("The shed key is H-1212", project_id=str(garden.id))
+    ada.converse("The shed key is H-1212", kind="group", project_id=str(garden.id))
     tokens.add(ada.member, "lost phone")
     settle()
     upload = settings.UPLOADS_DIR / "kept" / "file"
