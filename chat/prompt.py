@@ -8,6 +8,7 @@ model's state after it can be saved.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.utils import timezone
@@ -17,7 +18,7 @@ from accounts import epochs, spaces
 from accounts.epochs import Epochs
 from accounts.models import Member
 from accounts.spaces import Reach
-from chat import conversations, instructions, window
+from chat import conversations, instructions, lookback, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
@@ -31,6 +32,8 @@ from personas.prompt import introduction, knowledge
 
 LONGEST_REPLY = 2048
 LEAST_ROOM = 128
+# Evidence gives way to a long history, down to this many tokens.
+LEAST_EVIDENCE = 350
 NOTHING = Recall("none", ())
 
 
@@ -44,6 +47,8 @@ class Stable:
     persona: Persona
     system: str
     history: Sequence[Source]
+    # What members have said here that recall cannot find.
+    off_record: Sequence[Source]
     # The records in the system turn.
     primed: Sequence[UUID]
     is_group: bool
@@ -69,7 +74,9 @@ class Prompt:
     read_in_part: bool
 
 
-def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, before: int) -> Stable:
+def stable_part(
+    member: Member, conversation: Conversation, engine: ChatEngine, before: int, *, with_history: bool = True
+) -> Stable:
     """For the message at position `before`. The conversation need not be saved."""
     reach = spaces.reach(member, conversation.space)
     is_group = conversation.kind == Conversation.Kind.GROUP
@@ -79,44 +86,88 @@ def stable_part(member: Member, conversation: Conversation, engine: ChatEngine, 
     with reach.scope():
         read = epochs.read(reach.reads)
         facts = profile(member, profile_time) if profile_time else []
-        history = window.recent(conversation.id, before, engine)
+        system = partial(
+            render,
+            "system",
+            persona=introduction(persona),
+            today=f"{timezone.localtime(timezone=member.zone):%A %Y-%m-%d}",
+            is_group=is_group,
+            instructions=settings,
+            profile=profile_text(facts, member.zone),
+        )
+        room = _room(system(summary=""), engine) - LEAST_EVIDENCE
+        history = window.recent(conversation.id, before, room, engine) if with_history else []
         shown_from = history[0].position if history else before
         summary = summaries.of(conversation.id, shown_from)
-        excerpts = summaries.in_passing(window.off_record(conversation.id, shown_from), engine.count_tokens)
-    system = render(
-        "system",
-        persona=introduction(persona),
-        today=f"{timezone.localtime(timezone=member.zone):%A %Y-%m-%d}",
-        is_group=is_group,
-        instructions=settings,
-        profile=profile_text(facts, member.zone),
-        summary="\n".join([summary.text if summary else "", excerpts]).strip(),
-    )
+        off_record = window.off_record(conversation.id, before)
+        past = [source for source in off_record if source.position < shown_from]
+        excerpts = summaries.in_passing(past, engine.count_tokens)
+    text = system(summary="\n".join([summary.text if summary else "", excerpts]).strip())
     primed = [each for fact in facts for each in (fact.record_id, *fact.also_shows)] + ([summary.id] if summary else [])
-    return Stable(reach, read, persona, system, history, primed, is_group, conversation.reads_memory, profile_time)
+    return Stable(
+        reach, read, persona, text, history, off_record, primed, is_group, conversation.reads_memory, profile_time
+    )
 
 
 def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Prompt:
-    recalled = recall(question(member, stable, asked, engine, now)) if stable.reads_memory else NOTHING
+    """A long message pushes the history out before it is shortened itself. The persona is never cut."""
+    words = window.turn(asked, stable.is_group).text
+    needed, room = engine.count_tokens(words), _room(stable.system, engine) - window.TOKENS_AROUND_TURN
+    # Before recall, which leaves out what the history shows.
+    stable = replace(stable, history=window.within(stable.history, room - needed - LEAST_EVIDENCE, engine))
+    spare = room - needed - window.cost(stable.turns[1:], engine)
+    recalled, note = _briefing(member, stable, asked, engine, now, max(spare, LEAST_EVIDENCE))
+    room -= engine.count_tokens(note)
+    stable = replace(stable, history=window.within(stable.history, room - needed, engine))
+    room -= window.cost(stable.turns[1:], engine)
+    if room < min(needed, LEAST_ROOM):
+        raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
+    newest = Turn("user", note + window.shortened(words, room, engine))
+    return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), read_in_part=needed > room)
+
+
+def assemble_whole(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Prompt:
+    """Nothing that was said is left out. Evidence and the reply share what the window has left."""
+    spare = spare_tokens(stable, asked, engine)
+    recalled, note = _briefing(member, stable, asked, engine, now, spare // 2)
+    if engine.count_tokens(note) > spare - LEAST_ROOM:
+        recalled, note = NOTHING, ""
+    turns = [*stable.turns, Turn("user", note + window.turn(asked, stable.is_group).text)]
+    return Prompt(stable, turns, recalled, spare - engine.count_tokens(note), read_in_part=False)
+
+
+def spare_tokens(stable: Stable, asked: Source, engine: ChatEngine) -> int:
+    return engine.context_tokens - window.cost([*stable.turns, window.turn(asked, stable.is_group)], engine)
+
+
+def longest_reply(engine: ChatEngine) -> int:
+    return min(LONGEST_REPLY, engine.context_tokens // 4)
+
+
+def _room(system: str, engine: ChatEngine) -> int:
+    """For the history and the newest turn."""
+    return engine.context_tokens - longest_reply(engine) - window.cost([Turn("system", system)], engine)
+
+
+def _briefing(
+    member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, most_tokens: int
+) -> tuple[Recall, str]:
+    """What memory has on the message, and the note that goes before it."""
+    asking = question(member, stable, asked, engine, now)
+    budget = min(asking.budget, most_tokens)
+    unseen = [source for source in stable.off_record if source.id not in asking.in_prompt]
+    passages = lookback.passages(asked.text, unseen, budget, engine.count_tokens) if unseen else ""
+    budget -= engine.count_tokens(passages) if passages else 0
+    recalled = recall(replace(asking, budget=budget)) if stable.reads_memory else NOTHING
     note = render(
         "note",
         not_saved=asked.off_record and requests.to_remember(asked.text),
         not_forgotten=requests.to_forget(asked.text),
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
+        passages=passages,
         evidence=evidence_prefix(recalled, member.zone),
     )
-    max_tokens = min(LONGEST_REPLY, engine.context_tokens // 4)
-    words = window.turn(asked, stable.is_group, whole=True).text
-    room = engine.context_tokens - max_tokens - window.cost([Turn("user", note)], engine)
-    needed = engine.count_tokens(words)
-    # A long message pushes the history out before it is shortened itself. The persona is never cut.
-    while stable.history and window.cost(stable.turns, engine) + needed > room:
-        stable = replace(stable, history=window.from_first_question(stable.history[1:]))
-    room -= window.cost(stable.turns, engine)
-    if room < min(needed, LEAST_ROOM):
-        raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
-    newest = Turn("user", f"{note}\n\n" * bool(note) + window.shortened(words, room, engine))
-    return Prompt(stable, [*stable.turns, newest], recalled, max_tokens, read_in_part=needed > room)
+    return recalled, f"{note}\n\n" * bool(note)
 
 
 def question(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Question:

@@ -85,6 +85,10 @@ class Call(BaseModel):
         return [Said(each.role, each.text, each.name or "") for each in spoken]
 
     @property
+    def longest_reply(self) -> int | None:
+        return self.max_completion_tokens or self.max_tokens
+
+    @property
     def stops(self) -> list[str]:
         return [each for each in ([self.stop] if isinstance(self.stop, str) else self.stop) if each]
 

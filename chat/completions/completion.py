@@ -17,11 +17,13 @@ from chat import drafts, messages, outcomes, prompt, replies, window
 from chat.completions import histories
 from chat.completions.calls import Call
 from chat.models import Conversation
-from inference.engines import ChatEngine, Request, Usage
+from inference.engines import ChatEngine, PromptTooLong, Request, Usage
 from memories import tombstones
 from memories.engines import models
 from memories.models import Source
 from personas.models import Persona
+
+OPENING = "[The conversation begins.]"
 
 
 @dataclass
@@ -35,11 +37,16 @@ class Completion:
 
     def pieces(self) -> Iterator[str]:
         engine = models().chat()
-        conversation, asked, history = self._take_history()
-        assembled = self._prompt(conversation, asked, history, engine)
+        self._check_messages(engine)
+        # Nothing is stored of a call that is refused.
+        with transaction.atomic():
+            conversation, asked, history = self._take_history()
+            stable = self._stable_part(conversation, asked, history, engine)
+            self._require_room(prompt.spare_tokens(stable, asked, engine), engine)
+        assembled = prompt.assemble_whole(self.member, stable, asked, engine, timezone.now())
         request = Request(
             assembled.turns,
-            min(self.call.max_completion_tokens or self.call.max_tokens or assembled.max_tokens, engine.context_tokens),
+            min(self.call.longest_reply or prompt.longest_reply(engine), assembled.max_tokens),
             temperature=self.call.temperature,
             sampling=self.call.sampling,
             member=str(self.member.id),
@@ -55,24 +62,41 @@ class Completion:
         if self.writes and text.strip() and not self.stop.is_set():
             self._store(conversation, asked, assembled, text, engine)
 
+    def _check_messages(self, engine: ChatEngine) -> None:
+        least_tokens = sum(len(message.text) for message in self.call.messages) // window.LONGEST_TOKEN
+        least_tokens += window.TOKENS_AROUND_TURN * len(self.call.talk)
+        self._require_room(engine.context_tokens - least_tokens, engine)
+        for message in self.call.messages:
+            checked(message.text + (message.name or ""), "A message", messages.LONGEST_LOGGED, may_be_empty=True)
+
+    def _require_room(self, spare: int, engine: ChatEngine) -> None:
+        if spare < min(self.call.longest_reply or prompt.LEAST_ROOM, prompt.LEAST_ROOM):
+            raise PromptTooLong(
+                f"This model's maximum context length is {engine.context_tokens} tokens. The messages and the persona "
+                "leave no room for a reply. Send fewer or shorter messages."
+            )
+
     def _take_history(self) -> tuple[Conversation, Source, Sequence[messages.Said]]:
         member, persona = self.member, self.persona
         space = spaces.own_space(member, projects.get(member), persona.id if persona.own_memory else None)
-        for message in self.call.messages:
-            checked(message.text + (message.name or ""), "A message", messages.LONGEST_LOGGED, may_be_empty=True)
         talk = histories.with_fingerprints(space, self.call.talk)
         if self.writes:
             return *histories.store(member, space, persona, talk), talk[:-1]
         asked = Source(text=talk[-1].text, speaker=talk[-1].speaker, author=member, off_record=True)
         return Conversation(space=space, persona_id=persona.id), asked, talk[:-1]
 
-    def _prompt(
+    def _stable_part(
         self, conversation: Conversation, asked: Source, earlier: Sequence[messages.Said], engine: ChatEngine
-    ) -> prompt.Prompt:
-        stable = prompt.stable_part(self.member, conversation, engine, asked.position)
+    ) -> prompt.Stable:
+        # Only what the client has trimmed off needs a summary.
+        trimmed = max(asked.position - len(earlier), 0)
+        stable = prompt.stable_part(self.member, conversation, engine, trimmed, with_history=False)
         with space_scope(conversation.space):
-            history = window.fitted(histories.without_forgotten(earlier), len(earlier), engine)
-        stable = replace(
+            history = histories.without_forgotten(earlier)
+        if history and history[0].role == Source.Role.ASSISTANT:
+            # Some chat templates refuse a history that opens with a reply.
+            history.insert(0, Source(text=OPENING, position=-1))
+        return replace(
             stable,
             system=f"{stable.system}\n\n{self.call.instructions}".strip(),
             history=history,
@@ -82,7 +106,6 @@ class Completion:
                 *(source.id for source in history if source.conversation_id not in (None, conversation.id)),
             ],
         )
-        return prompt.assemble(self.member, stable, asked, engine, timezone.now())
 
     def _store(
         self, conversation: Conversation, asked: Source, assembled: prompt.Prompt, text: str, engine: ChatEngine

@@ -17,6 +17,7 @@ from chat import conversations, messages
 from chat.messages import Said
 from chat.models import Conversation
 from memories import tombstones
+from memories.language.words import is_small_talk
 from memories.models import Source
 from personas.models import Persona
 
@@ -52,9 +53,11 @@ def without_forgotten(earlier: Sequence[Said]) -> list[Source]:
     """The history as a prompt may hold it. A message that is stored has its source's id."""
     stored = _stored(earlier)
     forgotten = tombstones.among(said.fingerprint for said in earlier) - stored.keys()
-    history = []
+    known, history = forgotten | stored.keys(), []
     for position, said in enumerate(earlier):
-        if said.fingerprint not in forgotten:
+        # A "yes" to a question that natmem never saw is not the "yes" that was deleted.
+        is_another = position and earlier[position - 1].fingerprint not in known and is_small_talk(said.text)
+        if said.fingerprint not in forgotten or is_another:
             history.append(Source(role=said.role, text=said.text, speaker=said.speaker, position=position))
             if said.fingerprint in stored:
                 history[-1].id, history[-1].conversation_id = stored[said.fingerprint]

@@ -2,7 +2,14 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-from tests.support.people import settle
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from chat import window
+from memories.models import Source
+from tests.support.people import settle, tables_holding
+from tests.support.scripted import ScriptedChat
 
 
 def size(model):
@@ -84,9 +91,94 @@ def test_a_group_reads_no_private_memory_or_settings(ada, ben, garden, model):
 
 
 def test_a_follow_up_sees_the_last_exchange_however_long_it_was(ada, model):
+    model.context_tokens = 4096
     pasted, translated = "请翻译：" + "很长的文章。" * 900, "Dear Mei, " + "a long letter. " * 400 + "Yours, Ada"
     ada.say("Make that shorter", ada.converse(pasted, {"role": "assistant", "text": translated})["id"])
     _system, question, reply, _newest = model.replies[-1].turns
     assert question.text.startswith("请翻译")
     assert reply.text.startswith("Dear Mei") and reply.text.endswith("Yours, Ada")
     assert model.count_tokens(question.text + reply.text) <= model.context_tokens // 3
+
+
+def contract(clauses=75, language="en"):
+    """About 8,700 characters, with the one clause on pets in the middle."""
+    usual, pets = {
+        "en": (
+            "The parties agree that schedule {} forms part of this agreement, and is read with its terms and notes.",
+            "The tenant may keep a parrot, for a deposit of 735 pounds.",
+        ),
+        "zh": ("双方同意附件{}是本合同的组成部分，与其他条款具有同等效力。", "租客可以养鹦鹉，押金为735元。"),
+    }[language]
+    return "\n".join(f"Clause {n}. {pets if n == clauses // 2 else usual.format(n)}" for n in range(clauses))
+
+
+@pytest.mark.parametrize(("kind", "context_tokens"), [("private", 4096), ("temporary", 8192)])
+def test_a_pasted_text_stays_whole_while_it_fits(ada, model, kind, context_tokens):
+    model.context_tokens = context_tokens
+    ada.converse(
+        *(f"My neighbour {n} paid a deposit of {n}00 pounds for a flat with a long garden." for n in range(12))
+    )
+    conversation = ada.converse(*small_talk(4), contract(), *small_talk(1)[1:], kind=kind)["id"]
+    ada.say("What deposit did my neighbour pay?", conversation)
+    assert contract() in model.last_prompt
+    assert size(model) + model.replies[-1].max_tokens <= context_tokens
+
+
+def test_a_pasted_text_outlasts_twenty_messages_and_its_prefix_stays_the_same(ada, model):
+    conversation = ada.converse(contract(), *small_talk(14)[1:])["id"]
+    for text in ("Go on", "And then?", "Thanks"):
+        ada.say(text, conversation)
+        assert model.replies[-1].turns[1].text == contract()
+    for earlier, later in pairwise(model.replies):
+        assert later.turns[: len(earlier.turns) - 1] == earlier.turns[:-1]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{}, {"kind": "temporary"}, {"kind": "temporary", "reads_memory": False}],
+    ids=["private", "temp", "blank"],
+)
+@pytest.mark.parametrize(("language", "asked"), [("en", "Can the tenant keep a parrot?"), ("zh", "可以养鹦鹉吗？")])
+def test_a_pasted_text_that_no_longer_fits_is_recalled_from(ada, model, fields, language, asked):
+    model.context_tokens = 2048
+    conversation = ada.say(contract(language=language), **fields)["conversation"]
+    ada.say(asked, conversation)
+    assert "735" in model.replies[-1].turns[-1].text
+    assert size(model) + model.replies[-1].max_tokens <= 2048
+    if fields:
+        assert tables_holding("for a deposit" if language == "en" else "押金为") == {"memories_source"}
+
+
+def test_a_pasted_text_that_a_second_pushes_out_is_recalled_from(ada, model):
+    model.context_tokens = 4096
+    conversation = ada.say(contract(), kind="temporary")["conversation"]
+    ada.say("lorem ipsum " * 600 + "Can the tenant keep a parrot?", conversation)
+    assert "735" in model.replies[-1].turns[-1].text
+
+
+def test_a_temporary_conversation_recalls_its_first_words_but_not_once_they_are_deleted(ada, model):
+    talk = ada.converse(*small_talk(1), "the spare key is under the geranium", *small_talk(20), kind="temporary")
+    ada.say("Where is the spare key?", talk["id"])
+    assert "geranium" in model.replies[-1].turns[-1].text
+    ada.call("DELETE", f"/messages/{talk['message_ids'][2]}")
+    ada.say("Where is the spare key?", talk["id"])
+    assert "geranium" not in model.last_prompt
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([5, 200, 2500, 9000, 40_000]), max_size=40), st.integers(-100, 6000))
+def test_a_history_fits_its_room_and_holds_the_last_paste_if_that_fits(lengths, room):
+    engine, roles = ScriptedChat(), ("user", "assistant")
+    log = [Source(text="x" * length, role=roles[at % 2], position=at) for at, length in enumerate(lengths)]
+
+    def cost(sources):
+        return window.cost([window.turn(each, False) for each in sources], engine)
+
+    history = window._fitted(log, len(log), room, engine)
+    assert cost(history) <= max(room, 0)
+    assert not history or history[0].role == "user"
+    for paste in [each for each in log[::2] if len(each.text) > 2000][-1:]:
+        if cost(log[paste.position :]) <= room:
+            assert [each.text for each in history[paste.position - len(log) :]] == [
+                each.text for each in log[paste.position :]
+            ]
