@@ -1,4 +1,4 @@
-"""Reads exam files. A world is one history, and questions about it."""
+"""Reads exam files. A world is one history, with questions about it and labels on its messages."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,43 @@ class Part(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
+def _findable(words: str) -> str:
+    if not any(map(str.isalnum, words)):
+        raise ValueError("give at least a letter or a digit")
+    return words
+
+
+Words = Annotated[str, AfterValidator(_findable)]
+
+
+class Statement(Part):
+    """A value that a message states. One that only cancels an earlier value has none of its own."""
+
+    id: str | None = None
+    value: Words | None = None
+    # Other wordings of the value.
+    also: list[Words] = []
+    replaces: str | None = None
+
+    @property
+    def wordings(self) -> list[str]:
+        return [self.value, *self.also] if self.value else []
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not self.value and (self.id or not self.replaces):
+            raise ValueError("give a value, or only what it replaces")
+        return self
+
+
+class Trap(Part):
+    """A value that is not the member's now: it was pasted or supposed, or is long past."""
+
+    value: Words
+    # Words with which a fact tells it rightly, such as the name of whom it is about.
+    unless: list[Words] = []
+
+
 class Message(Part):
     id: str
     session: str
@@ -25,6 +62,8 @@ class Message(Part):
     role: Literal["user", "assistant"]
     name: str | None = None
     text: str = Field(min_length=1)
+    states: list[Statement] = []
+    traps: list[Trap] = []
 
 
 class Question(Part):
@@ -51,13 +90,25 @@ class World(Part):
     id: str
     persona: Persona | None = None
     messages: list[Message]
-    questions: list[Question]
+    questions: list[Question] = []
 
     @model_validator(mode="after")
     def _cites_its_own_messages(self) -> Self:
         cited = {each for question in self.questions for each in (*question.evidence, *question.stale)}
         if missing := cited - {message.id for message in self.messages}:
             raise ValueError(f"a question cites {min(missing)}, which is no message's id")
+        return self
+
+    @model_validator(mode="after")
+    def _replaces_earlier_values(self) -> Self:
+        earlier: set[str] = set()
+        for message in self.messages:
+            for statement in message.states:
+                if statement.replaces and statement.replaces not in earlier:
+                    raise ValueError(f"{message.id} replaces {statement.replaces}, which is no earlier value's id")
+                if statement.id in earlier:
+                    raise ValueError(f"two values have the id {statement.id}")
+                earlier.update([statement.id] if statement.id else [])
         return self
 
 

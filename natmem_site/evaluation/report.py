@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from statistics import mean, median
 
+from natmem_site.evaluation import changes
 from natmem_site.evaluation.sitting import MODES, Result
 
 TITLES = {"none": "no memory", "history": "full history", "direct": "direct", "full": "full pipeline"}
@@ -23,6 +24,8 @@ def figures(way: str, result: Result) -> dict[str, Figure]:
         found["prompt tokens, mean"] = round(mean(mark.prompt_tokens for mark in marks))
         found["seconds to answer, median"] = round(median(mark.seconds for mark in marks), 2)
     if way in MODES:
+        for figure in changes.FIGURES if result.checks else ():
+            found[figure] = _share([check.counted for check in result.checks if check.figure == figure])
         found["junk facts"] = len(result.junk), len(result.facts)
         for blame in ("writing", "recall", "answer"):
             found[f"misses blamed on: {blame}"] = sum(mark.blame == blame for mark in marks)

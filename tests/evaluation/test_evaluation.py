@@ -39,6 +39,10 @@ def sit(ada, model, way, reply):
     return report.figures(way, result)
 
 
+def labelled(*states):
+    return json.dumps(WORLD | {"messages": [WORLD["messages"][0] | {"states": states}]})
+
+
 def honest(prompt):
     return "K-4719" if "K-4719" in prompt and "What is my locker" in prompt else "I don't know."
 
@@ -92,10 +96,11 @@ def test_a_refusal_is_known_in_both_languages(reply, refuses):
 
 def test_every_bundled_answer_is_in_its_evidence():
     worlds = exams.read(exams.BUNDLED)
-    assert len(worlds) == 2
+    assert len(worlds) == 6
     for world in worlds:
         texts = {message.id: message.text for message in world.messages}
-        assert all(marking.states(each, texts[each.evidence[0]]) for each in world.questions if each.evidence)
+        answered = [each for each in world.questions if each.evidence and each.answers]
+        assert [each.text for each in answered if not marking.states(each, texts[each.evidence[0]])] == []
 
 
 @pytest.mark.parametrize(
@@ -104,6 +109,10 @@ def test_every_bundled_answer_is_in_its_evidence():
         ("", "world 1, is not JSON"),
         (json.dumps(WORLD) + '\n{"id": "b"}', "world 2, messages: Field required"),
         (json.dumps(WORLD | {"messages": []}), "cites a"),
+        (labelled({"replaces": "gate"}), "a replaces gate, which is no earlier value's id"),
+        (labelled({"id": "x", "value": "1"}, {"id": "x", "value": "2"}), "two values have the id x"),
+        (labelled({"id": "x"}), "messages.0.states.0: .*give a value"),
+        (labelled({"value": "?"}), "messages.0.states.0.value: .*a letter or a digit"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
