@@ -38,10 +38,12 @@ def start(
     if is_group and not persona.is_shared:
         raise Refused(_("%(name)s is a private persona. Share it before using it in a group.") % {"name": persona.name})
     space = _space(member, project, is_group, persona.id if persona.own_memory else None)
+    return start_in(member, space, kind=kind, persona_id=persona.id, **fields)
+
+
+def start_in(member: Member, space: Space, **fields: Any) -> Conversation:
     with space_scope(space):
-        conversation = Conversation.objects.create(
-            space=space, kind=kind, starter=member, persona_id=persona.id, **fields
-        )
+        conversation = Conversation.objects.create(space=space, starter=member, **fields)
         audit.record("conversation.start", member, conversation.id)
     return conversation
 

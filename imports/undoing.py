@@ -40,5 +40,7 @@ def _take_back(member: Member, additions: list[Addition]) -> None:
     in_use = Source.objects.filter(conversation_id__in=touched, kind=Source.Kind.MESSAGE).values("conversation_id")
     for conversation in Conversation.objects.filter(id__in=touched).exclude(id__in=in_use).select_related("space"):
         conversations.delete(member, conversation)
-    Persona.objects.filter(id__in={addition.persona_id for addition in additions} - {None}).delete()
+    personas = Persona.objects.filter(id__in={addition.persona_id for addition in additions} - {None})
+    # One that was shared or talked to since would leave its own memory out of reach.
+    personas.filter(space__member=member).exclude(id__in=Conversation.objects.values("persona_id")).delete()
     Addition.objects.filter(id__in=[addition.id for addition in additions]).delete()

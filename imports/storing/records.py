@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts import events
 from accounts.scope import space_scope
-from imports import items
+from imports import fingerprints, items
 from imports.models import Addition
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Tally
@@ -17,10 +17,9 @@ from memories.models import Edge, Record, Source
 
 
 def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
-    digest = tombstones.of_fact(target.space.id, item.text)
-    if digest in target.facts:
+    if fingerprints.wording(item.text) in target.facts:
         return already_here(is_memory=True)
-    if tombstones.among([digest]):
+    if tombstones.among([tombstones.of_fact(target.space.id, item.text)]):
         return forgotten(is_memory=True)
 
     def store() -> Addition:

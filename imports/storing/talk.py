@@ -129,9 +129,9 @@ def _append(conversation: Conversation, drafts: list[tuple[items.Message, Source
 
 
 def _start(item: items.Conversation, target: Target, now: datetime) -> Conversation:
-    return conversations.start(
+    return conversations.start_in(
         target.member,
-        target.space_of(item.place).project,
+        target.space_of(item.place),
         persona_id=target.persona_of(item.persona) or EVERYDAY,
         created_at=item.messages[0].time or now,
         distill=item.distill,

@@ -57,9 +57,9 @@ class Target:
 
     @cached_property
     def facts(self) -> set[str]:
-        """The tombstone that each fact of the space would leave, in any of its versions."""
+        """The wording of each fact of the space, in any of its versions."""
         texts = Record.objects.filter(space=self.space, kind=Record.Kind.FACT).values_list("text", flat=True)
-        return {tombstones.of_fact(self.space.id, text) for text in texts}
+        return set(map(fingerprints.wording, texts))
 
     def project_of(self, place: Place) -> Project | None:
         """What was personal goes into the chosen project, and the rest into a project of the same name."""
@@ -75,7 +75,9 @@ class Target:
             return self.space
         if (project := self.project_of(place)) is None:
             project, self._projects = projects.create(self.member, place.project), {}
-        return spaces.own_space(self.member, project, self.persona_of(place.persona))
+        # A persona's own memory stays apart, even if the persona was deleted or was a teammate's.
+        persona_id = place.persona and (self.persona_of(place.persona) or self.new_persona_id(place.persona))
+        return spaces.own_space(self.member, project, persona_id)
 
     def persona_of(self, exported_id: UUID | None) -> UUID | None:
         candidates = [exported_id, self.new_persona_id(exported_id)] if exported_id else []

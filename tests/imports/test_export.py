@@ -4,7 +4,7 @@ import re
 import pytest
 
 from accounts import projects, spaces
-from chat import conversations, instructions, log, messages
+from chat import conversations, instructions, log, messages, personas
 from chat.models import Conversation, Message
 from imports import export, stage
 from memories.documents import library
@@ -149,6 +149,34 @@ def test_an_undone_export_can_be_imported_again(ada, cyd, life):
     assert [line["type"] for line in without_ids(exported(cyd))] == ["settings"]
     bring(cyd, data)
     assert without_ids(exported(cyd)) == without_ids(data)
+
+
+def test_an_undo_leaves_a_persona_that_was_talked_to_since(ada, cyd, life):
+    run = bring(cyd, exported(ada))
+    with cyd.scope():
+        mira = str(Persona.objects.get().id)
+    cyd.say("My dragon is called Quillon", persona_id=mira)
+    finish(cyd, run, "undo")
+    cyd.say("What is my dragon called?", persona_id=mira)
+    assert tables_holding("Quillon")
+
+
+@pytest.mark.parametrize("since", ["deleted", "opened", "a teammate's"])
+def test_a_personas_own_memory_stays_apart_whatever_became_of_the_persona(ada, ben, cyd, since):
+    owner = ben if since == "a teammate's" else ada
+    mira = personas.save(owner.member, Persona(name="Mira", own_memory=True), shared=True)
+    ada.say("Remember that my dragon is called Quillon", persona_id=str(mira.id))
+    if since == "deleted":
+        personas.delete(ada.member, mira)
+    elif since == "opened":
+        mira.own_memory = False
+        personas.save(ada.member, mira, shared=True)
+    bring(cyd, exported(ada))
+    settle()
+    assert "Quillon" not in cyd.recalled("What is my dragon called?")
+    with cyd.scope():
+        assert {each.kind for each in Record.objects.filter(text__contains="Quillon")} == {"fact", "utterance"}
+        assert Record.objects.values("space").distinct().count() == 1
 
 
 def test_an_export_holds_no_words_of_other_members(ada, ben, garden):

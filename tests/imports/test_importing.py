@@ -150,6 +150,16 @@ def test_a_forgotten_or_corrected_memory_does_not_come_back(ada):
     assert [each["text"] for each in ada.memories(status="active")] == ["I keep hens"]
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_memories_that_differ_only_in_a_sign_are_all_kept(ada, at_once):
+    first = ["The dose is 15 ml", "Mia's blood is A+", "The freezer is at 18", "体温是375度"]
+    second = ["The dose is 1.5 ml", "Mia's blood is A-", "The freezer is at -18", "体温是37.5度"]
+    again = ["the dose is 15ml.", "体温是375度。"]
+    for lines in [first + second + again] if at_once else [first, second, again]:
+        bring(ada, "".join(f"- {line}\n" for line in lines))
+    assert sorted(each["text"] for each in ada.memories(kind="fact")) == sorted(first + second)
+
+
 def test_one_members_deletion_leaves_anothers_import_alone(ada, ben):
     bring(ada, [chatgpt("a", *LOCKER)])
     ada.call("DELETE", f"/conversations/{conversation_ids(ada)[0]}")
