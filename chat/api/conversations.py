@@ -95,6 +95,8 @@ class ReplyOut(Schema):
     verdict: str
     memory_ids: list[UUID]
     not_from_memory: bool
+    read_in_part: bool = Field(description="Only the message's start and end fitted in the model's window.")
+    cut_off: bool = Field(description="The reply reached its greatest length.")
 
 
 router = Router(tags=["conversations"])
@@ -204,4 +206,6 @@ def _reply_out(message: Message) -> ReplyOut:
         verdict=message.verdict,
         memory_ids=list(shown.values_list("parent_id", flat=True)),
         not_from_memory=message.not_from_memory,
+        read_in_part=message.read_in_part,
+        cut_off=message.cut_off,
     )

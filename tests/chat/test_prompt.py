@@ -58,7 +58,9 @@ def test_a_fact_from_the_first_of_200_turns_is_recalled(ada, model):
 def test_a_message_too_long_for_the_window_is_kept_whole_and_read_in_part(ada, model):
     model.context_tokens = 2048
     text = "Summarise this. " + "lorem ipsum " * 1000 + "Keep it short."
-    conversation = ada.say(text)["conversation"]
+    reply = ada.say(text)
+    conversation = reply["conversation"]
+    assert reply["read_in_part"] and not reply["cut_off"]
     assert size(model) + model.replies[-1].max_tokens <= 2048
     assert "Summarise this." in model.last_prompt
     assert model.last_prompt.endswith("Keep it short.")
