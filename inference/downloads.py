@@ -1,13 +1,21 @@
-"""Downloads that resume, are verified, and appear under their name only when whole."""
+"""Downloads that resume, are verified, and appear under their name only when whole.
+
+huggingface_hub would not replace this: it takes no pinned checksum, and PostgreSQL's packages come this way too.
+"""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from filelock import FileLock, Timeout
+from socksio import SOCKSError
 
 # Told the bytes so far and the total, or 0 while that is unknown. It may raise to stop the download.
 OnProgress = Callable[[int, int], None]
@@ -16,6 +24,8 @@ OnProgress = Callable[[int, int], None]
 # machine starts quickly. One that has sent some of the file is worth waiting for.
 FIRST_PAUSES = (0.5, 2)
 LATER_PAUSES = (0.5, 2, 5, 15, 30)
+# Seconds in all that a server may ask to be left alone, while nothing is gained. The hub counts by five minutes.
+LONGEST_WAIT = 900
 TIMEOUT = httpx.Timeout(120, connect=15)
 
 
@@ -24,7 +34,11 @@ class DownloadError(Exception):
 
 
 class _Interrupted(Exception):
-    """Another attempt may work."""
+    """Another attempt may work, after the seconds that the server asked for, if it did."""
+
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait
 
 
 def download(
@@ -89,26 +103,61 @@ def _fetch_verified(url: str, part: Path, sha256: str | None, size: int | None, 
     raise httpx.HTTPError("what arrived is not the expected file (its size or checksum differs)")
 
 
+def proxy_for(url: str) -> str | None:
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    # Desktops write socks://, and mean version 5.
+    return re.sub("^socks://", "socks5h://", proxy if "://" in proxy else f"http://{proxy}")
+
+
+class _Routes(httpx.BaseTransport):
+    """Sets a proxy up when an address needs it. httpx sets up all that the variables name, and fails on any one."""
+
+    def __init__(self) -> None:
+        self._opened = ExitStack()
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            transport = httpx.HTTPTransport(proxy=proxy_for(str(request.url)))
+        except (ValueError, httpx.InvalidURL):
+            # The library's message would repeat the proxy's address, which can hold a password.
+            raise httpx.HTTPError("https_proxy or all_proxy must start with http://, https:// or socks5://") from None
+        return self._opened.enter_context(transport).handle_request(request)
+
+    def close(self) -> None:
+        self._opened.close()
+
+
 def _fetch(url: str, part: Path, size: int | None, progress: OnProgress) -> None:
-    pauses = iter(FIRST_PAUSES)
+    pauses, waited = iter(FIRST_PAUSES), 0.0
     furthest = _length(part)
     while size is None or _length(part) < size:
         try:
             _attempt(url, part, size, progress)
             return
-        except _Interrupted:
+        except _Interrupted as interruption:
             if _length(part) > furthest:
-                furthest, pauses = _length(part), iter(LATER_PAUSES)
-            if (pause := next(pauses, None)) is None:
+                furthest, pauses, waited = _length(part), iter(LATER_PAUSES), 0
+            waited += interruption.wait
+            if (pause := interruption.wait or next(pauses, None)) is None or waited > LONGEST_WAIT:
                 raise
-            time.sleep(pause)
+            while pause > 0:
+                time.sleep(min(pause, 1))
+                pause -= 1
+                if interruption.wait:
+                    progress(_length(part), size or 0)
 
 
 def _attempt(url: str, part: Path, size: int | None, progress: OnProgress) -> None:
     done = _length(part)
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={done}-"} if done else {})
     try:
-        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=TIMEOUT) as response:
+        with (
+            httpx.Client(transport=_Routes(), follow_redirects=True, timeout=TIMEOUT) as client,
+            client.stream("GET", url, headers=headers) as response,
+        ):
             _check_status(response, part)
             if response.status_code != httpx.codes.PARTIAL_CONTENT:
                 done = 0
@@ -126,6 +175,8 @@ def _attempt(url: str, part: Path, size: int | None, progress: OnProgress) -> No
         raise _Interrupted("the server did not answer in time") from error
     except httpx.ConnectError as error:
         raise _Interrupted(f"no connection could be made ({error})") from error
+    except (httpx.ProxyError, SOCKSError) as error:
+        raise _Interrupted(f"the proxy made no connection ({error})") from error
     except httpx.TransportError as error:
         raise _Interrupted(f"the connection broke ({error})") from error
 
@@ -138,5 +189,17 @@ def _check_status(response: httpx.Response, part: Path) -> None:
         part.unlink(missing_ok=True)
         raise _Interrupted(answer)
     if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-        raise _Interrupted(answer)
+        wait = _asked_wait(response)
+        raise _Interrupted(f"{answer}, and asked for a wait of {wait:,.0f} s" if wait else answer, wait)
     raise httpx.HTTPError(answer)
+
+
+def _asked_wait(response: httpx.Response) -> float:
+    """Retry-After holds seconds or a date. The hub may give the seconds in RateLimit instead."""
+    after = response.headers.get("Retry-After", "").strip()
+    if after.isdecimal():
+        return max(1, float(after))
+    with suppress(ValueError, OverflowError):
+        return max(1, parsedate_to_datetime(after).timestamp() - time.time())
+    spent = re.search(r"\br=0; ?t=(\d+)", response.headers.get("RateLimit", ""))
+    return max(1, float(spent[1])) if spent else 0

@@ -1,4 +1,4 @@
-"""The process that the supervisor starts: the models, with Daphne, Celery's worker, or both."""
+"""The process that the supervisor starts: the models, with the web server, Celery's worker, or both."""
 
 import argparse
 import logging
@@ -24,7 +24,7 @@ def main() -> None:
     from memories.engines import models
     from natmem_site import broadcasts, celery, logs
 
-    # Twisted and Django spool large request bodies, which hold members' words.
+    # Django spools large request bodies, which hold members' words.
     tempfile.tempdir = str(settings.TEMP_DIR)
     logs.catch_strays()
     broadcasts.listen()

@@ -1,9 +1,12 @@
 """Local HTTP servers that stand in for a model hub and a model server, and misbehave on request."""
 
 import json
+import select
+import socket
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import StreamRequestHandler
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -59,13 +62,14 @@ class FileServer(LocalServer):
         self.files = {}
         self.redirects = {}
         self.statuses = []
+        self.refusal_headers = {}
         self.breaks_after = None
         self.honours_ranges = True
 
     def answer(self, call):
         self.requests.append((call.path, call.headers["Range"]))
         if self.statuses:
-            return call.begin(self.statuses.pop(0), {})
+            return call.begin(self.statuses.pop(0), self.refusal_headers)
         if call.path in self.redirects:
             return call.begin(302, {"Location": self.redirects[call.path]})
         if call.path not in self.files:
@@ -79,6 +83,29 @@ class FileServer(LocalServer):
         call.wfile.write(body[: len(body) // 2])
         self.flowing.wait()
         return call.wfile.write(body[len(body) // 2 :])
+
+
+class SocksHandler(StreamRequestHandler):
+    rbufsize = 0
+
+    def handle(self):
+        read = self.rfile.read
+        read(read(2)[1])
+        self.wfile.write(b"\5\0")
+        self.server.requests.append(read(read(1)[0]).decode() if read(4)[3] == 3 else socket.inet_ntoa(read(4)))
+        with socket.create_connection(("127.0.0.1", int.from_bytes(read(2)))) as far, suppress(ConnectionError):
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            other = {far: self.connection, self.connection: far}
+            while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                other[ready].sendall(data)
+
+
+class SocksProxy(LocalServer):
+    """Notes the host that is asked for, and connects to that port on this machine."""
+
+    def __init__(self):
+        super().__init__()
+        self.RequestHandlerClass = SocksHandler
 
 
 def delta(text=None, finish=None, **more):

@@ -1,10 +1,14 @@
 import hashlib
 import random
+from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
+from inference import downloads
 from inference.downloads import DownloadError, download
 from tests.inference.calls import in_thread, until
+from tests.inference.servers import SocksProxy
 
 CONTENT = random.Random(1).randbytes(300_000)
 
@@ -85,6 +89,60 @@ def test_a_good_file_needs_no_network(fetch, file_server, target):
 
 def test_a_passing_server_error_is_tried_again(fetch, file_server, target):
     file_server.statuses = [503, 429]
+    fetch()
+    assert target.read_bytes() == CONTENT
+
+
+@pytest.fixture
+def slept(monkeypatch):
+    pauses = []
+    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=pauses.append, time=lambda: 1000))
+    return pauses
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Retry-After": "90"}, {"Retry-After": formatdate(1090, usegmt=True)}, {"RateLimit": '"resolvers";r=0;t=90'}],
+)
+def test_a_server_that_asks_for_a_wait_gets_it(fetch, file_server, target, slept, headers):
+    file_server.statuses, file_server.refusal_headers = [429] * 4, headers
+    fetch()
+    assert target.read_bytes() == CONTENT and sum(slept) == 4 * 90
+
+
+def test_a_wait_of_a_day_is_named_and_not_sat_out(fetch, file_server, slept):
+    file_server.statuses, file_server.refusal_headers = [429], {"Retry-After": "86400"}
+    with pytest.raises(DownloadError, match="a wait of 86,400 s"):
+        fetch()
+    assert not slept
+
+
+@pytest.mark.parametrize("scheme", ["socks", "socks5", "socks5h"])
+def test_a_socks_proxy_is_used(fetch, target, monkeypatch, scheme):
+    with SocksProxy() as proxy:
+        monkeypatch.setenv("all_proxy", f"{scheme}://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("no_proxy", "fd00::/8")
+        fetch()
+    assert target.read_bytes() == CONTENT and proxy.requests == ["127.0.0.1"]
+
+
+def test_each_step_of_a_redirect_takes_its_own_route(fetch, file_server, target, monkeypatch):
+    file_server.files["/moved"] = CONTENT
+    file_server.redirects["/file"] = f"http://localhost:{file_server.server_port}/moved"
+    with SocksProxy() as proxy:
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{proxy.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        fetch()
+    assert target.read_bytes() == CONTENT and proxy.requests == ["localhost"]
+
+
+def test_a_proxy_of_an_unknown_kind_is_named_without_its_password_unless_it_is_not_needed(fetch, target, monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks4://ada:sesame@127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(DownloadError, match="all_proxy must start with") as refusal:
+        fetch()
+    assert "sesame" not in str(refusal.value)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     fetch()
     assert target.read_bytes() == CONTENT
 
