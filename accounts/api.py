@@ -1,6 +1,7 @@
 """What every call of the API shares, and the calls on projects and tokens."""
 
 from datetime import datetime
+from typing import Annotated
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -10,6 +11,9 @@ from ninja.security import HttpBearer
 
 from accounts import projects, tokens
 from accounts.models import Member, Token
+
+MOST_IDS = 20_000
+Ids = Annotated[list[UUID], Field(max_length=MOST_IDS, fail_fast=True)]
 
 
 class ApiRequest(HttpRequest):

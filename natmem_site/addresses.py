@@ -2,12 +2,22 @@
 
 import sys
 from dataclasses import dataclass
+from ipaddress import ip_address
 
 import segno
 from django.conf import settings
 
 from accounts import first_admin
-from natmem_site import network
+from natmem_site import network, strangers
+
+PLAIN_HTTP = (
+    "This is plain HTTP: others on this network can read passwords, messages and memories as they pass.\n"
+    "On a network that you do not trust, leave out --host, or set NATMEM_TLS_CERT for HTTPS."
+)
+PUBLIC_ADDRESS = (
+    "{} is a public address, and other devices with such an address are refused plain HTTP.\n"
+    "Set NATMEM_TLS_CERT for HTTPS or, if this network is your own, name it in NATMEM_PRIVATE_NETWORKS."
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ def of(host: str, port: int) -> Addresses:
     return Addresses(here, url(address), url(network.local_name()) if network.answers_to_local_name() else "")
 
 
-def announce(addresses: Addresses) -> None:
+def announce(addresses: Addresses, listening_on: str) -> None:
     print(f"natmem is at {addresses.here}/ and keeps its data in {settings.DATA_DIR}")
     if addresses.elsewhere:
         print(f"On a phone, scan this code or open {addresses.elsewhere}/")
@@ -40,8 +50,18 @@ def announce(addresses: Addresses) -> None:
         segno.make_qr(f"{addresses.elsewhere}/").terminal(compact="utf" in sys.stdout.encoding.lower(), border=2)
         if addresses.lasting not in ("", addresses.elsewhere):
             print(f"Bookmark {addresses.lasting}/, which keeps working when that address changes.")
+    for line in _exposure(listening_on):
+        print(line)
     if first_admin.is_needed():
         print(f"Create the first account with this one-time link:\n\n    {addresses.here}{first_admin.path()}\n")
         if addresses.elsewhere not in ("", addresses.here):
             print(f"or, from another device:\n\n    {addresses.elsewhere}{first_admin.path()}\n")
     sys.stdout.flush()
+
+
+def _exposure(listening_on: str) -> list[str]:
+    """Also for a machine that is on no network yet, and will join one."""
+    if settings.HTTPS or ip_address(listening_on).is_loopback:
+        return []
+    address = network.home_address(listening_on)
+    return [PLAIN_HTTP, *([PUBLIC_ADDRESS.format(address)] if address and not strangers.is_private(address) else [])]

@@ -4,6 +4,7 @@ from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
+from ninja.errors import ValidationError
 
 from accounts.api import TokenAuth
 from accounts.errors import Refused
@@ -11,6 +12,7 @@ from accounts.tokens import NotAdmitted
 from inference.engines import ModelError
 
 APPS = ["accounts", "jobs", "chat", "memories", "imports", "privacy"]
+MOST_FAULTS = 20
 
 api = NinjaAPI(
     title="natmem",
@@ -41,6 +43,11 @@ def _answer(error_type: type[Exception], status: int, detail: str = "") -> None:
 @api.exception_handler(NotAdmitted)
 def _not_admitted(request: HttpRequest, refusal: NotAdmitted) -> HttpResponse:
     return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=refusal.headers)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    return api.create_response(request, {"detail": error.errors[:MOST_FAULTS]}, status=422)
 
 
 _answer(Refused, 422)

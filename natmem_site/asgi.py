@@ -1,15 +1,16 @@
 import os
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import SessionMiddlewareStack
-from django.core.asgi import get_asgi_application
-
-from natmem_site.proxies import behind_proxies
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "natmem_site.settings")
-pages = get_asgi_application()
+django.setup(set_prefix=False)
 
-from chat.urls import socket_urlpatterns  # noqa: E402 (needs the apps loaded)
+# These need the apps loaded.
+from chat.urls import socket_urlpatterns  # noqa: E402
+from natmem_site import gate  # noqa: E402
+from natmem_site.proxies import behind_proxies  # noqa: E402
 
-sockets = SessionMiddlewareStack(URLRouter(socket_urlpatterns))
-application = behind_proxies(ProtocolTypeRouter({"http": pages, "websocket": sockets}))
+sockets = gate.guarding_sockets(SessionMiddlewareStack(URLRouter(socket_urlpatterns)))
+application = behind_proxies(ProtocolTypeRouter({"http": gate.Pages(), "websocket": sockets}))

@@ -23,6 +23,18 @@ def words(variable: str) -> list[str]:
     return text(variable).replace(",", " ").split()
 
 
+def require_what_the_service_needs() -> None:
+    """Without them, natmem would start on an empty database, or write backups in the clear or to the wrong disk."""
+    if missing := [name for name in words("NATMEM_REQUIRED_SECRETS") if not text(name)]:
+        raise StartError(
+            f"This service was set up with {', '.join(missing)}, which it has not been given. Add each as NAME=value "
+            "to /etc/natmem.env, or under launchd to the job's EnvironmentVariables."
+        )
+    for disk in filter(None, text("NATMEM_REQUIRED_DISKS").splitlines()):
+        if not os.path.ismount(disk):
+            raise StartError(f"This service keeps files on the disk at {disk}, which is not mounted. Mount it.")
+
+
 def models(cache_dir: Path, choices_file: Path) -> ModelSettings:
     try:
         return ModelSettings.from_environment(cache_dir, choices_file)

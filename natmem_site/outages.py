@@ -6,10 +6,11 @@ import sys
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.template.loader import render_to_string
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views import defaults
+
+from natmem_site.refusals import refusal
 
 DISK_FULL = "53100"
 # Less than one segment of PostgreSQL's log.
@@ -37,8 +38,4 @@ def _is_disk_full(error: BaseException | None) -> bool:
 def server_error(request: HttpRequest) -> HttpResponse:
     if not (reason := explain(sys.exception())):
         return defaults.server_error(request)
-    if request.path.startswith(("/api/", "/v1/", "/mcp")):
-        return JsonResponse({"detail": reason}, status=503)
-    if "HX-Request" in request.headers:
-        return HttpResponse(reason, status=503, content_type="text/plain; charset=utf-8")
-    return HttpResponse(render_to_string("operating/outage.html", {"reason": reason}), status=503)
+    return refusal(request, 503, reason, "operating/outage.html")

@@ -13,6 +13,7 @@ from natmem_site.postgres import cluster
 _package = Path(__file__).resolve().parent
 ASSETS_DIR = _package if (_package / "templates").exists() else _package.parent
 
+environment.require_what_the_service_needs()
 DATA_DIR = folders.open_data_dir()
 CACHE_DIR = folders.cache_dir()
 UPLOADS_DIR = DATA_DIR / "uploads"
@@ -42,6 +43,7 @@ TLS_KEY = environment.path("NATMEM_TLS_KEY") or TLS_CERT
 HTTPS = bool(TLS_CERT) or PUBLIC_URL.startswith("https:")
 _local_proxy = ["127.0.0.0/8", "::1/128"] if HTTPS and not TLS_CERT else []
 TRUSTED_PROXIES = environment.networks("NATMEM_TRUSTED_PROXIES") or _local_proxy
+PRIVATE_NETWORKS = environment.networks("NATMEM_PRIVATE_NETWORKS")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # Browsers' preload lists take nothing under a year, so this binds no one for longer than it says.
@@ -73,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "natmem_site.middleware.strict_headers",
+    "natmem_site.bodies.bounded_json",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "privacy.middleware.maintenance_notice",

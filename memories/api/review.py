@@ -37,7 +37,7 @@ class Learning(Schema):
 class LearningChange(Schema):
     paused: bool | None = None
     ask_first: bool | None = None
-    never_learn: list[Record.Category] | None = None
+    never_learn: list[Record.Category] | None = Field(None, max_length=100)
 
 
 router = Router(tags=["review"])

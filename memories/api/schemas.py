@@ -3,6 +3,7 @@ from uuid import UUID
 
 from ninja import Field, Schema
 
+from accounts.api import Ids
 from memories.models import Record
 
 
@@ -41,4 +42,4 @@ class MemoryPage(Schema):
 
 
 class Chosen(Schema):
-    ids: list[UUID]
+    ids: Ids

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.http import FileResponse
 from ninja import Field, Query, Router, Schema
 
-from accounts.api import ApiRequest, Paging
+from accounts.api import ApiRequest, Ids, Paging
 from privacy import workspace
 from privacy.api.guard import admin_of, as_admin
 from privacy.api.own import OwnRequest, RequestOut
@@ -17,7 +17,7 @@ from privacy.requests import access, erasure, filing, preview, restriction
 class NewRequest(OwnRequest):
     # Without one, it is about whoever the names stand for.
     member_id: UUID | None = None
-    names: list[str] = []
+    names: list[str] = Field([], fail_fast=True)
 
 
 class RequestPage(Schema):
@@ -52,11 +52,11 @@ class PreviewOut(Schema):
 
 
 class Chosen(Schema):
-    mention_ids: list[UUID] = []
+    mention_ids: Ids = []
 
 
 class Erase(Chosen):
-    hand_over_ids: list[UUID] = []
+    hand_over_ids: Ids = []
     heir_id: UUID | None = None
     # Without it, as the request asks.
     keeps_account: bool | None = None

@@ -87,8 +87,10 @@ document.addEventListener("htmx:afterSwap", ({ detail }) => {
   reveal(detail.target.closest(".menu"));
 });
 document.addEventListener("toggle", ({ target }) => reveal(target), true);
+// The answers whose text is a reason for the member.
+export const EXPLAINED = [408, 413, 422, 503];
 document.addEventListener("htmx:responseError", ({ detail: { xhr, elt } }) => {
-  if (elt.id !== "status") notify({ 422: xhr.responseText, 503: xhr.responseText, 404: words.gone }[xhr.status] ?? words.failed);
+  if (elt.id !== "status") notify(EXPLAINED.includes(xhr.status) ? xhr.responseText : xhr.status === 404 ? words.gone : words.failed);
 });
 document.addEventListener("htmx:sendError", ({ detail }) => detail.elt.id !== "status" && notify(words.offline));
 document.addEventListener("natmem:done", () => {

@@ -1,5 +1,5 @@
 // Uploads the chosen files in pieces, so that the server never holds a large one in memory.
-import { notify, words } from "./app.js";
+import { EXPLAINED, notify, words } from "./app.js";
 
 const PIECE = 8 * 1024 * 1024;
 const TRIES = 3;
@@ -13,7 +13,7 @@ async function post(url, fields = {}) {
   const body = new FormData(form);
   for (const [name, value] of Object.entries(fields)) body.set(name, value);
   const response = await fetch(url, { method: "POST", body, headers: { "HX-Request": "true" } });
-  if (!response.ok) throw new Refusal([422, 503].includes(response.status) ? await response.text() : words.failed);
+  if (!response.ok) throw new Refusal(EXPLAINED.includes(response.status) ? await response.text() : words.failed);
   return response;
 }
 

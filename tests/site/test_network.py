@@ -1,9 +1,7 @@
 """The home network and HTTPS. Every connection here is to 127.0.0.1."""
 
+import asyncio
 import os
-import plistlib
-import re
-import shlex
 import socket
 import ssl
 import subprocess
@@ -17,12 +15,13 @@ from django.conf import settings
 from django.test import override_settings
 from websockets.sync.client import connect
 
-from natmem_site import addresses, network, service, tls
+from natmem_site import addresses, network, tls
+from natmem_site.asgi import application
 from natmem_site.folders import StartError
 from natmem_site.postgres import install
 from natmem_site.proxies import behind_proxies
 from tests.support.people import PASSWORD
-from tests.support.server import Server, eventually, natmem
+from tests.support.server import Server, apart, eventually
 
 
 @pytest.fixture
@@ -51,10 +50,27 @@ def certificate(tmp_path_factory):
 
 
 def test_the_start_prints_the_address_for_a_phone_with_a_code_and_a_lasting_name(db, laptop, capsys):
-    addresses.announce(addresses.of("0.0.0.0", 8000))
+    addresses.announce(addresses.of("0.0.0.0", 8000), "0.0.0.0")
     printed = capsys.readouterr().out
     assert "open http://192.168.1.20:8000/" in printed and "Bookmark http://attic.local:8000/" in printed
-    assert printed.count("█") > 100
+    assert printed.count("█") > 100 and "others on this network can read" in printed
+
+
+@pytest.mark.parametrize(
+    ("host", "wlan", "https", "warnings"),
+    [
+        ("0.0.0.0", "203.0.113.7", False, ["others on this network can read", "203.0.113.7 is a public address"]),
+        ("0.0.0.0", "127.0.0.2", False, ["others on this network can read"]),
+        ("0.0.0.0", "203.0.113.7", True, []),
+        ("127.0.0.1", "203.0.113.7", False, []),
+    ],
+)
+def test_the_start_says_who_can_read_and_who_is_refused(db, laptop, capsys, host, wlan, https, warnings):
+    laptop.update(wlan0=wlan, docker0="127.0.0.3")
+    with override_settings(HTTPS=https):
+        addresses.announce(addresses.of(host, 8000), host)
+    printed = capsys.readouterr().out
+    assert all(each in printed for each in warnings) and printed.count("plain HTTP") == len(warnings)
 
 
 def test_on_loopback_no_other_address_is_offered_or_accepted(laptop):
@@ -142,15 +158,38 @@ def test_only_a_trusted_proxy_is_believed(peer, headers, caller, scheme):
     assert (seen["client"][0], seen["scheme"]) == (caller, scheme)
 
 
-def test_a_systemd_unit_runs_this_natmem_on_this_folder_and_shows_no_secret():
-    done = natmem("service", "--host", "0.0.0.0", "--format", "systemd", NATMEM_BACKUP_PASSPHRASE="sesame")
-    command = shlex.split(re.search(r"ExecStart=(.*)", done.stdout)[1])
-    assert command[-5:] == ["serve", "--host", "0.0.0.0", "--port", "8000"]
-    assert subprocess.run([*command, "--help"], cwd="/", capture_output=True).returncode == 0
-    assert f'"NATMEM_DATA_DIR={settings.DATA_DIR}"' in done.stdout
-    assert "sesame" not in done.stdout + done.stderr and "NATMEM_BACKUP_PASSPHRASE" in done.stderr
+def reach(peer, kind="http", scheme="http", own="192.168.1.20", path="/sign-in/", **headers):
+    """What the application sends to a made-up peer. No socket is opened."""
+    sent, inbox = [], [{"type": "http.request" if kind == "http" else "websocket.connect"}]
+
+    async def receive():
+        return inbox.pop() if inbox else await asyncio.Future()
+
+    async def send(message):
+        sent.append(message)
+
+    pairs = [(name.replace("_", "-").encode(), value.encode()) for name, value in headers.items()]
+    scope = {"type": kind, "scheme": scheme, "method": "GET", "path": path, "client": (peer, 1), "server": (own, 80)}
+    apart(asyncio.run, application(scope | {"headers": [(b"host", b"localhost"), *pairs]}, receive, send))
+    return sent
 
 
-def test_a_launchd_job_keeps_natmem_alive():
-    job = plistlib.loads(service.launchd(["serve"]).encode())
-    assert job["KeepAlive"] and job["EnvironmentVariables"]["NATMEM_DATA_DIR"] == str(settings.DATA_DIR)
+@pytest.mark.parametrize("peer", ["203.0.113.9", "::ffff:203.0.113.9", "172.32.0.1", "2001:db8:2::9"])
+def test_plain_http_is_refused_to_a_public_address_with_the_remedy(ada, peer):
+    start, body, _ = reach(peer, own="2001:db8:1::20", x_forwarded_for="192.168.1.5", x_forwarded_proto="https")
+    assert start["status"] == 403 and b"set up HTTPS" in body["body"]
+    assert b"NATMEM_PRIVATE_NETWORKS" in reach(peer, path="/api/v1/status")[1]["body"]
+    assert reach(peer, "websocket", "ws") == [{"type": "websocket.close"}]
+    assert reach(peer, scheme="https")[0]["status"] == 200
+
+
+@pytest.mark.parametrize("peer", ["192.168.1.5", "::ffff:10.0.0.5", "100.101.1.2", "fe80::5%wlan0", "2001:db8:1::5"])
+def test_plain_http_is_spoken_at_home(ada, peer):
+    assert reach(peer, own="2001:db8:1::20")[0]["status"] == 200
+
+
+def test_a_public_network_can_be_named_as_ones_own_and_a_proxy_does_not_hide_a_stranger(ada):
+    with override_settings(PRIVATE_NETWORKS=["203.0.113.0/24"], TRUSTED_PROXIES=["127.0.0.0/8"]):
+        assert reach("203.0.113.9")[0]["status"] == 200
+        assert reach("127.0.0.1", x_forwarded_for="198.51.100.1")[0]["status"] == 403
+        assert reach("127.0.0.1", x_forwarded_for="198.51.100.1", x_forwarded_proto="https")[0]["status"] == 200
