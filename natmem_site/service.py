@@ -3,6 +3,7 @@
 import getpass
 import os
 import plistlib
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,10 @@ from natmem_site import folders
 LABEL = "local.natmem"
 # Any account on the machine can read a unit's variables.
 SECRET_ENDINGS = ("_API_KEY", "_PASSPHRASE", "DATABASE_URL", "OWNER_URL", "REDIS_URL")
+URL_WITH_PASSWORD = re.compile(r"(://|^[^/]*:)[^/]*@")
+SECRETS_FILE = "/etc/natmem.env"
 CARRIED_OVER = ("NATMEM_", "HF_ENDPOINT", "SSL_CERT_FILE", "PYTHONPATH")
+PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 
 
 def command(arguments: Sequence[str]) -> list[str]:
@@ -23,7 +27,7 @@ def command(arguments: Sequence[str]) -> list[str]:
 
 def variables() -> dict[str, str]:
     """Paths are made absolute, since a service starts in another folder."""
-    given = {name: value for name, value in os.environ.items() if name.startswith(CARRIED_OVER) and value}
+    given = {name: value for name, value in os.environ.items() if value and _is_carried_over(name)}
     paths = {f"NATMEM_{name}": getattr(settings, name) for name in ("DATA_DIR", "CACHE_DIR", "BACKUP_DIR")}
     paths |= {f"NATMEM_{name}": getattr(settings, name) for name in ("TLS_CERT", "TLS_KEY") if settings.TLS_CERT}
     models = {name: Path(value) for name, value in given.items() if name.endswith("_MODEL")}
@@ -32,7 +36,15 @@ def variables() -> dict[str, str]:
 
 
 def secret_names() -> list[str]:
-    return [name for name in variables() if name.endswith(SECRET_ENDINGS)]
+    return [
+        name for name, value in variables().items() if name.endswith(SECRET_ENDINGS) or URL_WITH_PASSWORD.search(value)
+    ]
+
+
+def disks() -> list[str]:
+    """Where the folders' disks are mounted. A folder on one that is away would be made anew on the system's disk."""
+    places = {place for folder in _folders() for place in (folder, *folder.parents)}
+    return sorted(str(place) for place in places if place != place.parent and os.path.ismount(place))
 
 
 def systemd(arguments: Sequence[str]) -> str:
@@ -41,13 +53,13 @@ def systemd(arguments: Sequence[str]) -> str:
         "Description=natmem",
         "Wants=network-online.target",
         "After=network-online.target",
-        f"RequiresMountsFor={_quoted(str(settings.DATA_DIR))}",
+        f"RequiresMountsFor={' '.join(_quoted(str(folder)) for folder in _folders())}",
         "",
         "[Service]",
         *([] if folders.is_root() else [f"User={getpass.getuser()}"]),
         f"ExecStart={' '.join(_quoted(word).replace('$', '$$') for word in command(arguments))}",
         *(f"Environment={_quoted(f'{name}={value}')}" for name, value in _public_variables().items()),
-        "EnvironmentFile=-/etc/natmem.env",
+        f"EnvironmentFile={'' if secret_names() or Path(SECRETS_FILE).exists() else '-'}{SECRETS_FILE}",
         "Restart=always",
         "RestartSec=5",
         "# natmem stops its own processes in order, the database last.",
@@ -63,6 +75,7 @@ def launchd(arguments: Sequence[str]) -> str:
     log = str(settings.DATA_DIR / "logs" / "service.log")
     job = {
         "Label": LABEL,
+        "UserName": getpass.getuser(),
         "ProgramArguments": command(arguments),
         "EnvironmentVariables": _public_variables(),
         "RunAtLoad": True,
@@ -75,8 +88,18 @@ def launchd(arguments: Sequence[str]) -> str:
     return plistlib.dumps(job).decode()
 
 
+def _is_carried_over(variable: str) -> bool:
+    return variable.startswith(CARRIED_OVER) or variable.lower() in PROXIES
+
+
+def _folders() -> list[Path]:
+    return [settings.DATA_DIR, settings.BACKUP_DIR, settings.CACHE_DIR]
+
+
 def _public_variables() -> dict[str, str]:
-    return {name: value for name, value in variables().items() if not name.endswith(SECRET_ENDINGS)}
+    secrets = secret_names()
+    required = {"NATMEM_REQUIRED_SECRETS": ",".join(secrets), "NATMEM_REQUIRED_DISKS": "\n".join(disks())}
+    return {name: value for name, value in (variables() | required).items() if value and name not in secrets}
 
 
 def _quoted(word: str) -> str:

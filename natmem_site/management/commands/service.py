@@ -11,8 +11,10 @@ Save this as /etc/systemd/system/natmem.service, and run:
     sudo systemctl enable --now natmem
 `journalctl -u natmem` then shows what natmem prints."""
 LAUNCHD_STEPS = f"""
-Save this as ~/Library/LaunchAgents/{service.LABEL}.plist, and run:
-    launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/{service.LABEL}.plist"""
+Save this as /Library/LaunchDaemons/{service.LABEL}.plist, so that it starts before anyone logs in, and run:
+    sudo chown root /Library/LaunchDaemons/{service.LABEL}.plist
+    sudo chmod 600 /Library/LaunchDaemons/{service.LABEL}.plist
+    sudo launchctl bootstrap system /Library/LaunchDaemons/{service.LABEL}.plist"""
 
 
 class Command(NatmemCommand):
@@ -31,5 +33,6 @@ class Command(NatmemCommand):
         self.stdout.write(service.systemd(arguments) if is_systemd else service.launchd(arguments))
         self.stderr.write(SYSTEMD_STEPS if is_systemd else LAUNCHD_STEPS, str)
         if secrets := service.secret_names():
-            place = "/etc/natmem.env, as NAME=value" if is_systemd else "the file's EnvironmentVariables"
+            place = f"{service.SECRETS_FILE}, as NAME=value" if is_systemd else "the file's EnvironmentVariables"
             self.stderr.write(f"Left out as secret: {', '.join(secrets)}. Put them in {place}, with mode 600.", str)
+            self.stderr.write("The service does not start without them.", str)
