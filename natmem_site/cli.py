@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import resource
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -44,6 +45,8 @@ def manage() -> None:
 
 @contextmanager
 def _django() -> Iterator[None]:
+    # A crash would leave members' words in the system's store of core dumps. Every child inherits this.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.environ["DJANGO_SETTINGS_MODULE"] = "natmem_site.settings"
     try:
         django.setup()

@@ -1,5 +1,6 @@
 """Opens the database for a command: running, migrated, and under a role that row-level security binds."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
@@ -11,11 +12,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from natmem_site.folders import StartError
+from natmem_site.postgres import pgvector
 from natmem_site.postgres.attach import attached
 
 OLDEST_POSTGRES = 160000
 # A table that exists only from the start of a restore to its end.
 RESTORING = "natmem_restoring"
+
+_probing = threading.Lock()
 
 
 @contextmanager
@@ -35,6 +39,9 @@ def opened() -> Iterator[None]:
             raise StartError("A restore is under way here, or was interrupted. Let it end, or run it again.")
         if is_behind():
             _upgrade()
+        if settings.EMBEDDED_DATABASE and pgvector.is_behind_its_library():
+            with upkeep_lock():
+                pgvector.update()
         connections["owner"].close()
         yield
 
@@ -42,6 +49,21 @@ def opened() -> Iterator[None]:
 def disconnect() -> None:
     connections.close_all()
     connection.close_pool()  # type: ignore[attr-defined]
+
+
+def takes_connections() -> bool:
+    """The pool's connections outlive faults that stop every new one, and with it backups and scrubs."""
+    parameters = connection.get_connection_params()
+    parameters.setdefault("connect_timeout", 5)
+    try:
+        # One at a time, since anyone may ask.
+        with _probing:
+            psycopg.connect(**parameters).close()
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except (psycopg.Error, DatabaseError):
+        return False
+    return True
 
 
 def require_usable() -> None:

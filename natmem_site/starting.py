@@ -12,7 +12,7 @@ from dataclasses import asdict
 from django.conf import settings
 
 from natmem_site import addresses, database, locks, network, supervisor, team, tls
-from natmem_site.postgres import attach
+from natmem_site.postgres import attach, install
 
 SCRATCH_SECONDS = 24 * 3600
 
@@ -26,13 +26,15 @@ def start(address: tuple[str, int] | None, *, jobs: bool) -> None:
         if address:
             tls.check()
         listener = held.enter_context(network.listen(*address)) if address else None
+        if settings.EMBEDDED_DATABASE:
+            install.update_after_upgrade()
         held.enter_context(database.opened())
         team.require_same_secrets()
         _clear_scratch()
         charge = supervisor.Charge(str(settings.DATA_DIR), ["--jobs"] if jobs else [], lock.fileno())
         if address and listener:
             reached = addresses.of(address[0], listener.getsockname()[1])
-            addresses.announce(reached)
+            addresses.announce(reached, listener.getsockname()[0])
             charge.socket, charge.url = listener.fileno(), reached.lasting or reached.elsewhere
             charge.arguments += ["--host", address[0], "--socket", str(listener.fileno())]
         else:

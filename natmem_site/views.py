@@ -1,7 +1,6 @@
 """The server's own pages: its health, its notices and its errors."""
 
 from django.core.exceptions import DisallowedHost
-from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -10,18 +9,14 @@ from accounts.pages import MemberRequest, back, member_page, signed_in
 from jobs import queue
 from memories.engines import models
 from memories.recall import reindex_progress
+from natmem_site import database
 
 # A few new messages are indexed before anyone could read a notice.
 BRIEF_BACKLOG = 50
 
 
 def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-        ready = models().status().ready
-    except DatabaseError:
-        ready = False
+    ready = models().status().ready and database.takes_connections()
     response = JsonResponse({"ready": ready}, status=200 if ready else 503)
     # Django would log every poll of a loading server as an error.
     response._has_been_logged = True  # type: ignore[attr-defined]

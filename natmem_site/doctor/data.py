@@ -16,6 +16,7 @@ from memories.models import Record, VectorTable
 from natmem_site import locks
 from natmem_site.backups import schedule, shelf
 from natmem_site.doctor.findings import Finding, fault, ok, warning
+from natmem_site.postgres import pgvector, releases
 
 LONG_WAIT = timedelta(minutes=30)
 SPACES_A_PASS = 200
@@ -26,9 +27,32 @@ def database() -> Iterator[Finding]:
         cursor.execute("SELECT current_setting('server_version'), pg_database_size(current_database())")
         version, size = cursor.fetchone()
     members = Member.objects.count()
-    yield ok("database", f"PostgreSQL {version}, {size / 1e6:,.0f} MB, up to date; members: {members}")
+    yield ok("database", f"PostgreSQL {version}, {size / 1e6:,.0f} MB; members: {members}")
+    yield from patches(version, pgvector.versions()[0])
+    yield from server_log()
     if members and not Member.objects.filter(is_admin=True, is_active=True).exists():
         yield warning("database", "There is no admin", "Add one with `natmem user add NAME --admin`.")
+
+
+def patches(server: str, library: str) -> Iterator[Finding]:
+    remedy = "Update it on the database's server."
+    if settings.EMBEDDED_DATABASE:
+        remedy = "Run `natmem doctor --update`, which takes the newest that conda-forge has, and restart natmem."
+    for name, running in {"postgresql": server, "pgvector": library}.items():
+        has, sound = releases.number(running), releases.number(releases.SOUND[name])
+        if has[0] == sound[0] and has < sound:
+            yield warning("database", f"{name} {running} is behind {releases.SOUND[name]}, which mends faults", remedy)
+
+
+def server_log() -> Iterator[Finding]:
+    quiet = {"log_min_error_statement": "panic", "log_error_verbosity": "terse", "log_statement": "none"}
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name, setting FROM pg_settings WHERE name = ANY(%s) ORDER BY name", [list(quiet)])
+        loud = [name for name, value in cursor.fetchall() if value != quiet[name]]
+    if loud:
+        name = connection.ops.quote_name(connection.settings_dict["NAME"])
+        steps = " ".join(f"ALTER DATABASE {name} SET {each} = {quiet[each]};" for each in loud)
+        yield warning("database", "Its log can hold members' words, beyond any erasure", f"As a superuser: {steps}")
 
 
 def queue() -> Iterator[Finding]:

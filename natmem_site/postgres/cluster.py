@@ -9,7 +9,7 @@ from pathlib import Path
 
 from inference import machine
 from natmem_site.folders import StartError, load_secrets
-from natmem_site.postgres import account
+from natmem_site.postgres import account, releases
 
 DATABASE = "natmem"
 OWNER_ROLE = "natmem_owner"
@@ -22,6 +22,8 @@ SETTINGS = {
     "listen_addresses": "",
     "unix_socket_directories": ".",
     "timezone": "UTC",
+    # When an account logs out, systemd removes its POSIX shared memory, and no new connection could be made.
+    "dynamic_shared_memory_type": "mmap",
     "jit": "off",
     "random_page_cost": "1.1",
     # A recycled log segment would keep deleted text.
@@ -84,6 +86,8 @@ class Cluster:
 
     def command(self, programs: Path) -> list[str]:
         settings = SETTINGS | {"shared_buffers": f"{self._buffer_megabytes()}MB"}
+        if releases.number(releases.installed(programs, "pgvector")) < releases.number(releases.SAFE_PARALLEL_BUILDS):
+            settings["max_parallel_maintenance_workers"] = "0"
         options = [part for name, value in settings.items() for part in ("-c", f"{name}={value}")]
         return [str(programs / "postgres"), "-D", account.from_inside(self.files), *options]
 

@@ -19,7 +19,7 @@ from inference import catalogue
 from inference.files import ModelFiles
 from inference.settings import HUGGING_FACE
 from natmem_site import folders
-from natmem_site.postgres import account, install
+from natmem_site.postgres import account, install, releases
 from natmem_site.postgres.cluster import ENVIRONMENT
 from tests.support.server import NATMEM, Server, eventually, free_port, plain_http
 
@@ -44,7 +44,7 @@ def llama_server_program():
 async def _install(package, prefix):
     with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
         records = await rattler.solve(
-            [os.environ.get("NATMEM_CONDA_CHANNEL") or install.CHANNEL],
+            [os.environ.get("NATMEM_CONDA_CHANNEL") or releases.CHANNEL],
             [package],
             gateway=rattler.Gateway(cache_dir=Path(scratch, "index")),
             virtual_packages=rattler.VirtualPackage.detect(),

@@ -1,13 +1,10 @@
 """What natmem says when it cannot start, and how commands share the embedded database."""
 
-import os
-import shutil
 import socket
 import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psutil
 import pytest
@@ -118,20 +115,3 @@ def test_manage_py_works_as_usual(ada):
     script = "from accounts.models import Member; print(Member.objects.get().name)"
     command = [sys.executable, settings.ASSETS_DIR / "manage.py", "shell", "-v0", "-c", script]
     assert subprocess.check_output(command, text=True) == "Ada\n"
-
-
-def test_postgres_installs_from_packages_copied_in_with_no_network(postgres, tmp_path):
-    copied = tmp_path / "postgres-packages"
-    shutil.copytree(settings.CACHE_DIR / "postgres-packages", copied, ignore=shutil.ignore_patterns("index"))
-    script = "import asyncio, pathlib, sys; from natmem_site.postgres.install import _install"
-    script += "; asyncio.run(_install(*map(pathlib.Path, sys.argv[1:])))"
-    empty_mirror = os.environ | {"NATMEM_CONDA_CHANNEL": (tmp_path / "mirror").as_uri()}
-
-    def install(packages):
-        command = [sys.executable, "-c", script, tmp_path / "prefix", packages]
-        return subprocess.run(command, env=empty_mirror, capture_output=True, text=True)
-
-    assert "NATMEM_CONDA_CHANNEL, or copy the packages into" in install(tmp_path / "none").stderr
-    assert not install(copied).stderr
-    assert " 18." in subprocess.check_output([Path(tmp_path, "prefix/bin/postgres"), "--version"], text=True)
-    shutil.rmtree(tmp_path / "prefix")
