@@ -27,7 +27,9 @@ def filler(megabytes: int) -> Iterator[bytes]:
 
 def upload(megabytes: int) -> list[bytes]:
     head = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="talk.txt"\r\n\r\n'
-    return [head, *filler(megabytes), b"\r\n--edge--\r\n"]
+    # An import then waits for more files, so that reading them is not counted.
+    more = b'--edge\r\nContent-Disposition: form-data; name="more"\r\n\r\ntrue\r\n'
+    return [more, head, *filler(megabytes), b"\r\n--edge--\r\n"]
 
 
 def as_json(**fields: object) -> list[bytes]:
@@ -87,7 +89,7 @@ def main() -> None:
             "JSON of ten times the limit": ("/api/v1/memories", ada, JSON, list(filler(336))),
             "The same in chunks": ("/api/v1/memories", ada, JSON, filler(336)),
             "A document of ten times the limit": ("/api/v1/documents", ada, FORM, upload(500)),
-            "The same in chunks, too": ("/api/v1/documents", ada, FORM, iter(upload(500))),
+            "Such a document in chunks": ("/api/v1/documents", ada, FORM, iter(upload(500))),
             "An import of 30 MB": ("/api/v1/imports", ada, FORM, upload(30)),
             "An import of 1,000 MB": ("/api/v1/imports", ada, FORM, upload(1000)),
             "200,000 bad ids": ("/api/v1/memories/forget", ada, JSON, as_json(ids=["x"] * 200_000)),

@@ -31,7 +31,7 @@ class NewConversation(Schema):
     persona_id: UUID = EVERYDAY
     distill: bool = True
     reads_memory: bool = Field(True, description="Only a temporary conversation can go without.")
-    messages: list[NewMessage] = Field([], max_length=MOST_MESSAGES)
+    messages: list[NewMessage] = Field([], max_length=MOST_MESSAGES, fail_fast=True)
 
 
 class Started(Schema):

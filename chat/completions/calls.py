@@ -1,7 +1,7 @@
 """A call in OpenAI's format, and what natmem refuses of it."""
 
 import json
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -25,6 +25,8 @@ UNSUPPORTED: dict[str, list[object]] = {
     "prediction": [],
     "web_search_options": [],
 }
+# Each fault in a list costs a kilobyte or two, and only the first is reported.
+STOP_AT_A_FAULT = Field(fail_fast=True)
 
 
 class CallError(Exception):
@@ -45,7 +47,7 @@ class Part(BaseModel):
 
 class CallMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str | list[Part] | None = None
+    content: str | Annotated[list[Part], STOP_AT_A_FAULT] | None = None
     name: str | None = None
     tool_calls: list[object] | None = None
 
@@ -60,13 +62,13 @@ class StreamOptions(BaseModel):
 
 class Call(BaseModel):
     model: str
-    messages: list[CallMessage] = Field(min_length=1, max_length=20_000)
+    messages: list[CallMessage] = Field(min_length=1, max_length=20_000, fail_fast=True)
     stream: bool = False
     stream_options: StreamOptions = StreamOptions()
     store: bool = True
     max_tokens: int | None = Field(None, ge=1)
     max_completion_tokens: int | None = Field(None, ge=1)
-    stop: str | list[str] = []
+    stop: str | Annotated[list[str], STOP_AT_A_FAULT] = []
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)
     top_k: int | None = Field(None, ge=-1, le=10**6)

@@ -9,9 +9,11 @@ import pytest
 from django.conf import settings
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from accounts import tokens
 from accounts.api import MOST_IDS
+from chat.completions.calls import Call
 from natmem_site import bodies, gate
 from natmem_site.api import MOST_FAULTS, api
 from natmem_site.asgi import application
@@ -137,6 +139,15 @@ def test_a_long_list_gets_a_short_answer(ada, path, sent, status, words):
     body = json.dumps(sent).encode()
     answer = post(f"/api/v1{path}", len(body), body=body, **as_member(ada))
     assert answer.status == status and words in answer.text and len(answer.text) < 200 * MOST_FAULTS
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"messages": [{}] * 99}, {"messages": [{"role": "user", "content": [1] * 99}]}, {"stop": [1] * 99}]
+)
+def test_a_completion_is_checked_only_as_far_as_a_lists_first_fault(wrong):
+    with pytest.raises(ValidationError) as invalid:
+        Call.model_validate({"model": "natmem", "messages": [{"role": "user"}]} | wrong)
+    assert invalid.value.error_count() <= 2
 
 
 @given(st.lists(st.text('\\",[{a'), min_size=1, max_size=12))
