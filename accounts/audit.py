@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
+from accounts import journal
 from accounts.models import AuditEntry, Member
 from accounts.scope import in_force, scope
 
@@ -12,13 +13,15 @@ Detail = int | bool | UUID | list[UUID] | None
 
 def record(action: str, by: Member | None, target_id: UUID | None = None, **details: Detail) -> None:
     """Append an entry to the log of the workspace in force. Without a member, natmem itself or its operator acted."""
-    AuditEntry.objects.create(
+    entry = AuditEntry.objects.create(
         workspace_id=in_force().workspace_id,
         actor_id=by.id if by else None,
         action=action,
         target_id=target_id,
         details={name: _plain(value) for name, value in details.items()},
     )
+    if action in journal.AUDITED:
+        journal.note(action, target_id, workspace=entry.workspace_id, by=entry.actor_id, **entry.details)
 
 
 def _plain(value: Detail) -> object:

@@ -3,7 +3,7 @@
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from accounts import audit, events, projects
+from accounts import audit, events, journal, passwords, projects
 from accounts.errors import Refused
 from accounts.models import Member, Project, Workspace
 from accounts.scope import scope
@@ -43,7 +43,9 @@ def set_password(member: Member, password: str, by: Member | None) -> None:
     """Also ends the member's sign-ins, which are signed with the old password."""
     member.set_password(_checked_password(password))
     with scope(member.workspace_id):
+        replaced = Member.objects.select_for_update(no_key=True).get(id=member.id).password
         member.save(update_fields=["password"])
+        journal.note("member.password", member.id, sealed=passwords.seal(member.password, replaced))
         audit.record("member.password", by, member.id)
         events.access_changed(member.id)
 

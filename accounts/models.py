@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.fields import ArrayField
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
@@ -150,3 +151,16 @@ class AuditEntry(Identified):
             WorkspacePolicy(name="audit_policy"),
             models.UniqueConstraint(fields=["workspace", "number"], name="audit_number"),
         ]
+
+
+class JournalEntry(Identified):
+    """Something that a restore must not undo: see accounts.journal."""
+
+    action = models.TextField()
+    target_id = models.UUIDField(null=True)
+    details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    # The tombstones that it left.
+    digests = ArrayField(models.TextField(), default=list)
+
+    class Meta:
+        indexes = [models.Index(fields=["created_at"], name="journal_by_time")]

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events, spaces
+from accounts import audit, epochs, events, journal, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, space_scope
@@ -119,7 +119,7 @@ def may_delete(member: Member, conversation: Conversation) -> bool:
 def delete(member: Member | None, conversation: Conversation) -> None:
     if member and not may_delete(member, conversation):
         raise Refused(_("Only an admin, or the member who started it, can delete a group conversation."))
-    with member_scope(member) if member else space_scope(conversation.space):
+    with member_scope(member) if member else space_scope(conversation.space), journal.deleting(conversation.id):
         epochs.advance([conversation.space_id])
         forgetting.forget(deletion(conversation), member)
         Conversation.objects.filter(id=conversation.id).delete()

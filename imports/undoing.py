@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.utils import translation
 
+from accounts import journal
 from accounts.errors import Refused
 from accounts.models import Member
 from chat import conversations
@@ -30,6 +31,7 @@ def undo_slice(member: Member, import_id: UUID) -> None:
     except Refused as refusal:
         with locked(member, import_id, State.UNDOING) as run:
             run.state, run.error = State.DONE, str(refusal)
+            journal.note("import.undo_refused", run.id)
 
 
 def _take_back(member: Member, additions: list[Addition]) -> None:

@@ -1,23 +1,11 @@
 """Keyed hashes of what was deleted. They hold no text, and without the data folder's key they confirm no guess."""
 
-import hashlib
-import hmac
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from uuid import UUID
 
-from django.conf import settings
-from django.db import transaction
-
+from accounts import journal
+from accounts.digests import digest as digest
 from memories.models import Tombstone
-
-# Set by the site, which keeps a copy beside the backups.
-copy: Callable[[set[str]], object] = lambda digests: None  # noqa: E731
-
-
-def digest(*parts: object) -> str:
-    message = json.dumps([str(part) for part in parts]).encode()
-    return hmac.new(settings.TOMBSTONE_KEY.encode(), message, hashlib.sha256).hexdigest()[:40]
 
 
 def of_deleted(row_id: UUID) -> str:
@@ -39,11 +27,12 @@ def of_fact(space_id: UUID, text: str) -> str:
 
 
 def leave(digests: Iterable[str]) -> None:
-    new = set(digests) - {""}
+    if not (new := set(digests) - {""}):
+        return
     # Forgotten again, a fact is barred from all that was said until now. Sorted, so that two deletions cannot deadlock.
     rows = [Tombstone(digest=each) for each in sorted(new)]
     Tombstone.objects.bulk_create(rows, update_conflicts=True, unique_fields=["digest"], update_fields=["created_at"])
-    transaction.on_commit(lambda: copy(new), robust=True)
+    journal.note("delete", None, new)
 
 
 def among(digests: Iterable[str]) -> set[str]:

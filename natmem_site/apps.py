@@ -13,7 +13,8 @@ class SiteConfig(AppConfig):
         from accounts import events
         from memories import recall, tombstones
         from memories.engines import models
-        from natmem_site.backups import tombstone_copy
+        from natmem_site.backups import leftovers
+        from privacy.scrub import files
 
         def drop_states() -> None:
             models().drop_states()
@@ -23,4 +24,4 @@ class SiteConfig(AppConfig):
         events.handlers["drop_states"] = drop_states
         events.handlers["restart"] = lambda: None
         events.leave_tombstone = lambda row_id: tombstones.leave([tombstones.of_deleted(row_id)])
-        tombstones.copy = tombstone_copy.append
+        files.remove_killed_backups = leftovers.remove

@@ -3,16 +3,18 @@
 import json
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import platformdirs
 
 ROOT_DATA_DIR = Path("/var/lib/natmem")
 ROOT_CACHE_DIR = Path("/var/cache/natmem")
+DESCRIPTORS = Path("/proc/self/fd")
 SECRET_NAMES = ("secret_key", "tombstone_key", "owner_password", "app_password")
 
 
@@ -35,10 +37,21 @@ def cache_dir() -> Path:
 
 def backup_dir() -> Path:
     data = data_dir()
-    folder = _chosen("NATMEM_BACKUP_DIR", data.parent / f"{data.name}-backups")
-    if folder.is_relative_to(data):
+    # Beside a mount point lies another disk, which may not be encrypted. A link or a mount there was someone's choice.
+    is_chosen = beside(data).is_symlink() or os.path.ismount(beside(data))
+    default = inside(data) if os.path.ismount(data) and not is_chosen else beside(data)
+    folder = _chosen("NATMEM_BACKUP_DIR", default)
+    if folder.is_relative_to(data) and folder != default:
         raise StartError("NATMEM_BACKUP_DIR lies inside the data folder, and would be lost with it. Name another.")
     return folder
+
+
+def beside(data: Path) -> Path:
+    return data.parent / f"{data.name}-backups"
+
+
+def inside(data: Path) -> Path:
+    return data / "backups"
 
 
 def _chosen(variable: str, default: Path) -> Path:
@@ -96,16 +109,41 @@ def _create_secrets(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A private file that takes this path once it is whole and on the disk. A failure leaves the path as it was."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:80]}.", suffix=".part")
+    """A private file that takes this path once it is whole and on the disk. A failure leaves the path as it was.
+
+    Where the file system allows it, the file has no name until then, so that even a kill leaves nothing behind.
+    """
+    draft = path.with_name(f"{draft_prefix(path)}{secrets.token_hex(4)}.part")
+    descriptor = _nameless(path.parent) or os.open(draft, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
     try:
         with os.fdopen(descriptor, "w+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        Path(draft).replace(path)
+            if not draft.exists():
+                # Given a descriptor, Python calls linkat, which alone follows this link.
+                os.link(f"{DESCRIPTORS}/{file.fileno()}", draft, src_dir_fd=file.fileno())
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def draft_prefix(path: Path) -> str:
+    return f".{path.name[:80]}."
+
+
+def _nameless(folder: Path) -> int | None:
+    with suppress(OSError):
+        if sys.platform == "linux" and DESCRIPTORS.is_dir():
+            return os.open(folder, os.O_RDWR | os.O_TMPFILE, 0o600)
+    return None
+
+
+def read_json(path: Path, default: Any) -> Any:
+    try:
+        return json.loads(path.read_text())
+    except (FileNotFoundError, ValueError):
+        return default
 
 
 def write_json(path: Path, value: object) -> None:

@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events, spaces
+from accounts import audit, epochs, events, journal, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import scope
@@ -36,10 +36,10 @@ def rename(admin: Member, project: Project, name: str) -> None:
 def delete(by: Member | None, project: Project) -> None:
     """With all that is shared in it. What its members kept there privately moves to their personal projects."""
     _require_named(project)
-    with scope(project.workspace_id):
+    with scope(project.workspace_id), journal.deleting(project.id):
         space_ids = workspace.space_ids(project=project)
         epochs.advance(space_ids)
-        if space_ids & holds.held().space_ids:
+        if by and space_ids & holds.held().space_ids:
             raise Refused(_("This is under a legal hold, so it cannot be deleted now."))
         inside = Q(space_id__in=space_ids)
         with audit.crossing(space_ids, "forget", by):

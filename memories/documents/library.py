@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db import connection
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce, Lower
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events, spaces
+from accounts import audit, epochs, events, journal, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, space_scope
@@ -59,8 +59,10 @@ def replace(member: Member, document: Document, name: str, data: bytes) -> Docum
         document = get(member, document.pk)
         if holding(sections).filter(pk=document.pk, name=name).exists():
             return document
-        delete(member, document)
-        return get(member, store(member, document.space, name, sections, document.version + 1).pk)
+        new_id = uuid4()
+        with journal.deleting(document.pk, successor=new_id):
+            delete(member, document)
+        return get(member, store(member, document.space, name, sections, document.version + 1, id=new_id).pk)
 
 
 def holding(sections: Sequence[Section]) -> QuerySet[Document]:
@@ -162,6 +164,6 @@ def may_change(member: Member, document: Document) -> bool:
 def delete(member: Member, document: Document) -> None:
     if not may_change(member, document):
         raise Refused(_("Only an admin, or the member who added “%(name)s”, can change it.") % {"name": document.name})
-    with member_scope(member):
+    with member_scope(member), journal.deleting(document.pk):
         forgetting.forget(forgetting.Target(sources=[document.pk]), member)
         audit.record("document.delete", member, document.pk)

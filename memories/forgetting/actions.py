@@ -6,10 +6,10 @@ from uuid import UUID
 
 from django.db import transaction
 
-from accounts import audit, epochs
+from accounts import audit, epochs, journal
 from accounts.models import Member
 from accounts.scope import in_force
-from memories import ledger
+from memories import ledger, tombstones
 from memories.forgetting.remove import remove
 from memories.forgetting.trace import Trace
 from memories.forgetting.values import Fallout, Target
@@ -47,10 +47,18 @@ def forget(target: Target, by: Member | None) -> Fallout:
         fallout = Trace(target, by, enter).run()
         respect_holds(target, fallout, by)
         remove(fallout, may_return=target.may_return)
+    if target.records and not target.erasure:
+        _note_forgotten([fallout.records[each] for each in fallout.forgotten & fallout.records.keys()])
     counts = {"deleted": len(fallout.deleted), "withdrawn": len(fallout.withdrawn), "records": len(fallout.records)}
     audit.record("memory.forget", by, None, **counts)
     ledger.announce_change(fallout.space_ids)
     return fallout
+
+
+def _note_forgotten(records: list[Record]) -> None:
+    """What a restore spares may hold these words too, though no tombstone of today's rows reaches it."""
+    words = [tombstones.of_fact(each.space_id, each.text) for each in records]
+    journal.note("memory.forget", records=[each.id for each in records], words=words)
 
 
 def _enter(crossings: ExitStack, spaces: set[UUID], purpose: str, by: Member | None) -> None:

@@ -29,8 +29,11 @@ def _episodes(fallout: Fallout) -> list[Record]:
 
 
 def _tombstones_of_rows(fallout: Fallout, parents: graph.Parents) -> list[str]:
-    # An utterance is known by its source.
-    made = [record for record in fallout.records.values() if record.kind != Record.Kind.UTTERANCE]
+    # An utterance that goes with its source is known by that.
+    lost = fallout.sources
+    made = [
+        each for each in fallout.records.values() if each.kind != Record.Kind.UTTERANCE or each.source_id not in lost
+    ]
     untold = [
         episode
         for episode in _episodes(fallout)

@@ -62,6 +62,13 @@ def is_backup(path: Path) -> bool:
         return _tail(file).startswith(MARK)
 
 
+def begins_like_backup(path: Path) -> bool:
+    """By the name of the ZIP's first entry."""
+    with path.open("rb") as file:
+        head = file.read(100)
+    return head.startswith(b"PK") and (b"tables/accounts_auditentry.tsv" in head or KEY.encode() in head)
+
+
 @contextmanager
 def _sealed(file: IO[bytes], compression: int) -> Iterator[ZipFile]:
     with ZipFile(file, "w", compression, compresslevel=1, strict_timestamps=False) as archive:

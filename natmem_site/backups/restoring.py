@@ -2,12 +2,13 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 from zipfile import ZipFile
 
 from django.conf import settings
@@ -15,43 +16,79 @@ from django.db import DatabaseError, connections
 from django.db.migrations.loader import MigrationLoader
 
 from accounts.errors import Refused
+from accounts.journal import file as journal_file
 from natmem_site import database, folders, locks
-from natmem_site.backups import archive, forget_again, load, shelf, tombstone_copy
-from natmem_site.backups.taking import CHOICES, FORMAT, MANIFEST
+from natmem_site.backups import archive, journal_copy, load, replay, shelf, sparing
+from natmem_site.backups.taking import CHOICES, FORMAT, MANIFEST, is_among_data
 from privacy import scrub
 
 # What natmem, or the file system, puts in a folder before there is any data.
-BARE_FOLDER = ("secrets.json", "logs", "tmp", "uploads", CHOICES, "postgres-new", "lost+found", ".DS_Store")
+BARE_FOLDER = ("secrets.json", "logs", "tmp", "uploads", "backups", CHOICES, "postgres-new", "lost+found", ".DS_Store")
 
 
 @dataclass(frozen=True)
-class Restored:
+class Plan:
     made_at: datetime
-    found_tombstones: bool
-    deleted_again: int
+    journal: journal_file.Copy
+    deletions: list[sparing.Deletion]
 
 
-def restore(path: Path, passphrase: str) -> Restored:
+def preview(path: Path, passphrase: str, spared: Collection[UUID] = ()) -> Plan:
+    """It changes nothing, and needs no empty folder."""
     path = path.expanduser().resolve()
+    with _refusing_plainly(path), archive.reading(path, passphrase) as backup:
+        return _plan(backup, _manifest(backup), path, spared)
+
+
+def restore(path: Path, passphrase: str, spared: Collection[UUID] = ()) -> tuple[Plan, replay.Outcome]:
+    path = path.expanduser().resolve()
+    with _refusing_plainly(path), locks.serving(alone=True), archive.reading(path, passphrase) as backup:
+        manifest = _manifest(backup)
+        _require_bare_folder(path)
+        plan = _plan(backup, manifest, path, spared)
+        with database.running():
+            database.require_usable()
+            with database.upkeep_lock():
+                _require_empty_database()
+                with _all_or_nothing():
+                    _fill(backup, manifest, path)
+                    outcome = replay.apply(plan.journal, spared)
+            # What cannot be done now, the server's upkeep does.
+            with suppress(OSError):
+                journal_copy.catch_up()
+            if outcome.deleted_again:
+                with suppress(Refused, DatabaseError, OSError):
+                    scrub.run()
+            return plan, outcome
+
+
+@contextmanager
+def _refusing_plainly(path: Path) -> Iterator[None]:
     try:
-        with locks.serving(alone=True), archive.reading(path, passphrase) as backup:
-            manifest = _manifest(backup)
-            _require_bare_folder(path)
-            with database.running():
-                database.require_usable()
-                with database.upkeep_lock():
-                    _require_empty_database()
-                    with _all_or_nothing():
-                        restored = _fill(backup, manifest, path)
-                if restored.deleted_again:
-                    # If it cannot run now, the server's next scrub removes those bytes.
-                    with suppress(Refused, DatabaseError, OSError):
-                        scrub.run()
-                return restored
+        yield
     except OSError as error:
         raise Refused(f"Nothing was restored. {error.filename or path}: {error.strerror}.") from None
     except DatabaseError as error:
         raise Refused(f"Nothing was restored. The database said: {str(error).splitlines()[0]}") from None
+
+
+def _plan(backup: ZipFile, manifest: dict[str, Any], path: Path, spared: Collection[UUID]) -> Plan:
+    own_key, settings.TOMBSTONE_KEY = settings.TOMBSTONE_KEY, manifest["secrets"]["tombstone_key"]
+    try:
+        copy = journal_file.read(_folders(manifest, path))
+        deletions = sparing.Catalogue(backup, manifest, copy).deletions()
+    finally:
+        settings.TOMBSTONE_KEY = own_key
+    sparing.check(spared, deletions)
+    return Plan(datetime.fromisoformat(manifest["made_at"]), copy, deletions)
+
+
+def _folders(manifest: dict[str, Any], path: Path) -> set[Path]:
+    """Where the installation's journal, and its other backups, can lie."""
+    then = Path(manifest["backup_dir"])
+    # natmem 0.1.0 backed up beside a mount point, and its successors inside it.
+    inside = folders.inside(then.with_name(then.name.removesuffix("-backups")))
+    return {*shelf.own_folders(), path.parent, then, inside}
 
 
 def _manifest(backup: ZipFile) -> dict[str, Any]:
@@ -64,7 +101,7 @@ def _manifest(backup: ZipFile) -> dict[str, Any]:
 def _require_bare_folder(backup: Path) -> None:
     """Where there is a database, it says whether the folder is in use."""
     others = [each for each in settings.DATA_DIR.iterdir() if each.name not in BARE_FOLDER and each.suffix != ".lock"]
-    if backup.is_relative_to(settings.DATA_DIR):
+    if is_among_data(backup):
         raise Refused("Move the backup out of the data folder first: nothing could be erased from it there.")
     if settings.EMBEDDED_DATABASE and others and not (settings.DATA_DIR / "postgres").exists():
         raise Refused(f"{settings.DATA_DIR} is not empty. Name an empty folder in NATMEM_DATA_DIR.")
@@ -102,16 +139,16 @@ def _all_or_nothing() -> Iterator[None]:
     _run(f"DROP TABLE {database.RESTORING}")
 
 
-def _fill(backup: ZipFile, manifest: dict[str, Any], path: Path) -> Restored:
+def _fill(backup: ZipFile, manifest: dict[str, Any], path: Path) -> None:
     _adopt(manifest["secrets"])
     load.fill(backup, manifest)
     database.migrate(backup=False)
     _extract_files(backup)
     shelf.note(manifest["made_by_hand"])
-    if path not in [each.path for each in shelf.every()]:
-        shelf.note({str(path): manifest["made_at"]})
-    later = tombstone_copy.read({settings.BACKUP_DIR, path.parent, Path(manifest["backup_dir"])})
-    return Restored(datetime.fromisoformat(manifest["made_at"]), bool(later), forget_again.apply(later))
+    # Nothing expires in a former backup folder, and an erasure's receipt must still name what lies there.
+    found = {each.path: each.made_at.isoformat() for at in _folders(manifest, path) for each in shelf.found_in(at)}
+    found, listed = {path: manifest["made_at"]} | found, [each.path for each in shelf.every()]
+    shelf.note({str(each): moment for each, moment in found.items() if each not in listed})
 
 
 def _adopt(secrets: dict[str, str]) -> None:

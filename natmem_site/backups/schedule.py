@@ -10,7 +10,8 @@ from accounts.errors import Refused
 from accounts.models import Workspace
 from jobs.kinds import Failure, job
 from jobs.models import Job, Lane
-from natmem_site.backups import shelf, taking, tombstone_copy
+from natmem_site import database
+from natmem_site.backups import journal_copy, leftovers, shelf, taking
 
 EVERY = timedelta(days=1)
 
@@ -20,26 +21,24 @@ def keep_up(job: Job) -> None:
     try:
         # First, since old backups may be what fills the disk.
         shelf.rotate(timezone.now())
-        tombstone_copy.catch_up()
+        with database.upkeep_lock():
+            leftovers.remove()
+        journal_copy.catch_up()
+        shelf.gather()
         if is_due():
-            take_daily()
+            taking.take("daily")
+            shelf.rotate(timezone.now())
     except Refused as refusal:
         raise Failure(str(refusal)) from None
     except OSError as error:
         raise Failure(f"The backup folder {settings.BACKUP_DIR} cannot be used: {error.strerror}.") from None
+    finally:
+        connections["owner"].close()
 
 
 def is_due() -> bool:
     recent = [each for each in shelf.every() if each.reason == "daily" and timezone.now() - each.made_at < EVERY]
     return bool(settings.BACKUP_DAYS) and not recent and Workspace.objects.exists()
-
-
-def take_daily() -> None:
-    try:
-        taking.take("daily")
-    finally:
-        connections["owner"].close()
-    shelf.rotate(timezone.now())
 
 
 def last_failure() -> str:

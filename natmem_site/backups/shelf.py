@@ -1,7 +1,6 @@
 """The backups that exist: natmem's own in the backup folder, which expire, and those made by hand, which do not."""
 
-import json
-import time
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,14 +8,14 @@ from pathlib import Path
 
 from django.conf import settings
 
-from memories import tombstones
+from accounts.digests import installation
 from natmem_site import folders
 
 BY_HAND = "backups-by-hand.json"
+FOLDERS = "backup-folders.json"
 STAMP = "%Y%m%dT%H%M%SZ"
 # Even with daily backups off, an upgrade must be undoable for a while.
 LEAST_UPGRADE_DAYS = 7
-ABANDONED_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -39,13 +38,17 @@ class Backup:
         return None
 
 
-def installation() -> str:
-    """In every file's name, so that a new installation never rotates away the backups of one that was lost."""
-    return tombstones.digest("installation")[:8]
+def own_folders() -> set[Path]:
+    """The backup folder, and each that it has been or would be by default: backups expire there too."""
+    former = map(Path, folders.read_json(settings.DATA_DIR / FOLDERS, []))
+    defaults = (folders.beside(settings.DATA_DIR).resolve(), folders.inside(settings.DATA_DIR))
+    return {settings.BACKUP_DIR, *former, *defaults}
 
 
 def open_folder() -> Path:
     settings.BACKUP_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    used = {str(settings.BACKUP_DIR), *folders.read_json(settings.DATA_DIR / FOLDERS, [])}
+    folders.write_json(settings.DATA_DIR / FOLDERS, sorted(used))
     return settings.BACKUP_DIR
 
 
@@ -65,10 +68,7 @@ def made_before(moment: datetime) -> list[Backup]:
 
 def made_by_hand() -> dict[str, str]:
     """Their times, by path. One that was moved or deleted stays listed, since natmem cannot tell which."""
-    try:
-        return json.loads((settings.DATA_DIR / BY_HAND).read_text())
-    except (FileNotFoundError, ValueError):
-        return {}
+    return folders.read_json(settings.DATA_DIR / BY_HAND, {})
 
 
 def note(more: dict[str, str]) -> None:
@@ -77,20 +77,31 @@ def note(more: dict[str, str]) -> None:
 
 def rotate(now: datetime) -> None:
     """While new backups fail, the newest daily one outstays its time: it may be the only good copy."""
-    own = sorted(_own(), key=lambda backup: backup.made_at)
+    own = sorted(_own(), key=lambda backup: (backup.made_at, backup.path.parent == settings.BACKUP_DIR))
     for backup in own[:-1] if settings.BACKUP_DAYS else own:
         if backup.expires_at and backup.expires_at <= now:
             backup.path.unlink(missing_ok=True)
-    for part in settings.BACKUP_DIR.glob(f".natmem-{installation()}-*.part"):
-        if time.time() - part.stat().st_mtime > ABANDONED_SECONDS:
-            part.unlink()
+
+
+def gather() -> None:
+    """natmem 0.1.0 backed up beside a mount point. Bring those backups onto the disk that the operator chose."""
+    if folders.inside(settings.DATA_DIR) != settings.BACKUP_DIR:
+        return
+    for backup in _own():
+        if backup.path.parent == folders.beside(settings.DATA_DIR):
+            with backup.path.open("rb") as old, folders.replacing(open_folder() / backup.path.name) as new:
+                shutil.copyfileobj(old, new)
+            backup.path.unlink()
+
+
+def found_in(folder: Path) -> list[Backup]:
+    found = []
+    for path in folder.glob(f"natmem-{installation()}-*.backup"):
+        with suppress(ValueError):
+            _, _, stamp, reason = path.stem.split("-")
+            found.append(Backup(path, datetime.strptime(stamp, STAMP).replace(tzinfo=UTC), reason))
+    return found
 
 
 def _own() -> list[Backup]:
-    found = []
-    for path in settings.BACKUP_DIR.glob(f"natmem-{installation()}-*.backup"):
-        with suppress(ValueError):
-            _, _, stamp, reason = path.stem.split("-")
-            if reason in ("daily", "upgrade"):
-                found.append(Backup(path, datetime.strptime(stamp, STAMP).replace(tzinfo=UTC), reason))
-    return found
+    return [each for folder in own_folders() for each in found_in(folder) if each.reason in ("daily", "upgrade")]

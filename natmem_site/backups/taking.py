@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from accounts.errors import Refused
 from natmem_site import database
-from natmem_site.backups import archive, dump, shelf
+from natmem_site.backups import archive, dump, leftovers, shelf
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -26,7 +26,10 @@ def take(reason: str, path: Path | None = None, passphrase: str = "") -> Path:
     try:
         with database.upkeep_lock():
             now = timezone.now()
-            path = _checked(path) if path else shelf.place(now, reason)
+            if path:
+                leftovers.expect(path := _checked(path))
+            leftovers.remove()
+            path = path or shelf.place(now, reason)
             with archive.writing(path, passphrase or settings.BACKUP_PASSPHRASE) as written:
                 _fill(written, now.isoformat())
             if reason == "manual":
@@ -38,9 +41,14 @@ def take(reason: str, path: Path | None = None, passphrase: str = "") -> Path:
     return path
 
 
+def is_among_data(path: Path) -> bool:
+    is_shelved = path.is_relative_to(settings.BACKUP_DIR) and settings.BACKUP_DIR.is_relative_to(settings.DATA_DIR)
+    return path.is_relative_to(settings.DATA_DIR) and not is_shelved
+
+
 def _checked(path: Path) -> Path:
     path = path.expanduser().resolve()
-    if path.is_relative_to(settings.DATA_DIR):
+    if is_among_data(path):
         raise Refused("A backup inside the data folder would be lost with it. Name a file elsewhere.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or archive.is_backup(path))):
         raise Refused(f"{path} exists and is not a natmem backup. Name another file.")

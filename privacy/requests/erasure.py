@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import audit, projects, roles, spaces
+from accounts import audit, journal, projects, roles, spaces
 from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import in_force, scope
@@ -54,6 +54,9 @@ def begin(
             raise Refused(_("Choose at least one of the mentions."))
         request.status, request.handled_by, request.started_at = Status.ERASING, admin, timezone.now()
         request.save()
+        who = {"workspace": request.workspace_id, "member": request.member_id, "by": admin.id, "heir": heir and heir.id}
+        what = {"chosen": request.chosen, "handed_over": list(handed_over), "keeps_account": request.keeps_account}
+        journal.note("erasure.begin", request.id, **who, **what)
         audit.record("request.erase", admin, request.id, member=request.member_id, mentions=len(request.chosen))
         _enqueue(request)
 
@@ -114,9 +117,13 @@ def erase_at_once(member: Member, *, keeps_account: bool = False) -> None:
             closed_at=None,
             defaults=fields,
         )[0]
-        if not keeps_account:
-            # Under a hold the account stays, but nobody may sign in to it.
-            Member.objects.filter(id=member.id).update(is_active=False)
+    run_at_once(request)
+
+
+def run_at_once(request: PrivacyRequest) -> None:
+    if not request.keeps_account:
+        # Under a hold the account stays, but nobody may sign in to it.
+        Member.objects.filter(id__in=[request.member_id]).update(is_active=False)
     Eraser(request).run()
     # The job writes the receipt, once natmem runs again.
     _update(request, status=Status.SCRUBBING)
@@ -135,6 +142,7 @@ def carry_out(job: Job) -> None:
     passages: list[str] = []
     if request.status == Status.ERASING or request.receipt.get("kept"):
         passages = Eraser(request).run()
+        journal.note("erasure.run", request.id, workspace=request.workspace_id, member=request.member_id)
         _update(request, status=Status.SCRUBBING)
     if request.status == Status.SCRUBBING:
         try:

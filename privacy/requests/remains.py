@@ -5,7 +5,7 @@ from collections import Counter
 from django.contrib.auth.hashers import make_password
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from accounts import events, roles
+from accounts import events, journal, roles
 from accounts.models import Member, Membership, Project, Space
 from chat.models import Conversation
 from imports import erasing
@@ -40,7 +40,8 @@ def erase(request: PrivacyRequest, own: Belongings) -> Counter[str]:
         rows = rows.exclude(space_id__in=held_spaces)
         removed[counted_as(rows)] += _delete(rows.exclude(has_words) if rows.model is Conversation else rows)
     for project in _only_theirs(own).exclude(spaces__in=held_spaces):
-        teams.delete(request.handled_by, project)
+        with journal.deleting(None):
+            teams.delete(request.handled_by, project)
         removed["projects"] += 1
     _delete(own.in_time(member.tokens.all()))
     if not request.keeps_account:

@@ -1,13 +1,14 @@
 """A restriction keeps a person's data, and keeps it out of every search, prompt and job until it is lifted."""
 
 from collections.abc import Collection
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs
+from accounts import audit, epochs, journal
 from accounts.errors import Refused
 from accounts.models import Member
 from memories import ledger, tombstones
@@ -27,18 +28,27 @@ def impose(admin: Member, request: PrivacyRequest, chosen: Collection[UUID] = ()
         chosen = mentions.checked_choice(request, chosen)
         if not (request.member or chosen):
             raise Refused(_("Choose at least one of the mentions."))
+        request.handled_by = admin
         with audit.crossing(workspace.space_ids(), "restriction", admin):
-            epochs.advance(workspace.space_ids())
-            own = Belongings(request.member)
-            ids = {*chosen, *own.sources().values_list("id", flat=True), *own.records().values_list("id", flat=True)}
             # The words behind a chosen fact say the same.
             facts = Record.objects.filter(id__in=chosen, kind=Record.Kind.FACT).values("id")
             behind = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=facts)
-            count = set_aside(request, ids | set(behind.values_list("parent_id", flat=True)))
-        Member.objects.filter(id__in=[request.member_id]).update(learning_paused=True)
-        request.status, request.handled_by, request.closed_at = Status.IN_FORCE, admin, timezone.now()
-        request.save()
+            row_ids = [*chosen, *behind.values_list("parent_id", flat=True)]
+            count = put_in_force(request, row_ids, timezone.now())
+        who = {"workspace": request.workspace_id, "member": request.member_id, "by": admin.id}
+        journal.note("request.restrict", request.id, chosen=row_ids, **who)
         audit.record("request.restrict", admin, request.id, items=count)
+
+
+def put_in_force(request: PrivacyRequest, chosen: Collection[UUID], since: datetime) -> int:
+    """It needs all the workspace's spaces in force. Returns how many rows were set aside."""
+    epochs.advance(workspace.space_ids())
+    own = Belongings(request.member)
+    Member.objects.filter(id__in=[request.member_id]).update(learning_paused=True)
+    request.status, request.closed_at = Status.IN_FORCE, since
+    request.save()
+    theirs = [each for rows in (own.sources(), own.records()) for each in rows.values_list("id", flat=True)]
+    return set_aside(request, {*chosen, *theirs})
 
 
 def lift(admin: Member, request: PrivacyRequest) -> None:

@@ -76,7 +76,7 @@ def _remove_batch(workspace_id: UUID, kind: Kind) -> int:
         elif kind == Kind.DOCUMENTS:
             forgetting.forget(forgetting.Target(sources=[each.id for each in batch]), None)
         else:
-            _remove_records(batch if kind != Kind.FACTS else _with_history(batch))
+            remove_records(batch if kind != Kind.FACTS else _with_history(batch))
         audit.record("retention.remove", None, None, **{kind.value: len(batch)})
         ledger.announce_change(space_ids)
     return len(batch)
@@ -94,7 +94,7 @@ def expire_messages(messages: list[Source]) -> None:
     """The words go. Each source stays, empty, to support its facts and to let an erasure find them."""
     ids, conversation_ids = {each.id for each in messages}, {each.conversation_id for each in messages}
     summaries = Record.objects.filter(kind=Record.Kind.SUMMARY, conversation_id__in=conversation_ids)
-    _remove_records([*Record.objects.filter(source_id__in=ids), *summaries])
+    remove_records([*Record.objects.filter(source_id__in=ids), *summaries])
     # Neither a restore nor the same import again may bring the words back.
     tombstones.leave([*map(tombstone_of_expired, ids), *(each.fingerprint for each in messages)])
     Source.objects.filter(id__in=ids).update(state=Source.State.EXPIRED, text="", forming=Source.Forming.NEVER)
@@ -121,7 +121,7 @@ def _with_history(facts: list[Record]) -> list[Record]:
     return list(found.values())
 
 
-def _remove_records(records: list[Record]) -> None:
+def remove_records(records: list[Record]) -> None:
     """Not through a trace: age withdraws no reply, and a shared copy has a period of its own."""
     history = [each.id for each in records if each.kind == Record.Kind.FACT and each.status in due.HISTORY]
     # Only the old version kept the words behind it from being recalled as if they still held.

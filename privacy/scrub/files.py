@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from privacy.scrub.database import Database
 SPARE_BYTES = 64 * 2**20
 SCRATCH_SECONDS = 60
 _TABLE_FILE = re.compile(r"(\d+)(_fsm|_vm|_init)?(\.\d+)?")
+
+# Set by the site, which takes the backups.
+remove_killed_backups: Callable[[], None] = lambda: None  # noqa: E731
 
 
 def require_room(database: Database) -> None:
@@ -73,7 +76,8 @@ def found_in_data_folder(passages: Collection[str]) -> set[str]:
     found: set[str] = set()
     for path in settings.DATA_DIR.rglob("*"):
         with suppress(FileNotFoundError):
-            if passages and path.is_file():
+            # Backups can lie in here, and the receipt names them apart.
+            if passages and path.is_file() and path.parent != settings.BACKUP_DIR:
                 found |= _found_in(path, passages)
     return found
 

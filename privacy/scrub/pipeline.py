@@ -43,6 +43,7 @@ def run(patience: timedelta = timedelta(minutes=10), report: Callable[[str], obj
         SessionStore.clear_expired()
         erasing.sweep_uploads()
         files.remove_scratch()
+        files.remove_killed_backups()
         table_files = files.table_files(database)
         database.outlast_snapshots()
         files.require_room(database)

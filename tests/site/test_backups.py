@@ -1,9 +1,15 @@
 import json
+import os
+import re
+import shutil
 import stat
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from datetime import timedelta
+from io import StringIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import psycopg
@@ -18,24 +24,20 @@ from hypothesis import strategies as st
 
 from accounts import tokens
 from accounts.errors import Refused
+from accounts.journal import file as journal_file
 from jobs import worker
 from jobs.models import Job, Lane
 from natmem_site import folders, locks
-from natmem_site.backups import archive, restoring, schedule, shelf, taking, tombstone_copy
+from natmem_site.backups import archive, restoring, schedule, shelf, taking
 from natmem_site.folders import StartError
 from natmem_site.postgres import cluster
 from natmem_site.postgres.attach import attached
-from privacy import teams
+from privacy import scrub, teams
 from privacy.requests.erasure import erase_at_once
 from tests.support.people import settle
 from tests.support.server import natmem
 
-
-@pytest.fixture(autouse=True)
-def backup_dir(tmp_path):
-    with override_settings(BACKUP_DIR=tmp_path / "backups"):
-        yield settings.BACKUP_DIR
-    (settings.DATA_DIR / shelf.BY_HAND).unlink(missing_ok=True)
+pytestmark = pytest.mark.usefixtures("backup_dir")
 
 
 @contextmanager
@@ -180,7 +182,7 @@ def test_a_backup_is_private_and_overwrites_nothing_but_a_backup(ada, tmp_path):
             taking.take("manual", path)
     taking.take("manual", tmp_path / "file")
     assert stat.S_IMODE(taking.take("manual", tmp_path / "file").stat().st_mode) == 0o600
-    assert {each.name for each in tmp_path.iterdir()} == {"file", "thesis"}
+    assert {each.name for each in tmp_path.iterdir()} == {"file", "thesis", "backups"}
 
 
 def test_one_backup_is_taken_a_day_and_old_ones_expire(ada, tmp_path, backup_dir):
@@ -206,13 +208,14 @@ def test_the_only_backup_is_kept_while_new_ones_fail(db):
 
 
 def test_deletions_made_while_the_backup_folder_was_away_are_copied_later(ada, backup_dir):
+    shutil.rmtree(backup_dir)
     backup_dir.touch()
     ada.call("DELETE", f"/memories/{ada.remember('My dentist is Dr Okonkwo')}")
     run_upkeep()
     assert "The daily backup failed" in ada.read("/admin/backups/")
     backup_dir.unlink()
     run_upkeep()
-    assert len(tombstone_copy.read([backup_dir])) >= 2
+    assert [len(each.digests) for each in journal_file.read([backup_dir]).entries.values() if each.digests] == [2]
     assert "backup failed" not in ada.read("/admin/backups/")
 
 
@@ -226,3 +229,95 @@ def test_a_backup_is_taken_before_a_migration_and_restores_into_the_newer_natmem
         assert restored.execute("SELECT name FROM accounts_member").fetchall() == [("Ada",)]
         count = "SELECT count(*) FROM django_migrations"
         assert restored.execute(count).fetchone() == connections["owner"].cursor().execute(count).fetchone()
+
+
+@pytest.mark.parametrize("has_nameless_files", [True, False])
+def test_a_killed_backup_leaves_no_words_behind(ada, tmp_path, has_nameless_files):
+    ada.remember("My locker code is K-4719")
+    folder = tmp_path / "stick"
+    folder.mkdir()
+    (folder / ".thesis.12345678.part").write_text("years of work")
+    program = f"""
+import django, os, pathlib
+django.setup()
+from natmem_site import folders
+from natmem_site.backups import taking
+if not {has_nameless_files}:
+    folders.DESCRIPTORS = pathlib.Path("missing")
+taking.version = lambda name: os.kill(os.getpid(), 9)
+taking.take("manual", pathlib.Path({str(folder / "family.backup")!r}))
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -9
+    if not (has_nameless_files and folders._nameless(folder)):
+        assert len(list(folder.iterdir())) == 2
+        run_upkeep()
+    assert [each.name for each in folder.iterdir()] == [".thesis.12345678.part"]
+
+
+def test_a_scrub_removes_what_the_first_release_left_of_a_killed_backup(ada, tmp_path):
+    part = tmp_path / ".monday.backup.k3j_9xq1.part"
+    part.write_bytes(taking.take("manual", tmp_path / "tuesday.backup").read_bytes()[:2000])
+    os.utime(part, (0, 0))
+    scrub.run()
+    assert not part.exists()
+
+
+@pytest.fixture
+def mount_point(monkeypatch, tmp_path):
+    """A data folder that is the root of a disk of its own."""
+    data = tmp_path / "vault"
+    data.mkdir()
+    monkeypatch.setenv("NATMEM_DATA_DIR", str(data))
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == data)
+    return data
+
+
+def test_backups_stay_on_the_data_folders_disk_unless_someone_chose_another(mount_point, tmp_path, monkeypatch):
+    assert folders.backup_dir() == mount_point / "backups"
+    with monkeypatch.context() as as_a_service:
+        as_a_service.setenv("NATMEM_BACKUP_DIR", str(folders.backup_dir()))
+        assert folders.backup_dir() == mount_point / "backups"
+    (tmp_path / "vault-backups").symlink_to(tmp_path / "usb")
+    assert folders.backup_dir() == tmp_path / "usb"
+
+
+def test_backups_beside_a_mount_point_are_moved_onto_it_and_still_obey_later_deletions(ada, mount_point):
+    first, second = (ada.converse(text)["id"] for text in ("My locker code is K-4719", "I keep bees"))
+    with override_settings(DATA_DIR=mount_point, BACKUP_DIR=folders.beside(mount_point)):
+        old = taking.take("daily")
+        elsewhere = shutil.copy(old, mount_point.parent)
+        ada.call("DELETE", f"/conversations/{first}")
+    with override_settings(DATA_DIR=mount_point, BACKUP_DIR=folders.backup_dir()):
+        ada.call("DELETE", f"/conversations/{second}")
+        assert [each.path for each in shelf.every()] == [old]
+        run_upkeep()
+        assert [each.path for each in shelf.every()] == [mount_point / "backups" / old.name]
+    assert [each.suffix for each in old.parent.iterdir()] == [".tombstones"]
+    assert [str(each.id) for each in restoring.preview(Path(elsewhere), "").deletions] == [first, second]
+
+
+def test_backups_in_a_former_backup_folder_are_listed_until_they_expire(ada, tmp_path):
+    former = shelf.place(timezone.now() - timedelta(days=6), "daily")
+    former.touch()
+    with override_settings(BACKUP_DIR=tmp_path / "usb"):
+        run_upkeep()
+        assert former in [each.path for each in shelf.every()]
+        shelf.rotate(timezone.now() + timedelta(days=2))
+    assert not former.exists()
+
+
+def test_the_operator_sees_what_would_be_deleted_again_and_spares_it(ada, garden, tmp_path):
+    ada.converse("The shed key is H-1212", project_id=str(garden.id))
+    deleted = ada.converse("My locker code is K-4719")["id"]
+    path = taking.take("manual", tmp_path / "before.backup")
+    ada.call("DELETE", f"/admin/projects/{garden.id}")
+    ada.call("DELETE", f"/conversations/{deleted}")
+
+    listed = StringIO()
+    call_command("restore", path, "--dry-run", stdout=listed)
+    assert re.search(f"{garden.id} .* the project “Garden”\n +{deleted} .* Ada's conversation", listed.getvalue())
+    done = natmem("restore", path, "--spare", garden.id, NATMEM_DATA_DIR=tmp_path / "new")
+    assert f"Spared:\n  {garden.id}" in done.stdout, done.stderr
+    with database_in(tmp_path / "new") as restored:
+        rows = everything(restored)
+    assert ("Garden" in rows, "H-1212" in rows, "K-4719" in rows) == (True, True, False)

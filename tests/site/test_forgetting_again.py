@@ -1,44 +1,29 @@
-"""What a restore deletes again, and what it must leave. test_backups.py restores into a new folder."""
+"""What a restore deletes again, and what it must leave, even where it has only tombstones to go by."""
 
 from contextlib import contextmanager
-from zipfile import ZipFile
 
 import pytest
-from django.db import connections, transaction
 
 from chat import instructions
 from jobs.models import Lane
-from memories.models import Edge, Record, Tombstone
-from natmem_site.backups import dump, forget_again
-from privacy import invitations, scrub
+from memories.models import Edge, Record
+from privacy import invitations
 from privacy.retention import enforcing, periods
 from tests.imports.exports import bring, chatgpt, finish
 from tests.privacy.steps import CANARY, ago, erase, file_request, hold, in_group, open_memory, said, share, sql
-from tests.support.fixtures import KEPT_TABLES, empty_database
 from tests.support.people import settle, tables_holding
+from tests.support.restores import as_first_release_wrote
 
 
-@pytest.fixture
-def after_a_backup(ada, tmp_path, monkeypatch):
-    """When its block ends, the rows are put back as they were, and the later tombstones are applied."""
-    monkeypatch.setattr(scrub, "run", lambda patience: [])
-    monkeypatch.setattr("privacy.requests.receipt.found_in_data_folder", lambda passages: set())
-
+@pytest.fixture(params=["journal", "tombstones alone"])
+def after_a_backup(request, back_up):
     @contextmanager
     def block():
-        # Her token must be in the backup.
-        ada.call("GET", "/status")
-        with ZipFile(tmp_path / "backup", "w") as backup:
-            tables = dump.write(backup)["tables"]
-            yield
-            copied = set(Tombstone.objects.values_list("digest", flat=True))
-            empty_database()
-            with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
-                cursor.execute("SET LOCAL session_replication_role = replica")
-                for name in tables.keys() - KEPT_TABLES:
-                    with cursor.copy(f"COPY {name} ({dump.quoted(*tables[name]['columns'])}) FROM STDIN") as copy:
-                        copy.write(backup.read(f"tables/{name}.tsv"))
-        forget_again.apply(copied)
+        backup = back_up()
+        yield
+        if request.param != "journal":
+            as_first_release_wrote()
+        backup.restore()
 
     return block
 

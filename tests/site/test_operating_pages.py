@@ -22,10 +22,7 @@ from tests.support.people import PASSWORD
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) AppleWebKit/605.1.15 Version/17.0 Safari/604.1"
 
 
-@pytest.fixture(autouse=True)
-def backup_folder(tmp_path):
-    with override_settings(BACKUP_DIR=tmp_path):
-        yield
+pytestmark = pytest.mark.usefixtures("backup_dir")
 
 
 @pytest.fixture

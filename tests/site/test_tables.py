@@ -14,6 +14,7 @@ WITHOUT_CONTENT = {
     "natmem_site_signin": {"session_id", "browser", "system"},
     # Read across spaces: ids, kinds and hashes.
     "jobs_job": {"kind", "lane", "state", "error"},
+    "accounts_journalentry": {"action", "details", "digests"},
     "memories_edge": {"kind"},
     "memories_tombstone": {"digest"},
     "memories_vectortable": {"embedder"},

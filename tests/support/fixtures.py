@@ -72,6 +72,17 @@ def db(postgres, model):
     empty_database()
 
 
+@pytest.fixture
+def backup_dir(tmp_path):
+    """A new backup folder, and no backup anywhere else."""
+    for backup in settings.BACKUP_DIR.glob("*.backup"):
+        backup.unlink()
+    with override_settings(BACKUP_DIR=tmp_path / "backups"):
+        yield settings.BACKUP_DIR
+    for listing in settings.DATA_DIR.glob("backup*.json"):
+        listing.unlink()
+
+
 def add_person(name, workspace=None, *, is_admin=False):
     return Person(members.add_to_named_workspace(workspace, name, PASSWORD, is_admin=is_admin))
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from natmem_site import team
-from natmem_site.backups import taking, tombstone_copy
+from natmem_site.backups import journal_copy, taking
 from natmem_site.management.base import DatabaseCommand
 
 
@@ -24,7 +24,7 @@ class Command(DatabaseCommand):
         team.require_same_secrets()
         path = taking.take("manual", file, passphrase)
         try:
-            tombstone_copy.catch_up()
+            journal_copy.catch_up()
         except OSError as error:
             self.stderr.write(f"Deletions cannot be noted in {settings.BACKUP_DIR}: {error.strerror}.")
         kind = "encrypted" if passphrase else "not encrypted"
