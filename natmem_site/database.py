@@ -11,6 +11,7 @@ from django.db import DatabaseError, OperationalError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from natmem_site import safeguards
 from natmem_site.folders import StartError
 from natmem_site.postgres import pgvector
 from natmem_site.postgres.attach import attached
@@ -24,6 +25,8 @@ _probing = threading.Lock()
 
 @contextmanager
 def running() -> Iterator[None]:
+    if fault := safeguards.missing_database():
+        raise StartError(fault)
     with attached(settings.DATA_DIR) if settings.EMBEDDED_DATABASE else nullcontext():
         try:
             yield

@@ -58,6 +58,11 @@ def _chosen(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().resolve()
 
 
+def mount_points(folder: Path) -> set[str]:
+    """While one of them is away, the folder would be made anew on the disk beneath it."""
+    return {str(place) for place in (folder, *folder.parents) if place != place.parent and os.path.ismount(place)}
+
+
 def require_writable(folder: Path, variable: str) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)

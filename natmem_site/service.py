@@ -41,12 +41,6 @@ def secret_names() -> list[str]:
     ]
 
 
-def disks() -> list[str]:
-    """Where the folders' disks are mounted. A folder on one that is away would be made anew on the system's disk."""
-    places = {place for folder in _folders() for place in (folder, *folder.parents)}
-    return sorted(str(place) for place in places if place != place.parent and os.path.ismount(place))
-
-
 def systemd(arguments: Sequence[str]) -> str:
     lines = [
         "[Unit]",
@@ -98,7 +92,8 @@ def _folders() -> list[Path]:
 
 def _public_variables() -> dict[str, str]:
     secrets = secret_names()
-    required = {"NATMEM_REQUIRED_SECRETS": ",".join(secrets), "NATMEM_REQUIRED_DISKS": "\n".join(disks())}
+    disks = sorted({disk for folder in _folders() for disk in folders.mount_points(folder)})
+    required = {"NATMEM_REQUIRED_SECRETS": ",".join(secrets), "NATMEM_REQUIRED_DISKS": "\n".join(disks)}
     return {name: value for name, value in (variables() | required).items() if value and name not in secrets}
 
 

@@ -11,7 +11,8 @@ from dataclasses import asdict
 
 from django.conf import settings
 
-from natmem_site import addresses, database, locks, network, supervisor, team, tls
+from natmem_site import addresses, database, locks, network, safeguards, supervisor, team, tls
+from natmem_site.folders import StartError
 from natmem_site.postgres import attach, install
 
 SCRATCH_SECONDS = 24 * 3600
@@ -20,6 +21,8 @@ SCRATCH_SECONDS = 24 * 3600
 def start(address: tuple[str, int] | None, *, jobs: bool) -> None:
     """Serve pages at the address, run jobs, or both."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if fault := safeguards.missing_database() or safeguards.missing_passphrase():
+        raise StartError(fault)
     team.require_redis(needed=not (address and jobs))
     with ExitStack() as held:
         lock = held.enter_context(locks.serving(alone=not settings.REDIS_URL))
@@ -30,6 +33,7 @@ def start(address: tuple[str, int] | None, *, jobs: bool) -> None:
             install.update_after_upgrade()
         held.enter_context(database.opened())
         team.require_same_secrets()
+        safeguards.note()
         _clear_scratch()
         charge = supervisor.Charge(str(settings.DATA_DIR), ["--jobs"] if jobs else [], lock.fileno())
         if address and listener:

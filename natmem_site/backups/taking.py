@@ -11,7 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from accounts.errors import Refused
-from natmem_site import database
+from natmem_site import database, safeguards
 from natmem_site.backups import archive, dump, leftovers, shelf
 
 FORMAT = 1
@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 def take(reason: str, path: Path | None = None, passphrase: str = "") -> Path:
     """Without a path, it goes into the backup folder."""
+    if not path and (fault := safeguards.missing_passphrase() or safeguards.missing_disk()):
+        raise Refused(fault)
     try:
         with database.upkeep_lock():
             now = timezone.now()

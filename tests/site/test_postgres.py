@@ -13,7 +13,7 @@ import psycopg
 import pytest
 import zstandard
 from django.conf import settings
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 from django.test import Client
 from rattler import Subdir
 
@@ -175,6 +175,16 @@ def test_the_doctor_names_what_is_behind():
     [postgresql, vector] = data.patches("18.1 (Debian 18.1-2)", "0.8.1")
     assert "is behind 18." in postgresql.text and "pgvector 0.8.1" in vector.text and "--update" in vector.remedy
     assert not list(data.patches("18.40", "0.8.10"))
+
+
+def test_the_doctor_sees_a_log_that_would_hold_members_words(db):
+    assert not list(data.server_log())
+    with connections["owner"].cursor() as owner:
+        owner.execute(f"GRANT SET ON PARAMETER log_error_verbosity TO {cluster.APP_ROLE}")
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL log_error_verbosity = verbose")
+        [finding] = data.server_log()
+    assert finding.remedy.endswith("SET log_error_verbosity = terse;")
 
 
 def test_postgres_keeps_nothing_in_the_shared_memory_that_a_logout_removes(db):

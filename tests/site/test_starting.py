@@ -111,7 +111,7 @@ def test_first_commands_at_once_share_a_private_folder_with_a_long_path_and_leav
     assert not running_in(folder)
 
 
-def test_manage_py_works_as_usual(ada):
-    script = "from accounts.models import Member; print(Member.objects.get().name)"
+def test_manage_py_works_as_usual_and_like_every_command_can_dump_no_core(ada):
+    script = "from resource import *; print(Member.objects.get().name, getrlimit(RLIMIT_CORE))"
     command = [sys.executable, settings.ASSETS_DIR / "manage.py", "shell", "-v0", "-c", script]
-    assert subprocess.check_output(command, text=True) == "Ada\n"
+    assert subprocess.check_output(command, text=True) == "Ada (0, 0)\n"

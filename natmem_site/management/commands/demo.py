@@ -16,7 +16,13 @@ from natmem_site.demo import filling
 from natmem_site.management.commands import serve
 
 # The demo must never touch a real installation's data.
-NOT_INHERITED = ("NATMEM_DATABASE_URL", "NATMEM_DATABASE_OWNER_URL", "NATMEM_REDIS_URL", "NATMEM_BACKUP_DIR")
+NOT_INHERITED = (
+    "NATMEM_DATABASE_URL",
+    "NATMEM_DATABASE_OWNER_URL",
+    "NATMEM_REDIS_URL",
+    "NATMEM_BACKUP_DIR",
+    "NATMEM_BACKUP_PASSPHRASE",
+)
 
 
 class Command(serve.Command):

@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,6 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from accounts import members
 from imports import export
+from natmem_site import folders
 from natmem_site.management.base import DatabaseCommand
 
 
@@ -22,15 +22,12 @@ class Command(DatabaseCommand):
         if file == "-":
             export.write(member, sys.stdout.buffer)
             return
-        path, draft = Path(file), Path(f"{file}.part")
+        path = Path(file)
         if path.exists():
             raise CommandError(f"{path} exists already. Name another file.")
         try:
-            with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as output:
+            with folders.replacing(path) as output:
                 export.write(member, output)
-            draft.rename(path)
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
-        finally:
-            draft.unlink(missing_ok=True)
         self.stdout.write(f"Wrote {path}.")
