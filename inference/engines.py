@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-Role = Literal["system", "user", "assistant"]
+Role = Literal["system", "user", "assistant", "tool"]
 Vectors = NDArray[np.float32]
 
 SAMPLING_RANGES = {
@@ -39,9 +39,22 @@ class PromptTooLong(ModelError):
 
 
 @dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    # A JSON object.
+    arguments: str
+
+
+@dataclass(frozen=True)
 class Turn:
     role: Role
     text: str
+    # The calls that an assistant's turn made, and the one that a tool's turn answers.
+    calls: Sequence[ToolCall] = ()
+    call_id: str = ""
+    # As data: URLs.
+    images: Sequence[str] = ()
 
 
 @dataclass
@@ -75,6 +88,13 @@ class Request:
     usage: Usage = field(default_factory=Usage)
     # Overrides among SAMPLING_RANGES, with the meanings that OpenAI and llama.cpp give them.
     sampling: Mapping[str, float] = field(default_factory=dict)
+    # How hard the model may think first, in OpenAI's words. Empty is not at all.
+    effort: str = ""
+    # The functions that it may call, each with a name, and perhaps a description and a schema of parameters.
+    tools: Sequence[dict[str, Any]] = ()
+    must_call: bool = False
+    # The calls that it made. The engine fills it in by the end of the stream.
+    calls: list[ToolCall] = field(default_factory=list)
 
     def checked_sampling(self) -> dict[str, Any]:
         for name, value in self.sampling.items():

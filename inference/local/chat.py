@@ -4,9 +4,10 @@ import codecs
 import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from queue import Empty
 
-from inference import machine
+from inference import machine, tools
 from inference.catalogue import Sampling
 from inference.cores import Cores
 from inference.engines import ModelError, PromptTooLong, Request, Turn
@@ -19,7 +20,7 @@ from inference.local.states import StateCache
 from inference.local.tasks import Rank, Task
 from inference.local.weights import Weights
 from inference.settings import ModelSettings
-from inference.thinking import without_thinking
+from inference.thinking import OPEN, without_thinking
 
 DEFAULT_CONTEXT_TOKENS = 16384
 STOP_POLL_SECONDS = 0.05
@@ -57,8 +58,9 @@ class LocalChat:
     def stream(self, request: Request) -> Iterator[str]:
         task = self._task(request)
         self.scheduler.submit(task)
+        opened = OPEN if _thinks(request) and self.prompts.opens_thinking() else _opening(request)
         try:
-            yield from without_thinking(_receive(task, request))
+            yield from tools.without_calls(without_thinking(chain([opened], _receive(task, request))), request)
         finally:
             self.scheduler.cancel(task)
 
@@ -83,7 +85,7 @@ class LocalChat:
     def _task(self, request: Request) -> Task:
         if request.max_tokens < 1:
             raise ModelError("A reply must be allowed at least one token.")
-        tokens = self.prompts.tokens(request.turns)
+        tokens = self.prompts.tokens(request.turns, request.tools, thinks=_thinks(request), opening=_opening(request))
         if len(tokens) >= self.context_tokens:
             raise PromptTooLong(
                 f"This is too long for the model: {len(tokens):,} tokens, where {self.context_tokens:,} fit."
@@ -102,24 +104,42 @@ class LocalChat:
         )
         if request.tenant:
             newest = max((at for at, turn in enumerate(request.turns) if turn.role == "user"), default=0)
-            task.system_length = self._shared_length(tokens, _system(request.turns))
-            task.stable_length = self._shared_length(tokens, request.turns[:newest])
+            task.system_length = self._shared_length(tokens, _system(request.turns), request.tools)
+            task.stable_length = self._shared_length(tokens, request.turns[:newest], request.tools)
         return task
 
-    def _shared_length(self, tokens: list[int], turns: Sequence[Turn]) -> int:
+    def _shared_length(self, tokens: list[int], turns: Sequence[Turn], offered: tools.Tools = ()) -> int:
         """How many of the tokens a later prompt will share, if it starts with these turns."""
-        prefix = self.prompts.prefix(turns) if turns else []
+        prefix = self.prompts.prefix(turns, offered) if turns else []
         return len(prefix) if tokens[: len(prefix)] == prefix else 0
 
     def _sampler(self, request: Request) -> Sampler:
         sampling = self._sampling
         if request.temperature is not None:
             sampling = replace(sampling, temperature=max(request.temperature, 0))
-        if request.schema is not None or not sampling.temperature:
+        grammar = self._grammar(request)
+        if grammar or request.tools or not sampling.temperature:
             # JSON must repeat its quotes and keys, and greedy means the likeliest token.
             sampling = replace(sampling, presence_penalty=0, repeat_penalty=1)
-        grammar = None if request.schema is None else Grammar(self._weights, request.schema)
         return Sampler(replace(sampling, **request.checked_sampling()), grammar)
+
+    def _grammar(self, request: Request) -> Grammar | None:
+        if request.must_call:
+            try:
+                return Grammar(self._weights, tools.call_schema(request.tools))
+            except ModelError:
+                return Grammar(self._weights, tools.call_schema([{"name": tool["name"]} for tool in request.tools]))
+        # A model that is held to a schema could never call a tool.
+        return None if request.schema is None or request.tools else Grammar(self._weights, request.schema)
+
+
+def _thinks(request: Request) -> bool:
+    """A grammar holds from the first token, and leaves no room for thought."""
+    return bool(request.effort) and request.schema is None and not request.must_call
+
+
+def _opening(request: Request) -> str:
+    return f"{tools.OPEN}\n" if request.must_call else ""
 
 
 def _receive(task: Task, request: Request) -> Iterator[str]:

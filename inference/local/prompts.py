@@ -4,19 +4,21 @@ Wherever a turn's text spells a special token, a break is put inside the spellin
 between the breaks, so the model reads the same characters as ordinary text, and no template can act on them either.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import llama_cpp
 from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from inference import tools as calling
 from inference.engines import ModelError, Turn
 from inference.local.weights import Weights
 from inference.thinking import CLOSE, OPEN
-from inference.turns import Message, alternating, as_messages
+from inference.turns import Message, alternating, as_messages, each_text, without_images
 
 # Noncharacters, which Unicode sets aside for a program's inner use.
 BREAK, PLACEHOLDER = "\ufdd0", "\ufdd1"
@@ -31,6 +33,12 @@ class Prompts:
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
+        # Jinja's own sorts keys, and escapes Chinese and "<", which is not what a model was trained on.
+        environment.filters["tojson"] = lambda value, indent=None, **_: json.dumps(
+            value, ensure_ascii=False, indent=indent
+        )
+        # A model whose calls have another form is told of this one, like a model that has none.
+        self._knows_tools = "tools" in source and calling.OPEN in source
         self._bos = llama_cpp.llama_vocab_bos(weights.vocabulary)
         self._needs_bos = llama_cpp.llama_vocab_get_add_bos(weights.vocabulary)
         names = {
@@ -47,13 +55,19 @@ class Prompts:
         spellings = "|".join(map(re.escape, [*weights.markup(), OPEN, CLOSE]))
         self._markup_start = re.compile(f"(?={spellings}).", re.DOTALL)
 
-    def tokens(self, turns: Sequence[Turn]) -> list[int]:
-        """The whole prompt, up to where the reply begins."""
-        return self._tokenize(self._render(turns))
+    def tokens(
+        self, turns: Sequence[Turn], tools: calling.Tools = (), *, thinks: bool = False, opening: str = ""
+    ) -> list[int]:
+        """The whole prompt, up to where the model goes on from the `opening` of its reply."""
+        return self._tokenize(self._render(turns, tools, thinks=thinks) + opening)
 
-    def prefix(self, turns: Sequence[Turn]) -> list[int]:
+    def opens_thinking(self) -> bool:
+        """Whether a prompt that lets the model think has already opened the think block."""
+        return self._render([Turn("user", "")], (), thinks=True).rstrip().endswith(OPEN)
+
+    def prefix(self, turns: Sequence[Turn], tools: calling.Tools = ()) -> list[int]:
         """The tokens that every prompt starts with, if it has these turns and then a user's."""
-        rendered = self._render([*turns, Turn("user", PLACEHOLDER)])
+        rendered = self._render([*turns, Turn("user", PLACEHOLDER)], tools)
         # The last token could merge with the user's first characters.
         return self._tokenize(rendered.partition(PLACEHOLDER)[0])[:-1]
 
@@ -63,19 +77,23 @@ class Prompts:
     def _defuse(self, text: str) -> str:
         return self._markup_start.sub(rf"\g<0>{BREAK}", text)
 
-    def _render(self, turns: Sequence[Turn]) -> str:
-        messages = as_messages([Turn(turn.role, self._defuse(turn.text)) for turn in turns])
+    def _render(self, turns: Sequence[Turn], tools: calling.Tools, *, thinks: bool = False) -> str:
+        turns = without_images(turns)
+        if not self._knows_tools:
+            turns, tools = calling.spelled_out(turns, tools), ()
+        messages = each_text(as_messages(turns, arguments=calling.arguments_of), self._defuse)
+        names = {"tools": each_text(calling.offered(tools), self._defuse) or None, "enable_thinking": thinks}
         try:
-            return self._fill(messages)
+            return self._fill(messages, names)
         except TemplateError:
             try:
-                return self._fill(alternating(messages))
+                return self._fill(alternating(messages), names)
             except TemplateError:
                 # The template's own message might quote the conversation.
                 raise ModelError("The model's chat template does not accept this conversation.") from None
 
-    def _fill(self, messages: list[Message]) -> str:
-        return self._template.render(messages=messages, add_generation_prompt=True, enable_thinking=False)
+    def _fill(self, messages: list[Message], names: dict[str, Any]) -> str:
+        return self._template.render(names, messages=messages, add_generation_prompt=True)
 
     def _tokenize(self, rendered: str) -> list[int]:
         tokens = [token for part in rendered.split(BREAK) for token in self._weights.tokenize(part, parse_special=True)]

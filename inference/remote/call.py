@@ -13,6 +13,7 @@ STOP_POLL_SECONDS = 0.05
 class Call:
     def __init__(self) -> None:
         self.events: SimpleQueue[str | Exception | None] = SimpleQueue()
+        self.is_answered = False
         self._socket: socket.socket | None = None
         self._is_over = False
 

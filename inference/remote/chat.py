@@ -2,18 +2,19 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-import httpx
-
+from inference import tools
 from inference.catalogue import QWEN_SAMPLING
-from inference.engines import ModelError, PromptTooLong, Request, Turn, Usage
+from inference.engines import ModelError, PromptTooLong, Request, ToolCall, Turn
 from inference.remote.call import Call
-from inference.remote.server import NOT_OPENAI, Refused, Server
-from inference.remote.text import defuse, encodable, estimate_tokens
+from inference.remote.replies import read_reply, unfenced
+from inference.remote.server import Refused, Server
+from inference.remote.text import defuse, estimate_tokens
 from inference.thinking import without_thinking
-from inference.turns import as_messages
+from inference.turns import as_messages, each_text, with_schema_told, without_images
 
 # llama-server and vLLM obey the first, Ollama the second. A server that refuses one is asked again with less.
 THINKING_OFF: tuple[dict[str, Any], ...] = (
@@ -21,6 +22,9 @@ THINKING_OFF: tuple[dict[str, Any], ...] = (
     {"chat_template_kwargs": {"enable_thinking": False}},
     {},
 )
+TOKENS_AROUND_TURN = 10
+# The estimate of a prompt is on the high side, so a reply is never held to less on its word.
+LEAST_REPLY_TOKENS = 128
 
 
 class RemoteChat:
@@ -38,7 +42,7 @@ class RemoteChat:
         return estimate_tokens(text)
 
     def stream(self, request: Request) -> Iterator[str]:
-        estimate = sum(estimate_tokens(turn.text) for turn in request.turns)
+        estimate = _estimate(request)
         if self.cuts_silently and estimate >= self.context_tokens:
             raise PromptTooLong(
                 f"This is too long for the model: about {estimate:,} tokens, where {self.context_tokens:,} fit."
@@ -51,7 +55,8 @@ class RemoteChat:
         call = Call()
         threading.Thread(target=self._call, args=(request, call), name="model server", daemon=True).start()
         try:
-            yield from without_thinking(call.pieces(request.stop))
+            pieces = tools.without_calls(without_thinking(call.pieces(request.stop)), request)
+            yield from pieces if request.schema is None else unfenced(pieces)
         finally:
             call.hang_up()
 
@@ -72,28 +77,63 @@ class RemoteChat:
             call.events.put(error)
 
     def _negotiate(self, request: Request, call: Call) -> None:
-        for dialect in range(self._dialect, len(THINKING_OFF)):
-            body = self._body(request) | THINKING_OFF[dialect]
+        """Ask for less and less, until the server accepts. Nothing is asked again once it has begun to answer."""
+        refusals: list[ModelError] = []
+        for plainer in _ever_plainer(_defused(request)):
             try:
-                with self.server.post("chat/completions", body, call.trace) as response:
-                    self._dialect = dialect
-                    self._read(response, request.usage, call.events.put)
-                return
-            except Refused:
-                if dialect == len(THINKING_OFF) - 1:
+                return self._ask(plainer, call)
+            except (Refused, PromptTooLong) as refusal:
+                if call.is_answered:
                     raise
+                refusals.append(refusal)
+        raise refusals[-1]
+
+    def _ask(self, request: Request, call: Call) -> None:
+        thinking = [{"chat_template_kwargs": {"enable_thinking": True}, "reasoning_effort": request.effort}]
+        dialects = [*thinking[: bool(request.effort)], *THINKING_OFF[self._dialect :]]
+        for dialect in dialects:
+            try:
+                self._post(self._body(request) | dialect, request, call)
+            except Refused:
+                if call.is_answered or dialect is dialects[-1]:
+                    raise
+            else:
+                if dialect in THINKING_OFF:
+                    self._dialect = THINKING_OFF.index(dialect)
+                return
+
+    def _post(self, body: dict[str, Any], request: Request, call: Call) -> None:
+        try:
+            with self.server.post("chat/completions", body, call.trace) as response:
+                call.is_answered = True
+                read_reply(response, self.server, request, call.events.put)
+        except PromptTooLong:
+            if call.is_answered or self.cuts_silently or "max_tokens" not in body:
+                raise
+            # vLLM refuses unless the longest reply fits too. Given no limit, it takes what its window has left.
+            self._post({name: value for name, value in body.items() if name != "max_tokens"}, request, call)
 
     def _body(self, request: Request) -> dict[str, Any]:
+        turns = request.turns
+        if request.schema is not None and self.cuts_silently:
+            # Some of Ollama's engines ignore a schema.
+            told = with_schema_told(turns, request.schema)
+            turns = told if self._spare_tokens(replace(request, turns=told)) > LEAST_REPLY_TOKENS else turns
+        spare = self._spare_tokens(replace(request, turns=turns))
         body: dict[str, Any] = {
             "model": self.name,
-            "messages": as_messages([Turn(turn.role, defuse(turn.text)) for turn in request.turns]),
-            "max_tokens": request.max_tokens,
+            "messages": as_messages(turns),
+            "max_tokens": min(request.max_tokens, max(spare, LEAST_REPLY_TOKENS)),
             "stream": True,
             "stream_options": {"include_usage": True},
         }
+        if request.tools:
+            body["tools"] = tools.offered(request.tools)
+        if request.tools and request.must_call:
+            body["tool_choice"] = "required"
         if "qwen3" in self.name.lower():
             # A server's defaults are for Qwen's thinking mode.
-            is_free = request.schema is None and request.temperature != 0
+            is_free = request.schema is None and not request.tools and request.temperature != 0
             body["temperature"], body["top_p"] = QWEN_SAMPLING.temperature, QWEN_SAMPLING.top_p
             body["presence_penalty"] = QWEN_SAMPLING.presence_penalty if is_free else 0
         if request.temperature is not None:
@@ -105,37 +145,34 @@ class RemoteChat:
             }
         return body | request.checked_sampling()
 
-    def _read(self, response: httpx.Response, usage: Usage, emit: Callable[[str], None]) -> None:
-        has_begun = is_finished = False
-        for data in _data_fields(response):
-            if data == b"[DONE]":
-                return
-            chunk, has_begun = json.loads(data), True
-            if chunk.get("error") or chunk.get("object") == "error":
-                raise self.server.failure(500, data.decode(errors="replace"))
-            for choice in chunk.get("choices") or []:
-                if text := (choice.get("delta") or {}).get("content"):
-                    usage.reply_tokens += 1
-                    emit(encodable(text).replace("\0", ""))
-                if reason := choice.get("finish_reason"):
-                    is_finished, usage.cut_off = reason not in ("abort", "error"), reason == "length"
-                    if not is_finished:
-                        raise self.server.cut_off()
-            if counts := chunk.get("usage"):
-                usage.prompt_tokens = counts.get("prompt_tokens") or usage.prompt_tokens
-                usage.reply_tokens = counts.get("completion_tokens") or usage.reply_tokens
-                usage.cached_tokens = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        if not has_begun and "event-stream" not in response.headers.get("Content-Type", ""):
-            raise ModelError(f"{self.server.title} {NOT_OPENAI}.")
-        if not is_finished:
-            raise self.server.cut_off()
+    def _spare_tokens(self, request: Request) -> int:
+        return self.context_tokens - _estimate(request) - TOKENS_AROUND_TURN * len(request.turns)
 
 
-def _data_fields(response: httpx.Response) -> Iterator[bytes]:
-    """Splits bytes, because httpx's iter_lines also splits at U+2028, which JSON may hold unescaped."""
-    rest = b""
-    for block in response.iter_bytes():
-        *lines, rest = (rest + block).split(b"\n")
-        yield from (line[5:].strip() for line in lines if line.startswith(b"data:") and line[5:].strip())
-    if rest.strip() == b"data: [DONE]":
-        yield b"[DONE]"
+def _estimate(request: Request) -> int:
+    texts = [turn.text for turn in request.turns]
+    return sum(map(estimate_tokens, [*texts, *tools.traffic(request.turns, request.tools)]))
+
+
+def _defused(request: Request) -> Request:
+    def call(each: ToolCall) -> ToolCall:
+        arguments = json.dumps(each_text(tools.arguments_of(each), defuse), ensure_ascii=False)
+        return ToolCall(defuse(each.id), defuse(each.name), arguments)
+
+    turns = [
+        replace(turn, text=defuse(turn.text), calls=[*map(call, turn.calls)], call_id=defuse(turn.call_id))
+        for turn in request.turns
+    ]
+    return replace(request, turns=turns, tools=each_text(list(request.tools), defuse))
+
+
+def _ever_plainer(request: Request) -> Iterator[Request]:
+    """What a server cannot take as a field, the model is told in words."""
+    yield request
+    if any(turn.images for turn in request.turns):
+        yield (request := replace(request, turns=without_images(request.turns)))
+    if request.tools or any(turn.calls for turn in request.turns):
+        turns = tools.spelled_out(request.turns, request.tools, must_call=request.must_call)
+        yield (request := replace(request, turns=turns, tools=()))
+    if request.schema is not None:
+        yield replace(request, turns=with_schema_told(request.turns, request.schema), schema=None)

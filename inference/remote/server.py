@@ -19,6 +19,8 @@ CONNECT_SECONDS = 5
 TOO_LONG = re.compile(
     r"context[ _](size|length|window)|too large to process|maximum model length|max_model_len|too long", re.IGNORECASE
 )
+# llama-server answers 500 when it was started without what images or tools need.
+LACKING = re.compile(r"not supported|does not support|requires --jinja|failed to (load|process) image", re.IGNORECASE)
 NOT_OPENAI = "did not answer in OpenAI's format. Check that its address ends in /v1"
 _NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 # Reading the certificates is slow, and a server that is down is tried anew every two seconds.
@@ -50,6 +52,17 @@ class Server:
             self._check(response)
             return [model for model in response.json()["data"] or [] if model["id"]]
 
+    def loaded_in_ollama(self) -> list[dict[str, Any]] | None:
+        """None if this is not Ollama."""
+        address = str(self._client.base_url).rstrip("/").removesuffix("/v1")
+        try:
+            return [
+                dict(each)
+                for each in self._client.get(f"{address}/api/ps", timeout=CONNECT_SECONDS).json()["models"] or []
+            ]
+        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+            return None
+
     @contextmanager
     def post(self, path: str, body: dict[str, Any], trace: Callable | None = None) -> Iterator[httpx.Response]:
         with (
@@ -70,7 +83,7 @@ class Server:
             return ModelUnavailable(f"{self.title} does not know this model or address (404).")
         if status in (502, 503, 504):
             return ModelUnavailable(f"{self.title} is not ready ({status}). It may still be loading its model.")
-        if status in (400, 422):
+        if status in (400, 422) or LACKING.search(text):
             return Refused(f"{self.title} refused the request ({status}). Its own log says why.")
         return ModelError(f"{self.title} failed ({status}). Its own log says why.")
 

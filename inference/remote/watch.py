@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 from inference.engines import ModelError
@@ -13,23 +14,51 @@ from inference.slot import Slot
 from inference.status import LoadFailed
 
 DEFAULT_CONTEXT_TOKENS = 8192
-# Ollama does not say what its window is, and silently cuts a prompt that exceeds it. This is its smallest default.
+# Ollama silently cuts a prompt that exceeds its window, and states that only for a loaded model. This is its least.
 OLLAMA_CONTEXT_TOKENS = 4096
 OLLAMA_OWNER = "library"
+OTHER_OWNERS = ("llamacpp", "vllm")
 
 
 def watch_chat(settings: ModelSettings, slot: Slot[RemoteChat], report: Callable[[str], None]) -> None:
-    chat = slot.engine
     with _watching(slot, "NATMEM_CHAT", report):
-        server = chat.server if chat else Server(settings.chat_url, settings.chat_api_key, settings.server_timeout)
-        model = _find(server, settings.chat_model, "NATMEM_CHAT_MODEL")
-        stated = model.get("max_model_len") or (model.get("meta") or {}).get("n_ctx")
-        is_ollama = model.get("owned_by") == OLLAMA_OWNER or (":" in model["id"] and not stated)
-        window = settings.context_tokens or stated or (OLLAMA_CONTEXT_TOKENS if is_ollama else DEFAULT_CONTEXT_TOKENS)
-        if not chat or (chat.name, chat.context_tokens) != (model["id"], window):
-            report(f"The chat model is {model['id']}, on a model server.")
+        if (chat := connect_chat(settings, slot.engine)) is not slot.engine:
+            report(f"The chat model is {chat.name}, on a model server.")
             slot.problem = None
-            slot.offer(RemoteChat(server, model["id"], window, cuts_silently=is_ollama))
+            slot.offer(chat)
+
+
+def connect_chat(settings: ModelSettings, known: RemoteChat | None = None) -> RemoteChat:
+    """Returns `known` if nothing has changed."""
+    server = known.server if known else Server(settings.chat_url, settings.chat_api_key, settings.server_timeout)
+    model = _find(server, settings.chat_model, "NATMEM_CHAT_MODEL")
+    same = known if known and known.name == model["id"] else None
+    stated = _stated_window(model)
+    may_be_ollama = same.cuts_silently if same else not stated and model.get("owned_by") not in OTHER_OWNERS
+    loaded = server.loaded_in_ollama() if may_be_ollama else None
+    # A proxy may pass on only /v1.
+    looks_like_it = same or model.get("owned_by") == OLLAMA_OWNER or ":" in model["listed_as"]
+    is_ollama = loaded is not None or (may_be_ollama and bool(looks_like_it))
+    if is_ollama:
+        stated = next(
+            (each.get("context_length") for each in loaded or [] if each.get("name") == model["listed_as"]), 0
+        )
+    # A model that was unloaded comes back with the window that it had.
+    usual = same.context_tokens if same else settings.context_tokens
+    window = stated or usual or (OLLAMA_CONTEXT_TOKENS if is_ollama else DEFAULT_CONTEXT_TOKENS)
+    if settings.context_tokens:
+        window = min(window, settings.context_tokens) if is_ollama else settings.context_tokens
+    if same and same.context_tokens == window:
+        return same
+    return RemoteChat(server, model["id"], window, cuts_silently=is_ollama)
+
+
+def _stated_window(model: dict[str, Any]) -> int:
+    """By vLLM or llama-server, whose router gives only the arguments of a model that is not loaded."""
+    status = model.get("status")
+    arguments = status.get("args") or [] if isinstance(status, dict) else []
+    given = [int(value) for flag, value in pairwise(arguments) if flag in ("-c", "--ctx-size") and value.isdecimal()]
+    return model.get("max_model_len") or (model.get("meta") or {}).get("n_ctx") or max(given, default=0)
 
 
 def watch_embedder(settings: ModelSettings, slot: Slot[RemoteEmbedder], report: Callable[[str], None]) -> None:
@@ -67,5 +96,5 @@ def _find(server: Server, name: str, variable: str) -> dict[str, Any]:
         )
     for model in models:
         if not name or model["id"] in (name, f"{name}:latest"):
-            return model | {"id": name or model["id"]}
-    return (models[0] if len(models) == 1 else {}) | {"id": name}
+            return model | {"id": name or model["id"], "listed_as": model["id"]}
+    return (models[0] if len(models) == 1 else {}) | {"id": name, "listed_as": name}

@@ -124,12 +124,16 @@ class ModelServer(LocalServer):
         self.is_silent = False
         self.hung_up = threading.Event()
         self.dimensions = 3
+        # What Ollama would list at /api/ps.
+        self.loaded = None
 
     def answer(self, call):
         if not self.is_up:
             return call.send_json({"error": {"message": "Loading model"}}, 503)
         if call.path == "/v1/models":
             return call.send_json({"data": self.models}) if self.models else call.begin(404, {})
+        if call.path == "/api/ps":
+            return call.begin(404, {}) if self.loaded is None else call.send_json({"models": self.loaded})
         self.requests.append(call)
         if refusal := self.refuses(call.body):
             return call.send_json({"error": {"message": refusal[1]}}, refusal[0])

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from inference.engines import ModelBusy, ModelError, ModelUnavailable, PromptTooLong
+from inference.engines import ModelBusy, ModelError, ModelUnavailable, PromptTooLong, Turn
 from inference.remote.text import ZERO_WIDTH_SPACE, defuse, estimate_tokens
+from inference.remote.watch import connect_chat
 from tests.inference.calls import answer, ask, in_thread, until
 from tests.inference.servers import delta
 
@@ -147,8 +148,10 @@ def test_readiness_follows_the_server_down_and_up(connect, model_server):
         ({"meta": {"n_ctx": 2048, "n_ctx_train": 9999}}, 2048),
         ({"max_model_len": 32768}, 32768),
         ({"owned_by": "library"}, 4096),
+        ({"id": "qwen:Q8_0", "owned_by": "llamacpp", "status": {"args": ["--ctx-size", "65536"]}}, 65536),
+        ({"id": "qwen:Q8_0", "owned_by": "llamacpp", "status": {"value": "unloaded"}}, 8192),
     ],
-    ids=["llama-server", "vLLM", "Ollama"],
+    ids=["llama-server", "vLLM", "Ollama", "router", "router without a size"],
 )
 def test_the_window_is_learnt_from_the_server(connect, model_server, listed, window):
     model_server.models = [{"id": "qwen"} | listed]
@@ -159,6 +162,46 @@ def test_a_prompt_that_ollama_would_cut_is_refused(connect, model_server):
     model_server.models = [{"id": "qwen3.5:4b", "owned_by": "library"}]
     with pytest.raises(PromptTooLong):
         answer(connect().chat(wait=True), ask("word " * 5000))
+
+
+def test_ollama_is_known_under_any_name_and_its_window_once_the_model_is_loaded(connect, model_server):
+    model_server.models, model_server.loaded = [{"id": "ada/qwen:latest", "owned_by": "ada"}], []
+    models = connect(chat_model="ada/qwen")
+    assert (models.chat(wait=True).cuts_silently, models.chat().context_tokens) == (True, 4096)
+    model_server.loaded = [{"name": "other", "context_length": 99}, {"name": "ada/qwen:latest", "context_length": 2048}]
+    until(lambda: models.chat().context_tokens == 2048)
+    told_more = connect(chat_model="ada/qwen", context_tokens=32768).chat(wait=True)
+    assert told_more.context_tokens == 2048
+    model_server.loaded = []
+    assert connect_chat(models.settings, models.chat()).context_tokens == 2048
+
+
+def test_ollama_is_told_the_schema_in_words_and_its_code_block_is_opened(connect, model_server):
+    model_server.loaded, model_server.chunks = [], [delta("```json\n{"), delta('"a": 1}\n```'), "[DONE]"]
+    assert answer(connect().chat(wait=True), ask("Hi", schema={"required": ["a"]})) == '{"a": 1}'
+    assert '{"required": ["a"]}' in model_server.requests[0].body["messages"][0]["content"]
+
+
+def test_json_that_was_filed_as_thought_is_the_answer_only_to_a_schema(chat, model_server):
+    model_server.chunks = [delta(reasoning_content='{"a":'), delta("", reasoning_content=" 1}"), "[DONE]"]
+    assert (answer(chat, ask("Hi", schema={"type": "object"})), answer(chat, ask("Hi"))) == ('{"a": 1}', "")
+
+
+@pytest.mark.parametrize(("prompt_tokens", "calls"), [(10, 1), (3000, 2)], ids=["as estimated", "more"])
+def test_a_reply_is_never_allowed_more_than_the_window_has_left(chat, model_server, prompt_tokens, calls):
+    too_long = (400, "This model's maximum context length is 8192 tokens")
+    model_server.refuses = lambda body: prompt_tokens + body.get("max_tokens", 0) > 8192 and too_long
+    assert answer(chat, ask("Hi", 8192)) == "Hello there" and len(model_server.requests) == calls
+
+
+def test_effort_and_images_are_passed_on_and_left_out_if_refused(chat, model_server):
+    request = ask([Turn("user", "What is it?", images=["data:image/png;base64,AA=="])], effort="high")
+    answer(chat, request)
+    body = model_server.requests[-1].body
+    assert body["reasoning_effort"] == "high" and body["messages"][0]["content"][0]["type"] == "image_url"
+    model_server.refuses = lambda body: "image_url" in str(body) and (500, "image input is not supported")
+    assert answer(chat, request) == "Hello there"
+    assert "cannot see" in model_server.requests[-1].body["messages"][0]["content"]
 
 
 def test_among_several_models_one_must_be_named(connect, model_server):
