@@ -21,6 +21,8 @@ from natmem_site.refusals import is_call
 LINGER_SECONDS = 30
 # A phone that leaves in mid-upload says nothing, and its half of a file would stay.
 SILENCE_SECONDS = 120
+# These hold nobody's words, and the page that refuses a stranger needs its styles.
+WORDLESS = ("/static/", "/healthz")
 GONE = {"type": "http.disconnect"}
 FRAME_TOO_BIG = 1009
 
@@ -46,7 +48,7 @@ class Arrival:
 
     async def check_headers(self) -> None:
         # Where there is HTTPS, Django redirects to it.
-        if strangers.is_exposed(self._scope) and not settings.HTTPS:
+        if strangers.is_exposed(self._scope) and not (settings.HTTPS or self._scope["path"].startswith(WORDLESS)):
             await self._judge(strangers.needs_https)
         elif (declared := dict(self._scope["headers"]).get(b"content-length", b"")).isdigit():
             await self._check_size(int(declared))

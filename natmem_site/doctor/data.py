@@ -37,7 +37,7 @@ def database() -> Iterator[Finding]:
 def patches(server: str, library: str) -> Iterator[Finding]:
     remedy = "Update it on the database's server."
     if settings.EMBEDDED_DATABASE:
-        remedy = "Run `natmem doctor --update`, which takes the newest that conda-forge has, and restart natmem."
+        remedy = "Run `natmem doctor --update`, and restart natmem. conda-forge may not have a newer one yet."
     for name, running in {"postgresql": server, "pgvector": library}.items():
         has, sound = releases.number(running), releases.number(releases.SOUND[name])
         if has[0] == sound[0] and has < sound:

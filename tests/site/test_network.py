@@ -180,7 +180,7 @@ def test_plain_http_is_refused_to_a_public_address_with_the_remedy(ada, peer):
     assert start["status"] == 403 and b"set up HTTPS" in body["body"]
     assert b"NATMEM_PRIVATE_NETWORKS" in reach(peer, path="/api/v1/status")[1]["body"]
     assert reach(peer, "websocket", "ws") == [{"type": "websocket.close"}]
-    assert reach(peer, scheme="https")[0]["status"] == 200
+    assert reach(peer, scheme="https")[0]["status"] == reach(peer, path="/healthz")[0]["status"] == 200
 
 
 @pytest.mark.parametrize("peer", ["192.168.1.5", "::ffff:10.0.0.5", "100.101.1.2", "fe80::5%wlan0", "2001:db8:1::5"])
