@@ -150,6 +150,15 @@ def test_an_import_under_way_goes_on_only_if_nobody_stopped_it(ada, after_a_back
     assert bool(list(uploads.root().glob(f"*{run['id']}"))) == (state == "paused")
 
 
+def test_an_import_under_way_waits_for_its_member_where_nothing_says_what_became_of_it(ada, after_a_backup):
+    run = preview(ada, [chatgpt("a", f"My code is {CANARY}", "Noted")])
+    ada.call("POST", f"/imports/{run['id']}/start", {})
+    with after_a_backup():
+        (settings.BACKUP_DIR / file.name()).unlink()
+    assert finish(ada, run)["state"] == "paused"
+    assert finish(ada, run, "resume")["state"] == "done"
+
+
 @pytest.mark.parametrize("has_journal", [True, False])
 def test_the_words_behind_a_version_that_retention_removed_stay_out_of_recall(ada, back_up, has_journal):
     ada.converse("I live in Leeds", distill=True)

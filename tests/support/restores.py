@@ -57,6 +57,7 @@ def back_up(ada, backup_dir, tmp_path, monkeypatch):
     def take():
         # Her token must be in the backup.
         ada.call("GET", "/status")
+        journal_copy.catch_up()
         return Backup(tmp_path / f"backup {len(list(tmp_path.iterdir()))}")
 
     return take

@@ -1,4 +1,4 @@
-"""An import that was paused, cancelled, undone or removed since does not go on."""
+"""An import that was paused, cancelled, undone or removed since does not go on, nor does one that may have been."""
 
 from accounts.models import Workspace
 from accounts.scope import member_scope, scope
@@ -21,7 +21,7 @@ def stop(workspace: Workspace, later: Later) -> int:
             _undo(run)
         elif run.state in UNFINISHED and (run.id in cancelled or action == "import.undo_refused"):
             _set_state(run, State.CANCELLED)
-        elif run.state == State.RUNNING and action == "import.pause":
+        elif run.state == State.RUNNING and (action == "import.pause" or not later.is_whole):
             _set_state(run, State.PAUSED)
         if run.id in removed or later.took(run.id):
             with member_scope(run.member):

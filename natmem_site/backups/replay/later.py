@@ -17,6 +17,8 @@ class Later:
         """The backup holds the entries and tombstones that are known."""
         unknown = (entry for entry in copy.entries.values() if entry.id not in known)
         self.entries = sorted(unknown, key=lambda entry: entry.created_at)
+        # Otherwise there is no copy, or the backup is older than the journal.
+        self.is_whole = copy.is_found and bool(known)
         # natmem 0.1.0 left these, and said nothing of why.
         self.unexplained = copy.loose - known_digests
         # The tombstones to obey, and those that only a spared deletion or a document's new version left.
