@@ -72,6 +72,7 @@ class NewToken(Schema):
 
 class TokenOut(NewToken):
     id: UUID
+    created_at: datetime
     used_at: datetime | None
 
 

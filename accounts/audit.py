@@ -2,17 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from uuid import UUID
 
-from accounts import journal
+from accounts import journal, notices
 from accounts.models import AuditEntry, Member
 from accounts.scope import in_force, scope
 
 Detail = int | bool | UUID | list[UUID] | None
+_owners: ContextVar[list[UUID] | None] = ContextVar("owners", default=None)
 
 
 def record(action: str, by: Member | None, target_id: UUID | None = None, **details: Detail) -> None:
-    """Append an entry to the log of the workspace in force. Without a member, natmem itself or its operator acted."""
+    """Append an entry to the log of the workspace in force. Without a member, natmem itself or its operator acted.
+
+    The detail `of` lists the members and projects whose data it touched. They are told, if someone else did it.
+    """
+    if owners := _owners.get():
+        details.setdefault("of", owners)
     entry = AuditEntry.objects.create(
         workspace_id=in_force().workspace_id,
         actor_id=by.id if by else None,
@@ -22,6 +29,18 @@ def record(action: str, by: Member | None, target_id: UUID | None = None, **deta
     )
     if action in journal.AUDITED:
         journal.note(action, target_id, workspace=entry.workspace_id, by=entry.actor_id, **entry.details)
+    if isinstance(concerned := details.get("of"), list):
+        notices.tell_owners(action, by, target_id, concerned)
+
+
+@contextmanager
+def concerning(owner_ids: list[UUID]) -> Iterator[None]:
+    """Each entry that is made in here says that it touched these owners' data."""
+    token = _owners.set(owner_ids)
+    try:
+        yield
+    finally:
+        _owners.reset(token)
 
 
 def _plain(value: Detail) -> object:

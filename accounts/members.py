@@ -1,6 +1,7 @@
 """Workspaces and their members."""
 
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit, events, journal, passwords, projects
@@ -40,14 +41,20 @@ def add_to_named_workspace(workspace_name: str | None, name: str, password: str,
 
 
 def set_password(member: Member, password: str, by: Member | None) -> None:
-    """Also ends the member's sign-ins, which are signed with the old password."""
+    """Also ends the member's sign-ins, which are signed with the old password, and any link to reset it."""
     member.set_password(_checked_password(password))
     with scope(member.workspace_id):
         replaced = Member.objects.select_for_update(no_key=True).get(id=member.id).password
-        member.save(update_fields=["password"])
+        member.password_set_at = timezone.now()
+        member.save(update_fields=["password", "password_set_at"])
         journal.note("member.password", member.id, sealed=passwords.seal(member.password, replaced))
-        audit.record("member.password", by, member.id)
+        audit.record("member.password", by, member.id, of=[member.id])
         events.access_changed(member.id)
+
+
+def confirm_password(member: Member, password: str) -> None:
+    if not member.check_password(password):
+        raise Refused(_("That is not your current password."))
 
 
 def _workspace(name: str) -> Workspace:

@@ -24,7 +24,13 @@ class Identified(models.Model):
 class Workspace(Identified):
     """A household or a team."""
 
+    class SecondFactor(models.IntegerChoices):
+        NOBODY = 0
+        ADMINS = 1
+        EVERYONE = 2
+
     name = models.TextField()
+    second_factor_for = models.IntegerField(choices=SecondFactor, default=SecondFactor.NOBODY)
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("name"), name="workspace_name")]
@@ -42,6 +48,8 @@ class Member(Identified, AbstractBaseUser):
     name = models.CharField(max_length=100, unique=True)
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
+    # A link to reset the password that is older than this opens nothing.
+    password_set_at = models.DateTimeField(default=timezone.now)
     time_zone = models.TextField(default="UTC")
     # Empty follows the browser.
     language = models.TextField(default="")
@@ -133,6 +141,23 @@ class Token(Identified):
 
     class Meta:
         ordering = ["created_at"]
+
+
+class Notice(Identified):
+    """Tells a member what someone else did to their data. It outlives the audit log, which an admin can have pruned."""
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="notices")
+    action = models.TextField()
+    # None is whoever runs the machine, with a command.
+    by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
+    # Without one, it is about the member's own data. No foreign key: deleting the project must not hide it.
+    project_id = models.UUIDField(null=True)
+    target_id = models.UUIDField(null=True)
+    reason = models.TextField(default="")
+
+    class Meta:
+        constraints = [WorkspacePolicy(name="notice_policy")]
 
 
 class AuditEntry(Identified):

@@ -14,7 +14,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
-from accounts import projects
+from accounts import projects, second_factor
 from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import member_scope
@@ -33,6 +33,8 @@ def signed_in(view: View) -> View:
     def guarded(request: MemberRequest, **arguments: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
             return go(request, reverse("sign-in")) if is_htmx(request) else redirect_to_login(request.get_full_path())
+        if request.path != reverse("second-factor") and second_factor.is_missing(request.user):
+            return go(request, reverse("second-factor"))
         try:
             return view(request, **arguments)
         except ObjectDoesNotExist:

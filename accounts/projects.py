@@ -7,7 +7,7 @@ from django.db.models.functions import Lower
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events, spaces
+from accounts import audit, epochs, events, notices, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Membership, Project
 from accounts.scope import scope
@@ -82,6 +82,7 @@ def leave(project: Project, member: Member, by: Member | None) -> None:
             events.deleted(row.id)
             row.delete()
         audit.record("project.leave", by, project.id, member=member.id)
+        notices.tell([member], "project.leave", by, project_id=project.id)
         events.access_changed(member.id)
 
 

@@ -42,7 +42,11 @@ def end_access(member: Member) -> None:
     for token in member.tokens.all():
         events.deleted(token.id)
         token.delete()
-    sessions = Session.objects.iterator()
+    end_sign_ins(member)
+
+
+def end_sign_ins(member: Member, spared_key: str | None = None) -> None:
+    sessions = Session.objects.exclude(pk=spared_key).iterator()
     theirs = [each.pk for each in sessions if each.get_decoded().get("_auth_user_id") == str(member.id)]
     Session.objects.filter(pk__in=theirs).delete()
     events.access_changed(member.id)

@@ -27,24 +27,31 @@ class NotAdmitted(Exception):
         self.status, self.headers = status, headers or {}
 
 
-def add(member: Member, label: str, *, project: Project | None = None, read_only: bool = False) -> str:
+def add(
+    member: Member, label: str, *, project: Project | None = None, read_only: bool = False, by_operator: bool = False
+) -> str:
     secret = PREFIX + secrets.token_urlsafe(32)
     with scope(member.workspace_id):
         token = Token.objects.create(
             member=member, label=checked_name(label), digest=_digest(secret), project=project, read_only=read_only
         )
-        audit.record("token.add", member, token.id)
+        audit.record("token.add", None if by_operator else member, token.id, of=[member.id])
     return secret
 
 
-def revoke(member: Member, token_id: UUID | str) -> None:
+def revoke(member: Member, token_id: UUID | str, *, by_operator: bool = False) -> None:
     token = next((each for each in member.tokens.all() if str(each.id) == str(token_id)), None)
     if token is None:
         raise Refused(_("%(name)s has no such token.") % {"name": member.name})
     with scope(member.workspace_id):
-        audit.record("token.revoke", member, token.id)
+        audit.record("token.revoke", None if by_operator else member, token.id, of=[member.id])
         events.deleted(token.id)
         token.delete()
+
+
+def revoke_all(member: Member, *, by_operator: bool = False) -> None:
+    for token in member.tokens.all():
+        revoke(member, token.id, by_operator=by_operator)
 
 
 def admit(request: HttpRequest) -> Token:

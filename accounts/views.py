@@ -11,8 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from accounts import members, preferences, projects, tokens
-from accounts.errors import Refused
+from accounts import members, notices, preferences, projects, second_factor, tokens
 from accounts.models import Member
 from accounts.pages import MemberRequest, back, choose_project, current_project, go, member_page, optional_id
 
@@ -29,6 +28,7 @@ def project_list(request: MemberRequest) -> HttpResponse:
             "project": project,
             "membership": project.memberships.get(member=member),
             "members": everyone.filter(memberships__project=project),
+            "entries": notices.entries_into(project, member),
             "others": everyone.exclude(memberships__project=project),
         }
         for project in projects.of(member)
@@ -73,17 +73,21 @@ def account(request: MemberRequest) -> HttpResponse:
         with preferences.in_locale_of(request.user):
             messages.success(request, _("Saved."))
         return back(request)
-    return render(
-        request, "accounts/account.html", {"languages": settings.LANGUAGES, "zones": preferences.time_zones()}
-    )
+    context = {
+        "languages": settings.LANGUAGES,
+        "zones": preferences.time_zones(),
+        "has_second_factor": second_factor.is_set_up(request.user),
+    }
+    return render(request, "accounts/account.html", context)
 
 
 @require_POST
 @member_page
 def change_password(request: MemberRequest) -> HttpResponse:
-    if not request.user.check_password(request.POST.get("current", "")):
-        raise Refused(_("That is not your current password."))
+    members.confirm_password(request.user, request.POST.get("current", ""))
     members.set_password(request.user, request.POST.get("new", ""), request.user)
+    if "revoke_tokens" in request.POST:
+        tokens.revoke_all(request.user)
     update_session_auth_hash(request, request.user)
     messages.success(request, _("Your password is changed, and your other devices are signed out."))
     return back(request)

@@ -98,6 +98,7 @@ def move(member: Member, conversation: Conversation, project: Project) -> None:
         return
     with member_scope(member):
         epochs.advance([old.id, new.id])
+        spaces.require_unheld(old.id, None)
         moving.move_conversation(lock(conversation).id, old, new)
         Conversation.objects.filter(id=conversation.id).update(space=new)
         audit.record("conversation.move", member, conversation.id, project=project.id)

@@ -41,6 +41,8 @@ def save(member: Member, persona: Persona, *, shared: bool) -> Persona:
     everyone = projects.everyone(member.workspace_id)
     persona.space = spaces.shared_space(everyone) if shared else spaces.own_space(member, projects.get(member))
     with member_scope(member):
+        for moved in Persona.objects.filter(id=persona.id).exclude(space=persona.space):
+            spaces.require_unheld(moved.space_id, member.id)
         persona.save()
         audit.record("persona.save", member, persona.id, shared=shared)
         events.broadcast("drop_states")
@@ -50,8 +52,9 @@ def save(member: Member, persona: Persona, *, shared: bool) -> Persona:
 def delete(member: Member, persona: Persona) -> None:
     """Its conversations and their memory stay, and go on with the everyday assistant."""
     with member_scope(member):
+        spaces.require_unheld(own(member, persona).space_id, member.id)
         audit.record("persona.delete", member, persona.id)
-        events.deleted(own(member, persona).id)
+        events.deleted(persona.id)
         persona.delete()
         events.broadcast("drop_states")
 

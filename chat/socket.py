@@ -17,7 +17,7 @@ from django.http.request import split_domain_port, validate_host
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from accounts import events, spaces
+from accounts import events, second_factor, spaces
 from accounts.errors import Refused
 from accounts.models import Member
 from chat import conversations, drafts, temporary, turns
@@ -101,7 +101,7 @@ class ConversationSocket(AsyncJsonWebsocketConsumer):
             request = HttpRequest()
             request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.scope["session"].session_key)
             member = auth.get_user(request)
-            if not isinstance(member, Member):
+            if not isinstance(member, Member) or second_factor.is_missing(member):
                 raise Http404
             request.META["HTTP_ACCEPT_LANGUAGE"] = (
                 dict(self.scope["headers"]).get(b"accept-language", b"").decode("latin-1")

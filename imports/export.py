@@ -1,6 +1,7 @@
 """A member's own export: JSON Lines that `natmem import` reads back whole. docs/importing.md describes the format.
 
-It holds the member's own spaces and, of shared ones, only what the member said or added there.
+It holds the member's own spaces and, of shared ones, only what the member said or added there. That goes for projects
+that they have left too.
 """
 
 import base64
@@ -15,7 +16,7 @@ from django.utils import timezone
 
 from accounts import audit
 from accounts.models import Member, Space
-from accounts.scope import member_scope
+from accounts.scope import member_scope, scope
 from chat import titles
 from chat.models import Conversation, Message
 from imports import fingerprints, items
@@ -34,14 +35,18 @@ def file_name() -> str:
     return f"natmem-{timezone.localdate()}.jsonl"
 
 
-def write(member: Member, file: IO[bytes]) -> None:
-    file.writelines(lines(member))
+def write(member: Member, file: IO[bytes], by: Member | None) -> None:
+    file.writelines(_lines(member, by))
 
 
 def lines(member: Member) -> Iterator[bytes]:
+    return _lines(member, member)
+
+
+def _lines(member: Member, by: Member | None) -> Iterator[bytes]:
     """No transaction stays open between two pieces, so a slow download holds nothing up."""
-    with member_scope(member):
-        audit.record("member.export", member, member.id)
+    with member_scope(member), audit.crossing(space_ids := _ever_open_to(member), "access", by):
+        audit.record("member.export", by, member.id, of=[member.id])
         settings = items.Settings(**settings_of(member))
         talk = list(Conversation.objects.order_by("created_at").values_list("id", flat=True))
         documents = library.listed().filter(Q(space__member=member) | Q(source__author=member))
@@ -57,9 +62,15 @@ def lines(member: Member) -> Iterator[bytes]:
     yield json.dumps(header, ensure_ascii=False).encode() + b"\n" + _line(settings)
     for load, ids, at_once in parts:
         for start in range(0, len(ids), at_once):
-            with member_scope(member):
+            with scope(member.workspace_id, space_ids):
                 piece = b"".join(map(_line, load(member, ids[start : start + at_once])))
             yield piece
+
+
+def _ever_open_to(member: Member) -> set[UUID]:
+    """What they said in a project is still theirs when they have left it."""
+    spaces = Space.objects.filter(Q(member=member) | Q(member=None), project__spaces__member=member)
+    return set(spaces.values_list("id", flat=True))
 
 
 def _line(item: items.Item) -> bytes:
@@ -101,10 +112,15 @@ def _conversations(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
         fields |= {"distilled": source.forming == Source.Forming.DONE, "reply": outcomes.get(source.id)}
         logs[source.conversation_id].append(items.Message(id=str(source.id), time=source.said_at, **fields))
     rows: Any = titles.with_titles(Conversation.objects.filter(id__in=logs).select_related("space__project"))
+    # A teammate may have given the title after the member had left.
+    joined = set(member.memberships.values_list("project_id", flat=True))
+    own_titles = _sources(member).filter(conversation_id__in=logs, kind=Source.Kind.TITLE)
+    titled = set(own_titles.values_list("conversation_id", flat=True))
     for conversation in rows.order_by("created_at"):
+        may_see_title = conversation.space.project_id in joined or conversation.id in titled
         yield items.Conversation(
             id=str(conversation.id),
-            title=conversation.title or "",
+            title=(conversation.title or "") if may_see_title else "",
             messages=logs[conversation.id],
             place=_place(conversation.space),
             persona=conversation.persona_id,

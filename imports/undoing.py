@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.utils import translation
 
-from accounts import journal
+from accounts import journal, spaces
 from accounts.errors import Refused
 from accounts.models import Member
 from chat import conversations
@@ -44,5 +44,8 @@ def _take_back(member: Member, additions: list[Addition]) -> None:
         conversations.delete(member, conversation)
     personas = Persona.objects.filter(id__in={addition.persona_id for addition in additions} - {None})
     # One that was shared or talked to since would leave its own memory out of reach.
-    personas.filter(space__member=member).exclude(id__in=Conversation.objects.values("persona_id")).delete()
+    unused = personas.filter(space__member=member).exclude(id__in=Conversation.objects.values("persona_id"))
+    for persona in unused:
+        spaces.require_unheld(persona.space_id, member.id)
+    unused.delete()
     Addition.objects.filter(id__in=[addition.id for addition in additions]).delete()

@@ -83,3 +83,12 @@ def respect(target: Target, fallout: Fallout, by: Member | None) -> None:
         del fallout.deleted[key]
     for key in records:
         del fallout.records[key]
+
+
+def require_unheld(space_id: UUID, author_id: UUID | None) -> None:
+    """What was moved out from under a hold could then be deleted."""
+    covered = held()
+    if space_id in covered.space_ids or author_id in covered.member_ids:
+        raise Refused(
+            _("This is under a legal hold, so it cannot be moved or deleted now. An admin can tell you more.")
+        )

@@ -7,14 +7,14 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import audit, members
+from accounts import audit, members, tokens
 from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import scope
@@ -37,7 +37,7 @@ def reset_password(admin: Member, member: Member) -> str:
         raise Refused(_("%(name)s is deactivated.") % {"name": member.name})
     with scope(admin.workspace_id):
         Invitation.objects.filter(member=member).delete()
-        audit.record("member.reset_link", admin, member.id)
+        audit.record("member.reset_link", admin, member.id, of=[member.id])
         return _create(admin, TO_RESET, member=member)[1]
 
 
@@ -61,11 +61,13 @@ def find(key: str) -> Invitation | None:
 
 
 @transaction.atomic
-def accept(invitation: Invitation, name: str, password: str) -> Member:
+def accept(invitation: Invitation, name: str, password: str, *, revokes_tokens: bool = False) -> Member:
     if not Invitation.objects.filter(id=invitation.id).delete()[0]:
         raise Refused(_("This link has just been used."))
     if invitation.member:
         members.set_password(invitation.member, password, invitation.member)
+        if revokes_tokens:
+            tokens.revoke_all(invitation.member)
         return invitation.member
     return members.add(invitation.workspace, name, password, is_admin=invitation.is_admin, by=invitation.made_by)
 
@@ -76,9 +78,10 @@ def discard_void() -> None:
 
 
 def _valid() -> QuerySet[Invitation]:
-    """A link dies with its maker's role, or a demoted admin could come back through one."""
+    """A link dies with its maker's role, or a demoted admin could come back through one, and with the password."""
     usable = Invitation.objects.filter(expires_at__gt=timezone.now(), made_by__is_admin=True, made_by__is_active=True)
-    return usable.filter(Q(member=None) | Q(member__is_active=True)).select_related("made_by", "member", "workspace")
+    resets = Q(member__is_active=True, created_at__gte=F("member__password_set_at"))
+    return usable.filter(Q(member=None) | resets).select_related("made_by", "member", "workspace")
 
 
 def _create(admin: Member, lasts: timedelta, **fields: object) -> tuple[Invitation, str]:

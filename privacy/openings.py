@@ -1,6 +1,6 @@
 """An admin reads what is not theirs only for a stated reason and a limited time, and its owners are told."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from uuid import UUID
@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit
+from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, scope
 from accounts.text import checked
@@ -65,6 +66,26 @@ def spaces_of(target: Member | Project) -> set[UUID]:
     if isinstance(target, Member):
         return workspace.space_ids(member=target)
     return workspace.space_ids(project=target, member=None)
+
+
+class Lapsed(Refused):
+    def __init__(self, owner: Member | Project) -> None:
+        super().__init__(
+            _("The memory of %(owner)s is no longer open to you. Open it again, with a reason.") % {"owner": owner}
+        )
+        self.owner = owner
+
+
+def lapsed(admin: Member) -> list[Member | Project]:
+    """What this admin has opened before, and cannot read now."""
+    earlier = {each.member_id or each.project_id for each in Opening.objects.filter(admin=admin)}
+    return [each for each in closed(admin) if each.id in earlier]
+
+
+def require_open(admin: Member, owner_ids: Collection[UUID]) -> None:
+    """Those that were open when the admin was shown a form."""
+    if gone := [each for each in lapsed(admin) if each.id in owner_ids]:
+        raise Lapsed(gone[0])
 
 
 @contextmanager

@@ -6,10 +6,8 @@ from uuid import UUID
 
 from django.http import Http404
 from django.http.response import HttpResponseBase
-from django.utils.translation import gettext as _
 from pydantic import BaseModel, ValidationError
 
-from accounts.errors import Refused
 from accounts.pages import MemberRequest, View, optional_id, signed_in
 from accounts.scope import scope
 
@@ -45,9 +43,11 @@ def ids(request: MemberRequest, field: str) -> list[UUID]:
     return [each for value in request.POST.getlist(field) if (each := optional_id(value))]
 
 
-def query(request: MemberRequest, schema: type[Filter]) -> Filter:
-    """The query string, as the API would read it."""
+def query(request: MemberRequest, schema: type[Filter]) -> tuple[Filter, set[str]]:
+    """The query string, as the API would read it, and the fields that were left out because they are not valid."""
+    given = {name: value for name, value in request.GET.items() if value}
     try:
-        return schema.model_validate({name: value for name, value in request.GET.items() if value})
-    except ValidationError:
-        raise Refused(_("One of the filters is not valid.")) from None
+        return schema.model_validate(given), set()
+    except ValidationError as error:
+        bad = {str(each["loc"][0]) for each in error.errors()}
+        return schema.model_validate({name: given[name] for name in given.keys() - bad}), bad

@@ -3,11 +3,12 @@
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.utils.translation import gettext as _
 from ninja import Schema
 
 from accounts.models import Member, Project
+from accounts.scope import scope
 from accounts.text import checked
 from memories import review
 from memories.models import Record
@@ -33,5 +34,12 @@ class MemoryFilter(Schema):
         return (rows.filter(status=self.status) if self.status else rows).order_by("-said_at", "id")
 
 
-def get(record_id: UUID) -> Record:
-    return get_object_or_404(Record.objects.select_related("space__project"), id=record_id)
+def get(admin: Member, record_id: UUID) -> Record:
+    if record := Record.objects.select_related("space__project").filter(id=record_id).first():
+        return record
+    for owner in openings.lapsed(admin):
+        # Only to tell a time that has run out from a memory that is gone. It reads no words.
+        with scope(admin.workspace_id, openings.spaces_of(owner)):
+            if Record.objects.filter(id=record_id).exists():
+                raise openings.Lapsed(owner)
+    raise Http404

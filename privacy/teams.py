@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events, journal, spaces
+from accounts import audit, epochs, events, journal, notices, projects, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import scope
@@ -12,7 +12,7 @@ from chat import rehoming
 from jobs.models import Job
 from memories import forgetting, tombstones
 from memories.models import Record, Source
-from privacy import holds, workspace
+from privacy import holds, openings, workspace
 from privacy.requests.belongings import content_models, hangs_on
 
 
@@ -23,6 +23,27 @@ def create(admin: Member, name: str) -> Project:
         spaces.shared_space(project)
         audit.record("project.create", admin, project.id)
     return project
+
+
+def needs_reason(admin: Member, project: Project) -> bool:
+    """To join a project is to read all that others have shared in it."""
+    is_in = project.memberships.filter(member=admin).exists()
+    return not is_in and notices.ever_in(project).exclude(id=admin.id).exists()
+
+
+def add_member(admin: Member, project: Project, member: Member, reason: str = "") -> None:
+    """Its members, past and present, are told whom an admin lets in from outside."""
+    with scope(admin.workspace_id):
+        if project.memberships.filter(member=member).exists():
+            return
+        if needs_reason(admin, project):
+            if member == admin and not reason.strip():
+                raise Refused(_("To join a project of others, give a reason. Its members will see it."))
+            reason = openings.checked_reason(reason) if reason.strip() else ""
+            action = "project.enter" if member == admin else "project.join"
+            told = notices.ever_in(project).exclude(id=member.id)
+            notices.tell(told, action, admin, project_id=project.id, target_id=member.id, reason=reason)
+        projects.join(project, member, admin)
 
 
 def rename(admin: Member, project: Project, name: str) -> None:

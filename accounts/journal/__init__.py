@@ -18,7 +18,7 @@ from accounts.models import JournalEntry
 
 # These actions go into the journal just as they go into the audit log.
 AUDITED = {
-    *("member.role", "member.deactivate", "member.reactivate"),
+    *("member.role", "member.deactivate", "member.reactivate", "second_factor.require"),
     *("project.join", "project.leave", "project.reads_personal"),
     *("hold.place", "hold.release", "retention.set", "request.lift"),
     *("import.pause", "import.resume", "import.cancel", "import.undo", "import.remove"),

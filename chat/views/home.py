@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from accounts import notices
 from accounts.pages import MemberRequest, current_project, go, member_page, optional_id, signed_in
 from accounts.text import checked
 from chat import conversations, listing, messages, rehoming, titles, turns
@@ -29,13 +30,14 @@ LONGEST_HEADING = 80
 
 @member_page
 def home(request: MemberRequest) -> HttpResponse:
-    now = timezone.now()
+    now, project = timezone.now(), current_project(request)
     chosen = roster.get(request.user, optional_id(request.GET.get("persona")) or EVERYDAY)
     promises = Record.current_facts().filter(
         promise=Record.Promise.OPEN, due_at__range=(now - OVERDUE_FOR, now + DUE_WITHIN)
     )
     context = {
-        "project": current_project(request),
+        "project": project,
+        "entries": notices.entries_into(project, request.user),
         "personas": [(persona, _heading(request, persona)) for persona in roster.of(request.user)],
         "chosen": chosen,
         "heading": _heading(request, chosen),

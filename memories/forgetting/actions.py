@@ -50,7 +50,7 @@ def forget(target: Target, by: Member | None) -> Fallout:
     if target.records and not target.erasure:
         _note_forgotten([fallout.records[each] for each in fallout.forgotten & fallout.records.keys()])
     counts = {"deleted": len(fallout.deleted), "withdrawn": len(fallout.withdrawn), "records": len(fallout.records)}
-    audit.record("memory.forget", by, None, **counts)
+    audit.record("memory.forget", by, None, of=ledger.owners(_lost(fallout)), **counts)
     ledger.announce_change(fallout.space_ids)
     return fallout
 
@@ -59,6 +59,12 @@ def _note_forgotten(records: list[Record]) -> None:
     """What a restore spares may hold these words too, though no tombstone of today's rows reaches it."""
     words = [tombstones.of_fact(each.space_id, each.text) for each in records]
     journal.note("memory.forget", records=[each.id for each in records], words=words)
+
+
+def _lost(fallout: Fallout) -> list[Record | Source]:
+    """Without what is made again, or only withdrawn, because something else went."""
+    gone = [each for key, each in fallout.records.items() if key in fallout.forgotten or each.kind == Record.Kind.FACT]
+    return [*gone, *(each for each in fallout.deleted.values() if each.kind != Source.Kind.TITLE)]
 
 
 def _enter(crossings: ExitStack, spaces: set[UUID], purpose: str, by: Member | None) -> None:

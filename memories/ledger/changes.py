@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, events
 from accounts.errors import Refused
-from accounts.models import Member
+from accounts.models import Member, Space
 from accounts.scope import space_scope
 from memories.ledger.copies import spaces_with_copies
-from memories.models import Record
+from memories.models import Record, Source
 
 
 @contextmanager
@@ -29,11 +29,20 @@ def changing(member: Member, record: Record, *, rewrites: bool = True) -> Iterat
             record = get_object_or_404(rows, id=record.id)
             if Record.objects.filter(lineage=record.lineage, status=Record.Status.RESTRICTED).exists():
                 raise Refused(_("This memory is restricted by a privacy request, and cannot be changed."))
-            yield record
+            with audit.concerning(owners([record])):
+                yield record
         if rewrites:
             announce_change(space_ids)
         else:
             events.memory_changed(record.space_id)
+
+
+def owners(rows: Collection[Record | Source]) -> list[UUID]:
+    """A private row is its member's. A shared one is its project's, and theirs who worded it."""
+    spaces = Space.objects.in_bulk({row.space_id for row in rows})
+    found: set[UUID | None] = {space.member_id or space.project_id for space in spaces.values()}
+    found |= {getattr(row, "editor_id", None) or row.author_id for row in rows if not spaces[row.space_id].member_id}
+    return [each for each in found if each]
 
 
 def announce_change(space_ids: Collection[UUID]) -> None:

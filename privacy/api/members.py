@@ -1,13 +1,14 @@
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 
 from ninja import Router, Schema, Status
 
-from accounts import projects, roles
+from accounts import projects, second_factor
 from accounts.api import ApiRequest, NewProject
-from accounts.models import Member, Project
-from privacy import invitations, teams, workspace
-from privacy.api.guard import as_admin
+from accounts.models import Member, Project, Workspace
+from privacy import invitations, staffing, teams, workspace
+from privacy.api.guard import admin_of, as_admin
 from privacy.models import Invitation
 
 
@@ -17,6 +18,13 @@ class MemberOut(Schema):
     is_admin: bool
     is_active: bool
     last_login: datetime | None
+    # The account is listed only until its erasure has finished, which a legal hold can put off.
+    is_erased: bool
+    has_second_factor: bool
+
+
+class SecondFactorRule(Schema):
+    required_for: Literal["nobody", "admins", "everyone"]
 
 
 class MemberChange(Schema):
@@ -39,6 +47,11 @@ class Link(Schema):
     link: str
 
 
+class Joining(Schema):
+    # An admin who adds themselves to a project of others must give one.
+    reason: str = ""
+
+
 class ProjectWithMembers(Schema):
     id: UUID
     kind: str
@@ -59,11 +72,10 @@ def list_all_members(request: ApiRequest) -> list[Member]:
 def change_member(request: ApiRequest, member_id: UUID, body: MemberChange) -> Member:
     with as_admin(request) as admin:
         member = workspace.member(member_id)
-        invitations.discard_void()
         if body.is_admin is not None:
-            roles.set_admin(member, body.is_admin, admin)
+            staffing.set_admin(admin, member, body.is_admin)
         if body.is_active is not None:
-            (roles.reactivate if body.is_active else roles.deactivate)(member, admin)
+            staffing.set_active(admin, member, body.is_active)
         return member
 
 
@@ -71,6 +83,24 @@ def change_member(request: ApiRequest, member_id: UUID, body: MemberChange) -> M
 def reset_password(request: ApiRequest, member_id: UUID) -> Link:
     with as_admin(request) as admin:
         return Link(link=invitations.link(request, invitations.reset_password(admin, workspace.member(member_id))))
+
+
+@router.delete("/members/{uuid:member_id}/second-factor", summary="Remove a second factor", response={204: None})
+def remove_second_factor(request: ApiRequest, member_id: UUID) -> Status[None]:
+    with as_admin(request) as admin:
+        staffing.remove_second_factor(admin, workspace.member(member_id))
+    return Status(204, None)
+
+
+@router.get("/second-factor", summary="See who must have a second factor", response=SecondFactorRule)
+def get_second_factor_rule(request: ApiRequest) -> dict[str, str]:
+    return {"required_for": Workspace.SecondFactor(admin_of(request).workspace.second_factor_for).name.lower()}
+
+
+@router.put("/second-factor", summary="Say who must have a second factor", response={204: None})
+def require_second_factor(request: ApiRequest, body: SecondFactorRule) -> Status[None]:
+    second_factor.require(admin_of(request), Workspace.SecondFactor[body.required_for.upper()])
+    return Status(204, None)
 
 
 @router.get("/invitations", summary="List the links not yet used", response=list[InvitationOut])
@@ -119,9 +149,9 @@ def delete_project(request: ApiRequest, project_id: UUID) -> Status[None]:
 
 
 @router.put("/projects/{uuid:project_id}/members/{uuid:member_id}", summary="Add a member", response={204: None})
-def join_project(request: ApiRequest, project_id: UUID, member_id: UUID) -> Status[None]:
+def join_project(request: ApiRequest, project_id: UUID, member_id: UUID, body: Joining | None = None) -> Status[None]:
     with as_admin(request) as admin:
-        projects.join(workspace.project(project_id), workspace.member(member_id), admin)
+        teams.add_member(admin, workspace.project(project_id), workspace.member(member_id), body.reason if body else "")
     return Status(204, None)
 
 

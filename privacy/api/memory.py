@@ -83,19 +83,19 @@ def list_opened(request: ApiRequest, query: Query[OwnersMemory]) -> dict[str, ob
 @router.patch("/memories/{uuid:memory_id}", summary="Correct an opened memory", response=Reviewed)
 def correct_opened(request: ApiRequest, memory_id: UUID, body: Rewording) -> Record:
     with openings.reviewing(admin_of(request)):
-        return ledger.correct(request.auth, review.get(memory_id), body.text)
+        return ledger.correct(request.auth, review.get(request.auth, memory_id), body.text)
 
 
 @router.post("/memories/{uuid:memory_id}/review", summary="Decide on one that awaits review", response={204: None})
 def decide_opened(request: ApiRequest, memory_id: UUID, body: Ruling) -> Status[None]:
     with openings.reviewing(admin_of(request)):
-        decide(request.auth, review.get(memory_id), body.choice)
+        decide(request.auth, review.get(request.auth, memory_id), body.choice)
     return Status(204, None)
 
 
 @router.delete("/memories/{uuid:memory_id}", summary="Forget an opened memory", response={204: None})
 def forget_opened(request: ApiRequest, memory_id: UUID, with_messages: bool = False) -> Status[None]:
     with openings.reviewing(admin_of(request)):
-        target = forgetting.Target(records=[review.get(memory_id).id], with_messages=with_messages)
+        target = forgetting.Target(records=[review.get(request.auth, memory_id).id], with_messages=with_messages)
         forgetting.forget(target, request.auth)
     return Status(204, None)

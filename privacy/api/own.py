@@ -7,6 +7,7 @@ from django.http import FileResponse
 from ninja import Router, Schema, Status
 
 from accounts.api import ApiRequest
+from accounts.models import Notice
 from accounts.scope import scope
 from privacy import openings
 from privacy.api.memory import OpeningOut
@@ -38,6 +39,16 @@ class RequestOut(OwnRequest):
         return request.receipt if request.has_receipt else None
 
 
+class NoticeOut(Schema):
+    action: str
+    # Null is whoever runs the machine.
+    by_id: UUID | None
+    project_id: UUID | None
+    target_id: UUID | None
+    reason: str
+    created_at: datetime
+
+
 router = Router()
 
 
@@ -45,6 +56,12 @@ router = Router()
 def list_openings(request: ApiRequest) -> list[Opening]:
     with scope(request.auth.workspace_id):
         return list(openings.shown_to(request.auth))
+
+
+@router.get("/privacy/notices", summary="See what others have done with your data", response=list[NoticeOut])
+def list_notices(request: ApiRequest) -> list[Notice]:
+    with scope(request.auth.workspace_id):
+        return list(request.auth.notices.order_by("-created_at"))
 
 
 @router.post("/privacy/copy", summary="Download all your data as a ZIP")

@@ -21,8 +21,9 @@ from accounts.models import AuditEntry, Member, Project
 from accounts.scope import scope
 from chat.models import Instructions
 from imports import export
+from memories import ledger
 from memories.models import Record, Source
-from privacy import holds, openings, workspace
+from privacy import holds, openings, visits, workspace
 from privacy.models import PrivacyRequest
 from privacy.requests import mentions
 from privacy.requests.belongings import Belongings, content_models, hangs_on
@@ -51,7 +52,7 @@ def write_for(admin: Member, request: PrivacyRequest, chosen: Collection[UUID], 
         found += mentions.sources(request).filter(id__in=chosen)
         _write_page(archive, "index.html", "mentions", names=request.names, rows=found)
         _write_json(archive, "mentions", ({"kind": row.kind, "time": row.said_at, "text": row.text} for row in found))
-        audit.record("request.copy", admin, request.id, mentions=len(found))
+        audit.record("request.copy", admin, request.id, mentions=len(found), of=ledger.owners(found))
 
 
 def _write_member(by: Member, member: Member, file: IO[bytes]) -> None:
@@ -62,7 +63,7 @@ def _write_member(by: Member, member: Member, file: IO[bytes]) -> None:
                 _write_json(archive, name, rows.iterator(chunk_size=20))
             audit.record("request.copy", by, member.id)
         with archive.open("natmem-export.jsonl", "w", force_zip64=True) as entry:
-            export.write(member, entry)
+            export.write(member, entry, by)
 
 
 def _records(own: Belongings) -> QuerySet[Record]:
@@ -83,6 +84,7 @@ def _tables(member: Member) -> dict[str, QuerySet]:
         "project": Project.objects.filter(spaces__member=member).distinct().values(),
         "token": member.tokens.values("id", "label", "created_at", "used_at"),
         "opening": openings.shown_to(member).values("created_at", "ends_at", "admin__name", "project_id", "reason"),
+        "notice": member.notices.values("created_at", "action", "by__name", "project_id", "target_id", "reason"),
         "request": PrivacyRequest.objects.filter(member=member).values(
             "id", "kind", "status", "created_at", "closed_at", "note", "answer", "receipt"
         ),
@@ -118,7 +120,7 @@ def _write_pages(archive: ZipFile, member: Member) -> None:
         conversations=sorted(conversations, key=itemgetter("time")),
         documents=documents,
         personas=own.personas(),
-        openings=openings.shown_to(member),
+        visits=visits.described(visits.of(member)),
     )
 
 

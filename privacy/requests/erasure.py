@@ -43,6 +43,7 @@ def begin(
         request.keeps_account = request.keeps_account if keeps_account is None else keeps_account
         request.receipt["unsearched"] = any(each != request.member for each in openings.closed(admin))
         if request.member:
+            handover.check_heir(request.member, heir, handed_over)
             request.receipt["handed_over"] = handover.hand_over(admin, request.member, heir, handed_over)
             request.receipt["removed"] = +Counter(tokens=request.member.tokens.count())
             # Those of its rows would not do: a hold can keep them all, and settings leave none.

@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, projects
+from accounts import audit, epochs
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from memories import index, ledger
@@ -61,6 +61,17 @@ def listed(member: Member) -> list[Offer]:
     ][:MOST_LISTED]
 
 
+def check_heir(member: Member, heir: Member | None, chosen: Collection[UUID]) -> None:
+    """Nobody comes into a project by inheriting something in it."""
+    homes = [rows(member).filter(id__in=chosen).values("space__project") for rows in (facts, documents, personas)]
+    projects = Project.objects.filter(Q(*[("id__in", each) for each in homes], _connector=Q.OR))
+    if heir and (foreign := projects.exclude(memberships__member=heir).order_by("name")):
+        raise Refused(
+            _("%(name)s is not in %(projects)s. Choose someone who is, or first add them under Projects.")
+            % {"name": heir.name, "projects": ", ".join(map(str, foreign))}
+        )
+
+
 def hand_over(admin: Member, member: Member, heir: Member | None, chosen: Collection[UUID]) -> int:
     """Of the spaces in force. A fact is cut loose from the words that it came from, which are erased."""
     if not chosen:
@@ -72,8 +83,6 @@ def hand_over(admin: Member, member: Member, heir: Member | None, chosen: Collec
     kinds = [rows(member).filter(id__in=chosen) for rows in (facts, documents, personas)]
     space_ids = {each for rows in kinds for each in rows.values_list("space_id", flat=True)}
     epochs.advance(space_ids)
-    for project in Project.objects.filter(spaces__in=space_ids).exclude(memberships__member=heir).distinct():
-        projects.join(project, heir, admin)
     loose = [_cut_loose(fact, member, heir) for fact in facts(member).filter(id__in=chosen)]
     Record.objects.bulk_update(loose, CUT_LOOSE, batch_size=500)
     Edge.objects.filter(child_id__in=[fact.id for fact in loose]).delete()

@@ -5,8 +5,8 @@ from collections import Counter
 from django.contrib.auth.hashers import make_password
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from accounts import events, journal, roles
-from accounts.models import Member, Membership, Project, Space
+from accounts import events, journal, roles, second_factor
+from accounts.models import Member, Membership, Notice, Project, Space
 from chat.models import Conversation
 from imports import erasing
 from imports.models import Import
@@ -66,8 +66,10 @@ def erase_notes(request: PrivacyRequest, own: Belongings) -> None:
     member = request.member
     if member and _is_held(member):
         return
-    requests, openings = own.in_time(PrivacyRequest.objects.all()), Q(pk__in=[])
+    requests, openings, notices = own.in_time(PrivacyRequest.objects.all()), Q(pk__in=[]), Q(pk__in=[])
     if member:
+        own.in_time(member.notices.all()).delete()
+        notices |= Q(by=member)
         openings |= Q(member=member) | Q(admin=member)
         requests.filter(filed_by=member).update(note="")
         requests.filter(handled_by=member).update(answer="")
@@ -77,6 +79,8 @@ def erase_notes(request: PrivacyRequest, own: Belongings) -> None:
         # An open request is not left without its subject or its point.
         requests.filter(note__iregex=naming).exclude(closed_at=None).update(note="")
         openings |= Q(reason__iregex=naming)
+        notices |= Q(reason__iregex=naming)
+    own.in_time(Notice.objects.filter(notices)).update(reason="")
     own.in_time(Opening.objects.filter(openings)).update(reason="")
     same_person = Q(member=member) if member else Q(member=None, names__contained_by=request.names)
     others = requests.filter(same_person).exclude(id=request.id)
@@ -117,6 +121,8 @@ def _only_theirs(own: Belongings) -> QuerySet[Project]:
 def _close_account(member: Member) -> None:
     """The row stays, with no name, because the audit log and the receipt point to its id."""
     roles.end_access(member)
+    second_factor.put(member, None, ())
+    member.notices.all().delete()
     Invitation.objects.filter(Q(member=member) | Q(made_by=member)).delete()
     Membership.objects.filter(member=member).delete()
     Job.objects.filter(space_id__in=Space.objects.filter(member=member).values("id")).delete()

@@ -35,9 +35,12 @@ def impose(admin: Member, request: PrivacyRequest, chosen: Collection[UUID] = ()
             behind = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=facts)
             row_ids = [*chosen, *behind.values_list("parent_id", flat=True)]
             count = put_in_force(request, row_ids, timezone.now())
+            owners = ledger.owners([*Source.objects.filter(id__in=row_ids), *Record.objects.filter(id__in=row_ids)])
         who = {"workspace": request.workspace_id, "member": request.member_id, "by": admin.id}
         journal.note("request.restrict", request.id, chosen=row_ids, **who)
-        audit.record("request.restrict", admin, request.id, items=count)
+        audit.record(
+            "request.restrict", admin, request.id, items=count, of=[*owners, *filter(None, [request.member_id])]
+        )
 
 
 def put_in_force(request: PrivacyRequest, chosen: Collection[UUID], since: datetime) -> int:

@@ -1,8 +1,10 @@
 """What has outlived its period. The preview counts the very queries that enforcement deletes from."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -41,9 +43,18 @@ def preview(admin: Member, project: Project | None, policy: periods.Policy) -> l
                     count = chain.older_than(days_ago(days)).count() if days else 0
                     kept = count if Hold.objects.exists() else 0
                 else:
-                    count, kept = rows(kind, policies).count(), rows(kind, policies).filter(held).count()
+                    going = rows(kind, policies)
+                    if kind == Kind.SUPERSEDED:
+                        going = _with_history_of(rows(Kind.FACTS, policies), going, held)
+                    count, kept = going.count(), going.filter(held).count()
                 effects.append(Effect(kind, count - kept, kept))
             return effects
+
+
+def _with_history_of(facts: QuerySet, versions: QuerySet, held: Q) -> QuerySet:
+    along = history_of(facts.exclude(held).values_list("id", flat=True))
+    kept_along = Q(id__in=history_of(facts.filter(held).values_list("id", flat=True))) & held
+    return Record.objects.filter(Q(id__in=versions.values("id")) | Q(id__in=along) | kept_along)
 
 
 def days_ago(days: int) -> datetime:
@@ -60,6 +71,16 @@ def rows(kind: Kind, policies: periods.Policies) -> QuerySet:
         due |= Q(space_id__in=space_ids) & _older(kind, days_ago(days))
     # A restriction promises that its data is kept.
     return _candidates(kind).filter(due).exclude(Exists(Restricted.objects.filter(row_id=OuterRef("id"))))
+
+
+def history_of(fact_ids: Iterable[UUID]) -> set[UUID]:
+    """The earlier versions that go with these facts, or an old value would come back when its successor expired."""
+    history, ids = Record.objects.filter(status__in=HISTORY), set(fact_ids)
+    lineages = Record.objects.filter(id__in=ids).values("lineage")
+    found = set(history.filter(lineage__in=lineages).values_list("id", flat=True))
+    while earlier := set(history.filter(superseded_by__in=ids | found).values_list("id", flat=True)) - found:
+        found |= earlier
+    return found
 
 
 def _candidates(kind: Kind) -> QuerySet:

@@ -55,31 +55,36 @@ def enforce(workspace_id: UUID) -> Counter[str]:
         policies, is_held = periods.stored(), Hold.objects.exists()
     for kind in Kind:
         if kind != Kind.AUDIT_LOG and any(policy.get(kind) for policy in policies.values()):
-            while count := _remove_batch(workspace_id, kind):
-                removed[kind.value] += count
+            while counts := _remove_batch(workspace_id, kind):
+                removed += counts
     if (days := policies[None].get(Kind.AUDIT_LOG)) and not is_held:
         removed[Kind.AUDIT_LOG.value] = chain.prune(workspace_id, due.days_ago(days))
     return +removed
 
 
-def _remove_batch(workspace_id: UUID, kind: Kind) -> int:
+def _remove_batch(workspace_id: UUID, kind: Kind) -> Counter[str]:
     # Looking reads only ids. Spaces are entered, and that is logged, when there is something to remove.
     with scope(workspace_id), scope(workspace_id, workspace.space_ids()):
         space_ids = set(_unheld(kind).values_list("space_id", flat=True)[:BATCH])
     if not space_ids:
-        return 0
+        return Counter()
     with scope(workspace_id), audit.crossing(space_ids, "retention", None):
         epochs.advance(space_ids)
         batch = list(_unheld(kind)[:BATCH])
+        counts = Counter({kind.value: len(batch)})
+        if kind == Kind.FACTS:
+            earlier = Record.objects.filter(id__in=due.history_of(each.id for each in batch))
+            history = list(earlier.exclude(holds.held().rows))
+            batch, counts = batch + history, counts + Counter({Kind.SUPERSEDED.value: len(history)})
         if kind == Kind.CHAT_LOGS:
             expire_messages(batch)
         elif kind == Kind.DOCUMENTS:
             forgetting.forget(forgetting.Target(sources=[each.id for each in batch]), None)
         else:
-            remove_records(batch if kind != Kind.FACTS else _with_history(batch))
-        audit.record("retention.remove", None, None, **{kind.value: len(batch)})
+            remove_records(batch)
+        audit.record("retention.remove", None, None, **counts)
         ledger.announce_change(space_ids)
-    return len(batch)
+    return +counts
 
 
 def _unheld(kind: Kind) -> QuerySet:
@@ -110,15 +115,6 @@ def expire_messages(messages: list[Source]) -> None:
     Conversation.objects.filter(id__in=emptied_ids).delete()
     for conversation_id in filter(None, conversation_ids):
         events.send(conversation_id, "access.changed" if conversation_id in emptied_ids else "log.changed")
-
-
-def _with_history(facts: list[Record]) -> list[Record]:
-    """Or an earlier value would come back for review when its successor expired."""
-    history = Record.objects.filter(status__in=due.HISTORY).exclude(holds.held().rows)
-    found = {each.id: each for each in [*facts, *history.filter(lineage__in={each.lineage for each in facts})]}
-    while earlier := history.filter(superseded_by__in=found).exclude(id__in=found).in_bulk():
-        found |= earlier
-    return list(found.values())
 
 
 def remove_records(records: list[Record]) -> None:

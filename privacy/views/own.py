@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import projects
-from accounts.models import AuditEntry
 from accounts.pages import MemberRequest, back, member_page, signed_in
-from privacy import openings
+from memories.models import Record
+from privacy import visits
 from privacy.downloads import download
 from privacy.models import Period, PrivacyRequest
 from privacy.requests import access, filing, receipt
@@ -32,10 +32,13 @@ def show(request: MemberRequest) -> HttpResponse:
         return back(request)
     policies = periods.stored()
     named = [(None, policies[None]), *((each, policies.get(each.id, {})) for each in projects.of(member))]
+    page = Paginator(visits.of(member), PAGE).get_page(request.GET.get("page"))
+    shown = visits.described(page)
     context = {
         "requests": filing.visible_to(member).filter(member=member),
-        "page": Paginator(openings.shown_to(member), PAGE).get_page(request.GET.get("page")),
-        "resets": AuditEntry.objects.filter(action="member.reset_link", target_id=member.id).order_by("-number"),
+        "page": page,
+        "visits": shown,
+        "still_there": Record.objects.in_bulk([each.record_id for each in shown if each.record_id]).keys(),
         "periods": [
             (project, Period.Kind(kind).label, days)
             for project, policy in named

@@ -53,8 +53,10 @@ def delete(request: MemberRequest, project_id: UUID) -> HttpResponse:
 @require_POST
 @admin_page
 def add_member(request: MemberRequest, project_id: UUID) -> HttpResponse:
-    member = workspace.member(optional_id(request.POST.get("member")))
-    projects.join(workspace.project(project_id), member, request.user)
+    project, member = workspace.project(project_id), workspace.member(optional_id(request.POST.get("member")))
+    if member == request.user and "reason" not in request.POST and teams.needs_reason(member, project):
+        return render(request, "privacy/_join_project.html", {"project": project})
+    teams.add_member(request.user, project, member, request.POST.get("reason", ""))
     return back(request)
 
 

@@ -46,6 +46,7 @@ def show(request: MemberRequest, request_id: UUID) -> HttpResponse:
         "preview": covered,
         "belongings": receipt.labelled(covered.belongings),
         "is_closed": filed.member in openings.closed(request.user),
+        "opened": openings.current(request.user),
         "has_holds": Hold.objects.exists(),
         "heirs": [each for each in workspace.members().filter(is_active=True) if each != filed.member],
     }
@@ -72,6 +73,8 @@ def set_names(request: MemberRequest, request_id: UUID) -> HttpResponse:
 def carry_out(request: MemberRequest, request_id: UUID) -> HttpResponseBase:
     admin, filed, form = request.user, filing.get(request.user, request_id), request.POST
     with openings.reviewing(admin):
+        # Or "all" would be fewer than the admin was shown.
+        openings.require_open(admin, ids(request, "opened"))
         chosen = mentions.ids(filed) if "all_mentions" in form else ids(request, "mention")
         handed_over = handover.ids(filed.member) if filed.member and "all_handed" in form else ids(request, "handed")
         heir = workspace.member(optional_id(form["heir"])) if form.get("heir") else None

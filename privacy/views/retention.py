@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
+from accounts.errors import Refused
 from accounts.models import AuditEntry, Project
 from accounts.pages import MemberRequest, back, done, optional_id
 from jobs.models import Job
@@ -53,8 +54,13 @@ def show(request: MemberRequest) -> HttpResponse:
 @admin_page
 def preview(request: MemberRequest) -> HttpResponse:
     project = _project(request)
-    effects = due.preview(request.user, project, _policy(request, project))
-    context = {"effects": [each for each in effects if each.removed or each.held], "form": request.POST.items()}
+    policy = _policy(request, project)
+    context = {
+        "project": project,
+        "periods": [(Period.Kind(kind).label, days) for kind, days in policy.items()],
+        "effects": [each for each in due.preview(request.user, project, policy) if each.removed or each.held],
+        "form": request.POST.items(),
+    }
     return render(request, "privacy/_retention_preview.html", context)
 
 
@@ -70,6 +76,9 @@ def save(request: MemberRequest) -> HttpResponse:
 @admin_page
 def run(request: MemberRequest) -> HttpResponse:
     if request.method == "POST":
+        project = _project(request)
+        if "of" in request.POST and not _is_saved(project, _policy(request, project)):
+            raise Refused(_("The periods above are not saved, so nothing was run. Choose “Preview and save” first."))
         enforcing.ask_for_run(request.user)
     return render(request, "privacy/_retention_run.html", _last_run(request))
 
@@ -101,14 +110,20 @@ def _project(request: MemberRequest) -> Project | None:
 def _policy(request: MemberRequest, project: Project | None) -> periods.Policy:
     policy: dict[str, int | None] = {}
     for kind in periods.kinds(project):
-        if days := request.POST.get(kind, "").strip():
+        if f"{kind}_for_ever" in request.POST:
+            policy[kind.value] = None
+        elif days := request.POST.get(kind, "").strip():
             try:
                 policy[kind.value] = int(days)
             except ValueError:
                 raise periods.out_of_range() from None
-        elif f"{kind}_for_ever" in request.POST:
-            policy[kind.value] = None
     return policy
+
+
+def _is_saved(project: Project | None, policy: periods.Policy) -> bool:
+    stored = periods.stored().get(project.id if project else None, {})
+    # For the workspace, "for ever" and no period are the same.
+    return policy == {kind: days for kind, days in stored.items() if project or days}
 
 
 def _last_run(request: MemberRequest) -> dict[str, object]:

@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from accounts import first_admin, members, tokens
+from accounts import first_admin, members, roles, tokens
 from accounts.errors import Refused
 from accounts.models import Member
 from tests.support.people import PASSWORD, tables_holding
@@ -24,12 +24,19 @@ def test_the_first_link_makes_one_admin_and_then_is_dead(db):
     form = {"username": "妈妈", "password": PASSWORD, "time_zone": "Asia/Shanghai"}
     assert visitor().post("/welcome/guess/", form).status_code == 404
     assert visitor().post(first_admin.path(), form).status_code == 302
-    assert visitor().post(first_admin.path(), form | {"username": "Eve"}).status_code == 404
+    used = visitor().post(first_admin.path(), form | {"username": "Eve"})
+    assert used.status_code == 404 and "The first account exists already" in used.text
     assert list(Member.objects.values_list("name", "is_admin", "time_zone")) == [("妈妈", True, "Asia/Shanghai")]
 
 
 def test_a_name_signs_in_whatever_its_case(ada):
     assert sign_in("ADA", PASSWORD).status_code == 302
+
+
+def test_only_with_the_right_password_is_a_member_told_that_they_are_deactivated(ada, ben):
+    roles.deactivate(ben.member, ada.member)
+    assert "deactivated" in sign_in("ben", PASSWORD).text
+    assert "do not match" in sign_in("ben", "wrong").text
 
 
 def test_five_wrong_passwords_lock_that_name_and_no_other(ada, ben):

@@ -13,8 +13,8 @@ def link_in(response):
     return re.search(r"/join/[\w-]+/", response.text)[0]
 
 
-def use(link, name="Dee", password=PASSWORD):
-    return Client(headers={"Host": "localhost"}).post(link, {"username": name, "password": password})
+def use(link, name="Dee", password=PASSWORD, **more):
+    return Client(headers={"Host": "localhost"}).post(link, {"username": name, "password": password, **more})
 
 
 def test_an_invitation_lets_one_person_join(ada):
@@ -61,6 +61,23 @@ def test_a_reset_link_sets_the_password_and_ends_other_sign_ins(ada, ben):
     use(link_in(ada.htmx(f"/admin/members/{ben.id}/password/")), password="a new password")
     assert members.named("Ben").check_password("a new password")
     assert ben.pages.get("/").status_code == 302
+
+
+def test_a_reset_link_dies_when_the_password_is_changed(ada, ben):
+    link = link_in(ada.htmx(f"/admin/members/{ben.id}/password/"))
+    ben.htmx("/settings/password/", current=PASSWORD, new="my own choice")
+    assert use(link, password="taken over").status_code == 404
+    assert members.named("Ben").check_password("my own choice")
+    assert ada.call("GET", "/admin/invitations") == []
+
+
+def test_a_reset_offers_to_revoke_the_tokens(ada, ben):
+    ben.call("GET", "/status")
+    for ticked, status in (({}, 200), ({"revoke_tokens": "on"}, 401)):
+        link = link_in(ada.htmx(f"/admin/members/{ben.id}/password/"))
+        assert 'name="revoke_tokens" checked' in ada.read(link)
+        use(link, **ticked)
+        assert ben.request("GET", "/status").status_code == status
 
 
 def test_reactivating_revives_no_sign_in_token_or_link(ada, ben):

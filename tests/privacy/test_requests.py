@@ -4,8 +4,12 @@ import uuid
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
+from accounts import projects
 from memories.documents import library
+from memories.models import Source
+from tests.imports.exports import bring
 from tests.privacy.steps import ago, everyone, file_request, in_group, open_memory, share, sql
+from tests.support.fixtures import add_person
 from tests.support.people import settle
 
 
@@ -130,3 +134,27 @@ def test_a_name_is_searched_for_as_text_and_not_as_a_pattern(ada):
 def test_a_request_of_another_workspace_is_a_missing_one(ada, cyd):
     for request in (file_request(ada, "erasure", ada), f"/admin/requests/{uuid.uuid4()}"):
         assert cyd.request("GET", request).status_code == 404
+
+
+def test_a_handover_adds_nobody_to_a_project(ada, ben, garden):
+    copy, dee = share(ben, ben.remember("The shed key is under the pot"), garden), add_person("Dee")
+    request = file_request(ada, "erasure", ben)
+    refusal = ada.request("POST", f"{request}/erase", {"hand_over_ids": [copy], "heir_id": str(dee.id)})
+    assert "Dee is not in Garden" in refusal.text
+    assert garden not in projects.of(dee.member)
+    assert ada.call("GET", request)["status"] == "open"
+
+
+def test_the_importable_file_has_the_members_own_part_of_a_project_that_they_left(ada, ben, garden, cyd):
+    ben.converse("I planted leeks", project_id=str(garden.id))
+    group = in_group(ada, garden, "Who saw the roof?")
+    ben.say("The shed leaks", group)
+    ben.call("POST", f"/projects/{garden.id}/leave")
+    ada.say("The new code is 7731", group)
+    ada.call("PATCH", f"/conversations/{group}", {"title": "Code 7731"})
+    exported = unzipped(ben.request("POST", "/privacy/copy"))["natmem-export.jsonl"]
+    assert "7731" not in exported and "Who saw" not in exported
+
+    bring(cyd, exported.encode())
+    with cyd.scope():
+        assert {"I planted leeks", "The shed leaks"} <= set(Source.objects.values_list("text", flat=True))

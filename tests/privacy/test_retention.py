@@ -75,8 +75,40 @@ def test_an_old_fact_goes_with_its_history_and_none_comes_back(ada):
     first = ada.remember("I live in Leeds")
     age(ada.call("PATCH", f"/memories/{first}", {"text": "I live in York"})["id"], 400)
     ada.remember("I keep bees")
-    assert enforce(ada, facts=365) == {"facts": 1}
+    effects = ada.call("POST", "/admin/retention/preview", policy(facts=365))
+    promised = {each["kind"]: each["removed"] for each in effects if each["removed"]}
+    assert enforce(ada, facts=365) == promised == {"facts": 1, "superseded": 1}
     assert facts(ada) == {"I keep bees"}
+
+
+def test_a_version_that_is_due_twice_is_counted_once(ada):
+    age(ada.call("PATCH", f"/memories/{ada.remember('I live in Leeds')}", {"text": "I live in York"})["id"], 400)
+    sql("UPDATE memories_record SET status_changed_at = %s", ago(400))
+    effects = ada.call("POST", "/admin/retention/preview", policy(facts=365, superseded=30))
+    promised = {each["kind"]: each["removed"] for each in effects if each["removed"]}
+    assert enforce(ada, facts=365, superseded=30) == promised == {"facts": 1, "superseded": 1}
+
+
+def test_for_ever_overrules_the_days_that_are_still_in_the_field(ada, garden):
+    ada.call("PUT", "/admin/retention", policy(garden, chat_logs=10))
+    ada.htmx("/admin/retention/save/", of=garden.id, chat_logs="10", chat_logs_for_ever="on")
+    assert policy(garden, chat_logs=None) in ada.call("GET", "/admin/retention")
+
+
+def test_a_project_can_keep_for_ever_before_the_workspace_has_a_period(ada, garden):
+    ada.converse(said("Garden leeks", 40), project_id=str(garden.id))
+    page = ada.read("/admin/retention/", of=garden.id)
+    assert 'name="chat_logs_for_ever"' in page and 'placeholder="For ever"' not in page
+    ada.htmx("/admin/retention/save/", of=garden.id, chat_logs="", chat_logs_for_ever="on")
+    assert enforce(ada, chat_logs=30) == {}
+
+
+def test_a_run_is_refused_while_the_form_has_periods_that_are_not_saved(ada):
+    ada.call("PUT", "/admin/retention", policy(facts=10, chat_logs=None))
+    for typed in ("20", ""):
+        assert "not saved" in ada.htmx("/admin/retention/run/", of="", facts=typed).text
+    assert not Job.objects.filter(kind=enforcing.on_demand.name)
+    assert "Removing what is due" in ada.htmx("/admin/retention/run/", of="", facts="10").text
 
 
 def test_a_fact_that_is_pinned_or_was_said_again_stays(ada):

@@ -1,7 +1,7 @@
 import pytest
 
 from accounts import projects
-from tests.privacy.steps import ago, hold, open_memory, share, sql
+from tests.privacy.steps import ago, file_request, hold, in_group, open_memory, share, sql
 from tests.support.people import tables_holding
 
 
@@ -26,6 +26,30 @@ def test_an_opening_ends_by_itself(ada, ben):
     open_memory(ada, ben)
     sql("UPDATE privacy_opening SET ends_at = %s", ago(0))
     assert "bees" not in ada.read(f"/admin/memory/{ben.id}/")
+
+
+def test_an_opening_that_has_run_out_says_so_and_keeps_the_typed_correction(ada, ben):
+    path = f"/admin/records/{ben.remember('I live in Leeds')}/correct/"
+    open_memory(ada, ben)
+    sql("UPDATE privacy_opening SET ends_at = %s", ago(0))
+    asked = ada.htmx(path, text="I live in York").text
+    assert "no longer open" in asked and "I live in York</textarea>" in asked and "Leeds" not in asked
+    assert "no longer open" in ada.read(path.replace("correct", "forget"))
+    assert "reason is empty" in ada.htmx(path, text="I live in York", reopen=ben.id, reason="").text
+    ada.htmx(path, text="I live in York", reopen=ben.id, reason="Still at it")
+    assert [each["text"] for each in ben.memories(status="active")] == ["I live in York"]
+    assert "Still at it" in ben.read("/settings/privacy/")
+
+
+def test_a_request_is_not_carried_out_on_less_than_its_page_showed(ada, ben):
+    ada.converse("Theo has my ladder")
+    ben.converse("Theo lent me his saw")
+    request = file_request(ada, "erasure", names=["Theo"])
+    open_memory(ada, ben)
+    assert f'name="opened" value="{ben.id}"' in ada.read(f"{request}/")
+    sql("UPDATE privacy_opening SET ends_at = %s", ago(0))
+    assert "no longer open" in ada.htmx(f"{request}/carry-out/", all_mentions="on", opened=ben.id).text
+    assert ada.call("GET", request)["status"] == "open"
 
 
 def test_an_opening_does_not_reach_the_admins_own_recall(ada, ben):
@@ -57,13 +81,8 @@ def test_an_admins_correction_is_a_new_version_and_a_deletion_takes_them_all(ada
     assert ben.memories() == []
 
 
-def test_a_reset_link_is_shown_to_its_member(ada, ben):
-    ada.call("POST", f"/admin/members/{ben.id}/password-link")
-    assert "made a link to reset your password" in ben.read("/settings/privacy/")
-
-
-def test_a_deleted_project_takes_all_that_was_in_it(ada, ben, garden):
-    ben.say("Remember that I planted leeks", project_id=str(garden.id))
+def test_a_deleted_project_takes_all_that_was_shared_in_it(ada, ben, garden):
+    in_group(ben, garden, "Remember that I planted leeks")
     ben.remember("I keep bees")
     held = hold(ada, ben)
     assert "legal hold" in ada.request("DELETE", f"/admin/projects/{garden.id}").text

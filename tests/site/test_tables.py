@@ -19,7 +19,7 @@ WITHOUT_CONTENT = {
     "memories_tombstone": {"digest"},
     "memories_vectortable": {"embedder"},
 }
-LIBRARIES = ("auth_", "axes_", "django_")
+LIBRARIES = ("auth_", "axes_", "django_", "otp_")
 TEXTLESS_TYPES = [
     "uuid",
     "int2",

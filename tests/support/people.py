@@ -46,6 +46,8 @@ class Person:
     def request(self, method, path, body=None):
         """A call under /api/v1, whatever its status."""
         client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {self.token}"})
+        # Django's client would send a PUT the word "None".
+        body = "" if body is None and method == "PUT" else body
         return getattr(client, method.lower())(f"/api/v1{path}", body, content_type="application/json")
 
     def call(self, method, path, body=None):

@@ -43,7 +43,6 @@ def apply(copy: Copy, spared: Collection[UUID] = ()) -> Outcome:
 
 
 def _in_workspace(workspace: Workspace, later: Later, outcome: Outcome) -> None:
-    memberships = rights.memberships(workspace)
     # Before single rows, since only an erasure knows to go round what a hold covers.
     count = requests.hold_and_erase(workspace, later)
     count += deletions.delete_rows(workspace, later)
@@ -52,7 +51,7 @@ def _in_workspace(workspace: Workspace, later: Later, outcome: Outcome) -> None:
     count += places.delete_projects(workspace, later)
     requests.restrict(workspace, later)
     requests.set_retention(workspace, later)
-    outcome.remarks += rights.take_away(workspace, later, memberships)
+    outcome.remarks += rights.take_away(workspace, later)
     outcome.deleted_again += count
     with scope(workspace.id):
         audit.record("backup.restore", None, deleted_again=count)

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts import passwords, projects, spaces
+from accounts import passwords, projects, second_factor, spaces
 from accounts.models import Member, Membership, Token, Workspace
 from accounts.scope import member_scope, scope
 from natmem_site.backups.replay.later import Later
@@ -15,20 +15,16 @@ from privacy.models import Opening
 from privacy.workspace import members
 
 
-def memberships(workspace: Workspace) -> list[UUID]:
-    with scope(workspace.id):
-        return list(Membership.objects.values_list("id", flat=True))
-
-
-def take_away(workspace: Workspace, later: Later, backed_up: list[UUID]) -> list[str]:
-    """`backed_up` are the backup's memberships. Returns what the operator has still to do."""
+def take_away(workspace: Workspace, later: Later) -> list[str]:
+    """Returns what the operator has still to do."""
     with scope(workspace.id):
         Opening.objects.filter(ends_at__gt=timezone.now()).update(ends_at=timezone.now())
         everyone = list(members())
         _unshare_personas(everyone, later)
-        _end_memberships(later, backed_up)
+        _end_memberships(later)
         _revoke_tokens(workspace, later)
         _narrow_learning(everyone, later)
+        _set_second_factors(workspace, everyone, later)
         remarks = _set_roles(workspace, everyone, later) + _set_passwords(everyone, later)
         for member in everyone:
             member.save()
@@ -43,7 +39,7 @@ def _unshare_personas(everyone: list[Member], later: Later) -> None:
             Persona.objects.filter(id__in=private, owner=member).update(space=own)
 
 
-def _end_memberships(later: Later, backed_up: list[UUID]) -> None:
+def _end_memberships(later: Later) -> None:
     """Joining again makes a new row, so the old one's tombstone alone does not say that a member is out."""
     is_in, reads = {}, {}
     for entry in later.of("project.join", "project.leave", "project.reads_personal"):
@@ -53,8 +49,6 @@ def _end_memberships(later: Later, backed_up: list[UUID]) -> None:
         else:
             is_in[pair] = entry.action == "project.join"
             reads[pair] = is_in[pair] and reads.get(pair, True)
-    # An heir joins the projects of what is handed over, and one who only stands in must not stay.
-    Membership.objects.exclude(id__in=backed_up).delete()
     for membership in Membership.objects.all():
         pair = (membership.project_id, membership.member_id)
         if not is_in.get(pair, not later.took(membership.id)):
@@ -78,6 +72,16 @@ def _narrow_learning(everyone: list[Member], later: Later) -> None:
         member.learning_paused |= chosen["paused"]
         member.ask_first |= chosen["ask_first"]
         member.never_learn = list(dict.fromkeys([*member.never_learn, *chosen["never"]]))
+
+
+def _set_second_factors(workspace: Workspace, everyone: list[Member], later: Later) -> None:
+    """Or a password alone would do again, and so would a lost phone or a recovery code that was used."""
+    states = later.last("second_factor")
+    for member in (each for each in everyone if each.id in states):
+        second_factor.put(member, states[member.id].details["seed"], states[member.id].details["hashes"])
+    if rule := later.last("second_factor.require").get(workspace.id):
+        workspace.second_factor_for = max(workspace.second_factor_for, rule.details["level"])
+        workspace.save(update_fields=["second_factor_for"])
 
 
 def _set_roles(workspace: Workspace, everyone: list[Member], later: Later) -> list[str]:

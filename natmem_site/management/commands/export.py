@@ -20,14 +20,14 @@ class Command(DatabaseCommand):
     def handle(self, *, user: str, file: str, **options: Any) -> None:
         member = members.named(user)
         if file == "-":
-            export.write(member, sys.stdout.buffer)
+            export.write(member, sys.stdout.buffer, by=None)
             return
         path = Path(file)
         if path.exists():
             raise CommandError(f"{path} exists already. Name another file.")
         try:
             with folders.replacing(path) as output:
-                export.write(member, output)
+                export.write(member, output, by=None)
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
         self.stdout.write(f"Wrote {path}.")

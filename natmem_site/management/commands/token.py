@@ -23,9 +23,12 @@ class Command(DatabaseCommand):
         member = members.named(name)
         if verb == "add":
             project = projects.named(member, options["project"]) if options["project"] else None
-            self.stdout.write(tokens.add(member, options["label"], project=project, read_only=options["read_only"]))
+            secret = tokens.add(
+                member, options["label"], project=project, read_only=options["read_only"], by_operator=True
+            )
+            self.stdout.write(secret)
         elif verb == "revoke":
-            tokens.revoke(member, options["id"])
+            tokens.revoke(member, options["id"], by_operator=True)
         else:
             for token in member.tokens.all():
                 self.stdout.write(f"{token.id}  {token.created_at:%Y-%m-%d}  {token.label}")
