@@ -49,11 +49,19 @@ def log_of(conversation: Conversation) -> QuerySet[Message]:
     )
 
 
-def post(member: Member, conversation: Conversation, text: str, *, speaker: str = "", fingerprint: str = "") -> Message:
+def post(
+    member: Member,
+    conversation: Conversation,
+    text: str,
+    *,
+    speaker: str = "",
+    fingerprint: str = "",
+    off_record: bool = False,
+) -> Message:
     """A member's new message. It is stored and searchable when this returns."""
     checked(text, _("The message"), LONGEST_MESSAGE)
     # A request to forget often repeats what is to be forgotten.
-    off_record = is_off_record(member, conversation) or bool(requests.to_forget(text))
+    off_record |= is_off_record(member, conversation) or bool(requests.to_forget(text))
     source = Source(
         text=text, author=member, speaker=speaker[:LONGEST_NAME], fingerprint=fingerprint, off_record=off_record
     )
@@ -78,7 +86,6 @@ def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said
             text=checked(said.text, _("Message %(number)d") % {"number": number}, LONGEST_LOGGED),
             speaker=checked(said.speaker, _("The name"), LONGEST_NAME, may_be_empty=True).strip(),
             said_at=said.time or now,
-            fingerprint=said.fingerprint,
             author=member,
             off_record=conversation.kind == Conversation.Kind.TEMPORARY,
         )
@@ -118,19 +125,19 @@ def delete(member: Member, message: Message) -> None:
         _delete(member, message.conversation_id, {message.pk})
 
 
-def discard_from(member: Member, message: Message) -> None:
+def discard_from(member: Member, message: Message, *, may_return: bool = False) -> None:
     """Delete a message and all that follow it, from the log and from memory, to take the talk another way."""
     with member_scope(member):
         epochs.advance([message.space_id])
         rest = list(log_of(message.conversation).filter(source__position__gte=message.source.position))
         if not all(may_delete(member, each) for each in rest):
             raise Refused(_("Someone else has written since. Send a new message instead."))
-        _delete(member, message.conversation_id, {each.pk for each in rest})
+        _delete(member, message.conversation_id, {each.pk for each in rest}, may_return=may_return)
 
 
-def _delete(member: Member, conversation_id: UUID, ids: set[UUID]) -> None:
+def _delete(member: Member, conversation_id: UUID, ids: set[UUID], *, may_return: bool = False) -> None:
     """A reply that is still being written would keep the model busy for nothing."""
-    forgetting.forget(forgetting.Target(sources=ids), member)
+    forgetting.forget(forgetting.Target(sources=ids, may_return=may_return), member)
     for message_id, draft in drafts.in_conversation(conversation_id).items():
         if message_id in ids:
             transaction.on_commit(draft.stop.set)

@@ -126,18 +126,12 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
     return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), read_in_part=needed > room)
 
 
-def assemble_whole(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Prompt:
-    """Nothing that was said is left out. Evidence and the reply share what the window has left."""
-    spare = spare_tokens(stable, asked, engine)
+def briefing_within(
+    member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, spare: int
+) -> tuple[Recall, str]:
+    """For a prompt that leaves out nothing that was said. Evidence and the reply share the spare tokens."""
     recalled, note = _briefing(member, stable, asked, engine, now, spare // 2)
-    if engine.count_tokens(note) > spare - LEAST_ROOM:
-        recalled, note = NOTHING, ""
-    turns = [*stable.turns, Turn("user", note + window.turn(asked, stable.is_group).text)]
-    return Prompt(stable, turns, recalled, spare - engine.count_tokens(note), read_in_part=False)
-
-
-def spare_tokens(stable: Stable, asked: Source, engine: ChatEngine) -> int:
-    return engine.context_tokens - window.cost([*stable.turns, window.turn(asked, stable.is_group)], engine)
+    return (NOTHING, "") if engine.count_tokens(note) > spare - LEAST_ROOM else (recalled, note)
 
 
 def longest_reply(engine: ChatEngine) -> int:

@@ -34,6 +34,10 @@ class ModelBusy(ModelUnavailable):
     """Too many requests are waiting for the model."""
 
 
+class BadSchema(ModelError):
+    """No grammar can be made of a JSON schema."""
+
+
 class PromptTooLong(ModelError):
     """The prompt does not fit the model's window."""
 

@@ -38,9 +38,22 @@ def arguments_of(call: ToolCall) -> dict[str, Any]:
 
 
 def traffic(turns: Sequence[Turn], tools: Tools) -> list[str]:
-    """About what the tools and their calls add to the turns' text."""
+    """About what the tools and their calls add to the turns' text. Qwen's instructions are four times ours."""
     calls = [_written(call) for turn in turns for call in turn.calls]
-    return [HOW_TO_CALL % _listed(offered(tools)), *calls] if tools else calls
+    return [_listed(offered(tools)), *[HOW_TO_CALL] * 4, *calls] if tools else calls
+
+
+def in_brief(tools: Tools) -> Tools:
+    """With only the first sentence of each description, and none for the parameters."""
+
+    def bare(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: bare(item) for key, item in value.items() if key != "description" or not isinstance(item, str)}
+        return value
+
+    return [
+        bare(tool) | {"description": re.split(r"\. |\n|。", tool.get("description", "").strip())[0]} for tool in tools
+    ]
 
 
 def spelled_out(turns: Sequence[Turn], tools: Tools, *, must_call: bool = False) -> list[Turn]:
@@ -122,9 +135,10 @@ def _typed(text: str, schema: object) -> object:
 def _kinds(schema: object) -> set[str]:
     if not isinstance(schema, dict):
         return set()
-    named = schema.get("type", "string" if any(isinstance(each, str) for each in schema.get("enum") or ()) else "")
-    options = [*(schema.get("anyOf") or ()), *(schema.get("oneOf") or ())]
-    return {*map(str, named if isinstance(named, list) else [named])}.union(*map(_kinds, options))
+    lists = {key: value for key, value in schema.items() if isinstance(value, list)}
+    named = set(map(str, lists.get("type", [schema.get("type")])))
+    named |= {"string" for each in lists.get("enum", []) if isinstance(each, str)}
+    return named.union(*map(_kinds, lists.get("anyOf", []) + lists.get("oneOf", [])))
 
 
 def _json(text: str, otherwise: object = None) -> object:

@@ -17,8 +17,6 @@ def endpoint(request: HttpRequest) -> HttpResponse:
         token = tokens.admit(request)
     except tokens.NotAdmitted as refusal:
         return JsonResponse({"detail": str(refusal)}, status=refusal.status, headers=refusal.headers)
-    if request.headers.get("Origin", "").partition("://")[2] not in ("", request.get_host()):
-        return JsonResponse({"detail": "Calls from another site's pages are refused."}, status=403)
     if request.method != "POST":
         return HttpResponse(status=405, headers={"Allow": "POST"})
     # The MCP library takes a second to import, and most households never call it.
@@ -43,9 +41,14 @@ async def _answer(server: Any, request: HttpRequest) -> HttpResponse:
         response.status_code = message.get("status", response.status_code)
         response.write(message.get("body", b""))
 
-    # The host was checked by Django, and the origin above.
+    # Django has checked the host and the size. Any origin will do, since only a token is taken.
     checked_already = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    server.streamable_http_app(json_response=True, stateless_http=True, transport_security=checked_already)
+    server.streamable_http_app(
+        json_response=True,
+        stateless_http=True,
+        transport_security=checked_already,
+        max_request_body_size=len(request.body) + 1,
+    )
     async with server.session_manager.run():
         await server.session_manager.handle_request(scope, receive, send)
     return response

@@ -69,7 +69,9 @@ class Tools:
 
 
 def server_for(token: Token) -> MCPServer:
-    server, tools = MCPServer("natmem", instructions=INSTRUCTIONS, version=version("natmem")), Tools(token.member)
+    # A subscription would hold its thread for ever, and has nothing to tell.
+    server = MCPServer("natmem", instructions=INSTRUCTIONS, version=version("natmem"), subscriptions=False)
+    tools = Tools(token.member)
     for reader in (tools.recall, tools.list):
         server.add_tool(_in_thread(reader), annotations=ToolAnnotations(read_only_hint=True))
     for writer in () if token.read_only else (tools.remember, tools.correct, tools.forget):

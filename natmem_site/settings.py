@@ -34,7 +34,9 @@ UPKEEP_LOCK = 0x6E61746D
 DEBUG = False
 PUBLIC_URL = environment.origin("NATMEM_URL")
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words("NATMEM_ALLOWED_HOSTS")]
+# No site can own a name under .internal. These two are what a container calls the machine that it runs on.
+_from_containers = ["host.docker.internal", "host.containers.internal"]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_from_containers, *environment.words("NATMEM_ALLOWED_HOSTS")]
 if _public_host := urlsplit(PUBLIC_URL).hostname:
     ALLOWED_HOSTS.append(f"[{_public_host}]" if ":" in _public_host else _public_host)
 
@@ -78,6 +80,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "natmem_site.middleware.strict_headers",
+    "natmem_site.cors.open_to_pages",
     "natmem_site.bodies.bounded_json",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

@@ -12,6 +12,7 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("api/<path:rest>", unknown),
     path("v1/chat/completions", completions.complete),
+    path("v1/embeddings", completions.embed),
     path("v1/models", completions.list_models),
     path("v1/models/<str:name>", completions.show_model),
     path("v1/<path:rest>", completions.unknown),

@@ -10,6 +10,7 @@ from jobs import queue
 from memories.engines import models
 from memories.recall import reindex_progress
 from natmem_site import database
+from natmem_site.refusals import is_call, refusal
 
 # A few new messages are indexed before anyone could read a notice.
 BRIEF_BACKLOG = 50
@@ -44,4 +45,9 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if is_call(request):
+        wrong_host = "natmem does not answer to this host name. An admin can add it to NATMEM_ALLOWED_HOSTS."
+        return refusal(
+            request, 400, wrong_host if isinstance(exception, DisallowedHost) else "The request is malformed."
+        )
     return render(request, "errors/bad_request.html", {"wrong_host": isinstance(exception, DisallowedHost)}, status=400)

@@ -10,6 +10,7 @@ from accounts.api import ApiRequest, Paging
 from accounts.scope import member_scope, space_scope
 from accounts.times import Moment, in_zone
 from chat import conversations, drafts, listing, messages, replies, temporary, titles, turns
+from chat.completions.wrappings import without_time_prefix
 from chat.models import Conversation, Message
 from memories.models import Edge
 from personas.built_in import EVERYDAY
@@ -163,7 +164,8 @@ def list_messages(request: ApiRequest, conversation_id: UUID, query: Query[Pagin
 )
 def reply(request: ApiRequest, conversation_id: UUID, body: Text) -> ReplyOut:
     """If the model fails, the status is 503 and the message is kept."""
-    return _reply_out(turns.send_and_wait(request.auth, conversations.get(request.auth, conversation_id), body.text))
+    conversation = conversations.get(request.auth, conversation_id)
+    return _reply_out(turns.send_and_wait(request.auth, conversation, without_time_prefix(body.text)))
 
 
 @router.post("/conversations/{uuid:conversation_id}/retry", summary="Answer the last message anew", response=ReplyOut)

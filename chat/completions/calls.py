@@ -1,32 +1,32 @@
 """A call in OpenAI's format, and what natmem refuses of it."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic_core import from_json
 
-from chat.messages import Said
-from inference.engines import SAMPLING_RANGES
+from inference.engines import SAMPLING_RANGES, ToolCall
+
+Shape = TypeVar("Shape", bound=BaseModel)
+Schema = dict[str, JsonValue]
 
 # With the values that ask for nothing, which clients send as a matter of course.
 UNSUPPORTED: dict[str, list[object]] = {
-    "tools": [[]],
     "functions": [[]],
-    "tool_choice": ["none", "auto"],
     "function_call": ["none", "auto"],
     "n": [1],
     "logprobs": [False],
     "top_logprobs": [0],
     "logit_bias": [{}],
-    "response_format": [{"type": "text"}],
     "modalities": [["text"]],
-    "reasoning_effort": ["none", "minimal"],
     "audio": [],
     "prediction": [],
     "web_search_options": [],
 }
 # Each fault in a list costs a kilobyte or two, and only the first is reported.
 STOP_AT_A_FAULT = Field(fail_fast=True)
+UNREADABLE = "[Something was attached here that you cannot open.]"
 
 
 class CallError(Exception):
@@ -40,20 +40,100 @@ class CallError(Exception):
         return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
 
 
+class Image(BaseModel):
+    url: str
+
+
 class Part(BaseModel):
     type: str
     text: str = ""
+    image_url: Image | str = ""
+
+    @property
+    def image(self) -> str:
+        """Only one that is sent whole. A model server would fetch any address that it was given."""
+        url = self.image_url if isinstance(self.image_url, str) else self.image_url.url
+        return url if url.startswith("data:image/") and url.isascii() else ""
+
+
+class Called(BaseModel):
+    name: str
+    arguments: str | Schema = ""
+
+    @property
+    def json_arguments(self) -> str:
+        """A history may hold a call that a model got wrong, and servers refuse that."""
+        try:
+            arguments = from_json(self.arguments) if isinstance(self.arguments, str) else self.arguments
+        except (ValueError, TypeError):
+            arguments = {}
+        return json.dumps(arguments, ensure_ascii=False)
+
+
+class MadeCall(BaseModel):
+    id: str = ""
+    function: Called
 
 
 class CallMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | Annotated[list[Part], STOP_AT_A_FAULT] | None = None
     name: str | None = None
-    tool_calls: list[object] | None = None
+    tool_calls: Annotated[list[MadeCall], STOP_AT_A_FAULT] | None = None
+    tool_call_id: str | None = None
+
+    @property
+    def is_system(self) -> bool:
+        return self.role in ("system", "developer")
+
+    @property
+    def is_result(self) -> bool:
+        return self.role in ("tool", "function")
+
+    @property
+    def parts(self) -> list[Part]:
+        return (
+            self.content
+            if isinstance(self.content, list)
+            else [Part.model_construct(type="text", text=self.content or "")]
+        )
+
+    @property
+    def typed(self) -> list[str]:
+        return [part.text for part in self.parts if part.type == "text"]
+
+    @property
+    def images(self) -> list[str]:
+        return [part.image for part in self.parts if part.image and self.role == "user"]
 
     @property
     def text(self) -> str:
-        return "\n".join(part.text for part in self.content) if isinstance(self.content, list) else self.content or ""
+        others = sum(part.type != "text" for part in self.parts) - len(self.images)
+        return "\n".join([UNREADABLE] * bool(others) + self.typed)
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [ToolCall(each.id, each.function.name, each.function.json_arguments) for each in self.tool_calls or []]
+
+
+class Function(BaseModel):
+    name: str = Field(pattern=r"^[\w.:/-]{1,200}$")
+    description: str | None = None
+    parameters: Schema | None = None
+
+
+class Tool(BaseModel):
+    type: Literal["function"] = "function"
+    function: Function
+
+
+class NamedSchema(BaseModel):
+    shape: Schema = Field({"type": "object"}, alias="schema")
+
+
+class Format(BaseModel):
+    type: Literal["text", "json_object", "json_schema"] = "text"
+    json_schema: NamedSchema = NamedSchema.model_validate({})
 
 
 class StreamOptions(BaseModel):
@@ -76,15 +156,30 @@ class Call(BaseModel):
     presence_penalty: float | None = Field(None, ge=-2, le=2)
     frequency_penalty: float | None = Field(None, ge=-2, le=2)
     seed: int | None = Field(None, ge=-(2**63), lt=2**63)
+    tools: list[Tool] = Field([], max_length=1000, fail_fast=True)
+    tool_choice: Literal["none", "auto", "required"] | Tool = "auto"
+    parallel_tool_calls: bool = True
+    response_format: Format = Format()
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] = "none"
 
     @property
-    def instructions(self) -> str:
-        return "\n\n".join(each.text for each in self.messages if each.role in ("system", "developer"))
+    def functions(self) -> list[dict[str, Any]]:
+        """Those that may be called this time."""
+        chosen = self.tool_choice.function.name if isinstance(self.tool_choice, Tool) else None
+        offered = [tool.function for tool in self.tools if self.tool_choice != "none"]
+        return [each.model_dump(exclude_none=True) for each in offered if chosen in (None, each.name)]
 
     @property
-    def talk(self) -> list[Said]:
-        spoken = [each for each in self.messages if each.role in ("user", "assistant") and each.text.strip()]
-        return [Said(each.role, each.text, each.name or "") for each in spoken]
+    def must_call(self) -> bool:
+        return self.tool_choice not in ("none", "auto")
+
+    @property
+    def reply_schema(self) -> dict[str, Any] | None:
+        return None if self.response_format.type == "text" else self.response_format.json_schema.shape
+
+    @property
+    def effort(self) -> str:
+        return "" if self.reasoning_effort in ("none", "minimal") else self.reasoning_effort
 
     @property
     def longest_reply(self) -> int | None:
@@ -100,29 +195,31 @@ class Call(BaseModel):
 
 
 def read(body: bytes) -> Call:
-    fields = _fields(body)
+    fields = fields_of(body)
     for name, harmless in UNSUPPORTED.items():
         if name in fields and fields[name] not in harmless:
             raise _unsupported(f"`{name}`", name)
-    try:
-        call = Call.model_validate(fields)
-    except ValidationError as invalid:
-        fault = invalid.errors()[0]
-        param = ".".join(map(str, fault["loc"]))
-        raise CallError(f"{param}: {fault['msg']}.", param=param) from None
-    for message in call.messages:
-        if message.role in ("tool", "function") or message.tool_calls:
-            raise _unsupported("tool calls or messages of role `tool`", "messages")
-        for part in message.content if isinstance(message.content, list) else []:
-            if part.type != "text":
-                raise _unsupported(f"content of type `{part.type}`", "messages")
-    last = next((each for each in reversed(call.messages) if each.role in ("user", "assistant")), None)
-    if last is None or last.role != "user" or not last.text.strip():
-        raise CallError("The last message must be the user's, and not empty.", param="messages")
+    call = validated(Call, fields)
+    if call.must_call and not call.functions:
+        raise CallError("`tool_choice` asks for a tool that is not among `tools`.", param="tool_choice")
+    for parameters in (tool.function.parameters or {} for tool in call.tools):
+        if not all(isinstance(parameters.get(key, {}), dict) for key in ("properties", "$defs")):
+            raise CallError("A tool's `properties` and `$defs` must be objects.", param="tools")
+    if not any(each.text.strip() or each.images for each in call.messages):
+        raise CallError("Every message is empty.", param="messages")
     return call
 
 
-def _fields(body: bytes) -> dict[str, Any]:
+def validated(shape: type[Shape], fields: dict[str, Any]) -> Shape:
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        param = ".".join(map(str, fault["loc"][:8]))
+        raise CallError(f"{param}: {fault['msg']}.", param=param) from None
+
+
+def fields_of(body: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):

@@ -8,82 +8,91 @@ from django.db import connection, transaction
 from django.http import Http404
 from django.utils import timezone
 
-from accounts import projects, spaces
 from accounts.epochs import Stale
-from accounts.models import Member
+from accounts.models import Member, Space
 from accounts.scope import space_scope
 from accounts.text import checked
 from chat import drafts, messages, outcomes, prompt, replies, window
-from chat.completions import histories
+from chat.completions import exchange, histories, wrappings
 from chat.completions.calls import Call
+from chat.completions.exchange import Exchange
 from chat.models import Conversation
-from inference.engines import ChatEngine, PromptTooLong, Request, Usage
+from inference import tools
+from inference.engines import ChatEngine, PromptTooLong, Request, ToolCall, Turn, Usage
+from inference.turns import with_schema_told
 from memories import tombstones
 from memories.engines import models
 from memories.models import Source
 from personas.models import Persona
 
-OPENING = "[The conversation begins.]"
+# Tools lose the detail of their descriptions before the reply and the evidence have less than this.
+ROOM_BESIDE_TOOLS = 1024
 
 
 @dataclass
 class Completion:
     member: Member
     persona: Persona
+    space: Space
     call: Call
     writes: bool
     usage: Usage = field(default_factory=Usage)
+    calls: list[ToolCall] = field(default_factory=list)
     stop: threading.Event = field(default_factory=threading.Event)
 
     def pieces(self) -> Iterator[str]:
         engine = models().chat()
         self._check_messages(engine)
+        sent = self._without_forgotten(exchange.read(self.call, self.space))
+        if sent.is_chore:
+            yield from self._stream(sent.turns(""), *self._fitted(sent.turns(""), engine), "", engine)
+            return
         # Nothing is stored of a call that is refused.
         with transaction.atomic():
-            conversation, asked, history = self._take_history()
-            stable = self._stable_part(conversation, asked, history, engine)
-            self._require_room(prompt.spare_tokens(stable, asked, engine), engine)
-        assembled = prompt.assemble_whole(self.member, stable, asked, engine, timezone.now())
-        request = Request(
-            assembled.turns,
-            min(self.call.longest_reply or prompt.longest_reply(engine), assembled.max_tokens),
-            temperature=self.call.temperature,
-            sampling=self.call.sampling,
-            member=str(self.member.id),
-            tenant=assembled.stable.tenant,
-            stop=self.stop,
-            usage=self.usage,
-        )
-        connection.close()
-        text = ""
-        for piece in _until(engine.stream(request), self.call.stops):
+            conversation, asked = self._take_history(sent)
+            stable = self._stable_part(conversation, asked, sent.earlier, engine)
+            functions, spare = self._fitted(sent.turns(stable.system), engine)
+        recalled, note = prompt.NOTHING, ""
+        if sent.question:
+            recalled, note = prompt.briefing_within(self.member, stable, asked, engine, timezone.now(), spare)
+        turns, text = sent.turns(stable.system, note), ""
+        for piece in self._stream(turns, functions, spare - engine.count_tokens(note), stable.tenant, engine):
             text += piece
             yield piece
-        if self.writes and text.strip() and not self.stop.is_set():
-            self._store(conversation, asked, assembled, text, engine)
+        if self.writes and sent.question and text.strip() and not (self.calls or self.stop.is_set()):
+            self._store(conversation, asked, prompt.Prompt(stable, turns, recalled, spare, False), text, engine)
 
     def _check_messages(self, engine: ChatEngine) -> None:
         least_tokens = sum(len(message.text) for message in self.call.messages) // window.LONGEST_TOKEN
-        least_tokens += window.TOKENS_AROUND_TURN * len(self.call.talk)
+        least_tokens += window.TOKENS_AROUND_TURN * sum(bool(each.text) for each in self.call.messages)
         self._require_room(engine.context_tokens - least_tokens, engine)
         for message in self.call.messages:
-            checked(message.text + (message.name or ""), "A message", messages.LONGEST_LOGGED, may_be_empty=True)
+            if not message.is_result:
+                checked(message.text + (message.name or ""), "A message", messages.LONGEST_LOGGED, may_be_empty=True)
 
     def _require_room(self, spare: int, engine: ChatEngine) -> None:
         if spare < min(self.call.longest_reply or prompt.LEAST_ROOM, prompt.LEAST_ROOM):
+            what = "The messages, the tools" if self.call.functions else "The messages"
             raise PromptTooLong(
-                f"This model's maximum context length is {engine.context_tokens} tokens. The messages and the persona "
-                "leave no room for a reply. Send fewer or shorter messages."
+                f"This model's maximum context length is {engine.context_tokens} tokens. {what} and the persona "
+                "leave no room for a reply. Send fewer or shorter ones."
             )
 
-    def _take_history(self) -> tuple[Conversation, Source, Sequence[messages.Said]]:
-        member, persona = self.member, self.persona
-        space = spaces.own_space(member, projects.get(member), persona.id if persona.own_memory else None)
-        talk = histories.with_fingerprints(space, self.call.talk)
-        if self.writes:
-            return *histories.store(member, space, persona, talk), talk[:-1]
-        asked = Source(text=talk[-1].text, speaker=talk[-1].speaker, author=member, off_record=True)
-        return Conversation(space=space, persona_id=persona.id), asked, talk[:-1]
+    def _without_forgotten(self, sent: Exchange) -> Exchange:
+        """A question that has only now been put is fresh speech."""
+        talk = [line.said for line in sent.lines if line.said] if sent.is_under_way else sent.earlier
+        with space_scope(self.space):
+            return sent.without(histories.forgotten(talk))
+
+    def _take_history(self, sent: Exchange) -> tuple[Conversation, Source]:
+        member, question = self.member, sent.question or messages.Said("user", "")
+        if self.writes and sent.question:
+            # A persona with a memory of its own keeps a role-play there. Everyday memory takes nothing of one.
+            is_played = not self.space.persona_id and wrappings.sets_up_role_play(sent.instructions)
+            talk = histories.Talk(sent.earlier, question, sent.is_under_way, bool(sent.instructions), is_played)
+            return histories.store(member, self.space, self.persona, talk)
+        asked = Source(text=question.text, speaker=question.speaker, author=member, off_record=True)
+        return Conversation(space=self.space, persona_id=self.persona.id), asked
 
     def _stable_part(
         self, conversation: Conversation, asked: Source, earlier: Sequence[messages.Said], engine: ChatEngine
@@ -92,20 +101,47 @@ class Completion:
         trimmed = max(asked.position - len(earlier), 0)
         stable = prompt.stable_part(self.member, conversation, engine, trimmed, with_history=False)
         with space_scope(conversation.space):
-            history = histories.without_forgotten(earlier)
-        if history and history[0].role == Source.Role.ASSISTANT:
-            # Some chat templates refuse a history that opens with a reply.
-            history.insert(0, Source(text=OPENING, position=-1))
-        return replace(
-            stable,
-            system=f"{stable.system}\n\n{self.call.instructions}".strip(),
-            history=history,
-            # The history may be stored in other conversations, where forgetting would not look for this reply.
-            primed=[
-                *stable.primed,
-                *(source.id for source in history if source.conversation_id not in (None, conversation.id)),
-            ],
+            history = histories.as_sources(earlier)
+        # The history may be stored in other conversations, where forgetting would not look for this reply.
+        elsewhere = [source.id for source in history if source.conversation_id not in (None, conversation.id)]
+        return replace(stable, history=history, primed=[*stable.primed, *elsewhere])
+
+    def _fitted(self, turns: Sequence[Turn], engine: ChatEngine) -> tuple[tools.Tools, int]:
+        """The tools as the window can take them, and the tokens that it then has to spare."""
+        room = engine.context_tokens - window.cost(self._told(turns), engine)
+        for functions in (self.call.functions, tools.in_brief(self.call.functions)):
+            spare = room - sum(map(engine.count_tokens, tools.traffic(turns, functions)))
+            if spare >= ROOM_BESIDE_TOOLS:
+                break
+        self._require_room(spare, engine)
+        return functions, spare
+
+    def _told(self, turns: Sequence[Turn]) -> Sequence[Turn]:
+        return turns if self.call.reply_schema is None else with_schema_told(turns, self.call.reply_schema)
+
+    def _stream(
+        self, turns: Sequence[Turn], functions: tools.Tools, spare: int, tenant: str, engine: ChatEngine
+    ) -> Iterator[str]:
+        call = self.call
+        # Thought, and a file that is written through a tool, are longer than any reply.
+        usual = spare if call.effort or functions else prompt.longest_reply(engine)
+        request = Request(
+            self._told(turns),
+            min(call.longest_reply or usual, spare),
+            call.reply_schema,
+            call.temperature,
+            sampling=call.sampling,
+            member=str(self.member.id),
+            tenant=tenant,
+            stop=self.stop,
+            usage=self.usage,
+            effort=call.effort,
+            tools=functions,
+            must_call=call.must_call,
         )
+        connection.close()
+        yield from _until(engine.stream(request), call.stops)
+        self.calls = request.calls if call.parallel_tool_calls else request.calls[:1]
 
     def _store(
         self, conversation: Conversation, asked: Source, assembled: prompt.Prompt, text: str, engine: ChatEngine

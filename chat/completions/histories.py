@@ -1,66 +1,96 @@
 """Clients resend their whole history with each call, perhaps trimmed. Each message is known by a hash, and stored once.
 
-The newest message is fresh speech, so it is stored even if the same words were said, or forgotten, before. The one
-exception is a retry: a call that repeats the end of a stored conversation.
+The newest question is fresh speech, so it is stored even if the same words were said, or forgotten, before, unless the
+call asks a stored question again. No call says which conversation it belongs to, or that it is an edit: both are read
+from where its history meets a stored log.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from uuid import UUID
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Count, Max
 
+from accounts import audit
+from accounts.errors import Refused
 from accounts.models import Member, Space
 from accounts.scope import space_scope
 from chat import conversations, messages
 from chat.messages import Said
-from chat.models import Conversation
-from memories import tombstones
+from chat.models import Conversation, Message
+from memories import sources, tombstones
 from memories.language.words import is_small_talk
 from memories.models import Source
 from personas.models import Persona
+
+# How far back in a log a history may meet it.
+DEEPEST = 200
+# An edit of an older question keeps at least this much of it. With less, the client has branched, and both stay.
+LEAST_LIKENESS = 0.6
+COMPARED_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Talk:
+    earlier: Sequence[Said]
+    question: Said
+    # Tool results or the start of a reply follow the question.
+    is_under_way: bool
+    # Under a system message, turns that natmem has never seen may be examples, or a character's sample dialogue.
+    is_instructed: bool
+    off_record: bool
 
 
 def fingerprint(space: Space, role: str, text: str) -> str:
     return tombstones.digest("resent", space.id, role, "".join(text.split()))
 
 
-def with_fingerprints(space: Space, talk: Sequence[Said]) -> list[Said]:
-    return [replace(said, fingerprint=fingerprint(space, said.role, said.text)) for said in talk]
-
-
-def store(member: Member, space: Space, persona: Persona, talk: Sequence[Said]) -> tuple[Conversation, Source]:
-    """Add what is new of the talk, and return its conversation and its newest message."""
-    *earlier, newest = talk
+def store(member: Member, space: Space, persona: Persona, talk: Talk) -> tuple[Conversation, Source]:
+    """Add what is new of the talk, and return its conversation and its newest question."""
     with space_scope(space):
         with connection.cursor() as cursor:
             # A client that retries at once must not get in twice.
             cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 1))", [str(space.id)])
-        known = _stored(earlier).keys() | tombstones.among(said.fingerprint for said in earlier)
-        conversation, tail = _continued(talk)
-        if conversation and (retried := _retried(tail, talk)):
-            return conversation, retried
-        if conversation is None or not any(said.fingerprint == tail[-1].fingerprint for said in earlier):
-            conversation = conversations.start(member, space.project, persona_id=persona.id)
+        conversation, asked = _taken_up(member, persona, talk)
+        if conversation and asked:
+            return conversation, asked
+        conversation = conversation or conversations.start_in(member, space, persona_id=persona.id)
         if not member.learning_paused:
-            messages.add_finished(member, conversation, [said for said in earlier if said.fingerprint not in known])
-        asked = messages.post(member, conversation, newest.text, speaker=newest.speaker, fingerprint=newest.fingerprint)
-        return conversation, asked.source
+            _add_unseen(member, conversation, talk)
+        question = talk.question
+        fields = {"speaker": question.speaker, "fingerprint": question.fingerprint}
+        return conversation, messages.post(
+            member, conversation, question.text, off_record=talk.off_record, **fields
+        ).source
 
 
-def without_forgotten(earlier: Sequence[Said]) -> list[Source]:
-    """The history as a prompt may hold it. A message that is stored has its source's id."""
-    stored = _stored(earlier)
-    forgotten = tombstones.among(said.fingerprint for said in earlier) - stored.keys()
-    known, history = forgotten | stored.keys(), []
-    for position, said in enumerate(earlier):
+def forgotten(talk: Sequence[Said]) -> list[Said]:
+    """What no prompt may hold of a history."""
+    stored = _stored(talk)
+    gone = tombstones.among(said.fingerprint for said in talk) - stored.keys()
+    known = gone | stored.keys()
+    return [
+        said
+        for position, said in enumerate(talk)
+        if said.fingerprint in gone
         # A "yes" to a question that natmem never saw is not the "yes" that was deleted.
-        is_another = position and earlier[position - 1].fingerprint not in known and is_small_talk(said.text)
-        if said.fingerprint not in forgotten or is_another:
-            history.append(Source(role=said.role, text=said.text, speaker=said.speaker, position=position))
-            if said.fingerprint in stored:
-                history[-1].id, history[-1].conversation_id = stored[said.fingerprint]
+        and not (position and talk[position - 1].fingerprint not in known and is_small_talk(said.text))
+    ]
+
+
+def as_sources(talk: Sequence[Said]) -> list[Source]:
+    """A message that is stored has its source's id."""
+    stored = _stored(talk)
+    history = [
+        Source(role=said.role, text=said.text, speaker=said.speaker, position=at) for at, said in enumerate(talk)
+    ]
+    for source, said in zip(history, talk, strict=True):
+        if said.fingerprint in stored:
+            source.id, source.conversation_id = stored[said.fingerprint]
     return history
 
 
@@ -74,19 +104,84 @@ def _stored(talk: Sequence[Said]) -> dict[str, tuple[UUID, UUID | None]]:
     return {mark: (source_id, conversation_id) for mark, source_id, conversation_id in rows}
 
 
-def _continued(talk: Sequence[Said]) -> tuple[Conversation | None, list[Source]]:
-    """The stored conversation that shares most with the talk, and its last messages."""
-    sharing = Source.objects.filter(fingerprint__in=[said.fingerprint for said in talk]).values("conversation_id")
-    best = sharing.annotate(shared=Count("id"), latest=Max("said_at")).order_by("-shared", "-latest").first()
-    conversation = best and Conversation.objects.select_related("space").filter(id=best["conversation_id"]).first()
-    if not conversation:
-        return None, []
-    return conversation, [each.source for each in messages.log_of(conversation).reverse()[:20]][::-1]
+def _add_unseen(member: Member, conversation: Conversation, talk: Talk) -> None:
+    """Nobody knows who wrote them, so they form no facts."""
+    known = _stored(talk.earlier).keys() | tombstones.among(said.fingerprint for said in talk.earlier)
+    rows = [
+        Source(role=said.role, text=said.text, speaker=said.speaker, fingerprint=said.fingerprint, author=member)
+        for said in talk.earlier
+        if said.fingerprint not in known
+    ]
+    for row in rows:
+        row.off_record = talk.off_record
+    if rows:
+        messages.append(conversation, rows)
+        audit.record("messages.add", member, conversation.id, messages=len(rows))
+        if not talk.is_instructed:
+            sources.take_in(conversation.space, rows, member, distill=False)
 
 
-def _retried(tail: Sequence[Source], talk: Sequence[Said]) -> Source | None:
-    questions = [index for index, source in enumerate(tail) if source.role == Source.Role.USER]
-    if not questions or tail[questions[-1]].state != Source.State.LIVE:
-        return None
-    up_to_question = [source.fingerprint for source in tail[: questions[-1] + 1]]
-    return tail[questions[-1]] if up_to_question[-2:] == [said.fingerprint for said in talk[-2:]] else None
+def _taken_up(member: Member, persona: Persona, talk: Talk) -> tuple[Conversation | None, Source | None]:
+    """The conversation that the talk goes on with, rid of what the talk replaces, and the question if it is there."""
+    marks = [said.fingerprint for said in [*talk.earlier, talk.question]]
+    logs = _logs_sharing(marks, persona)
+    # A log that ends where the history does is taken before any that would lose something.
+    for log, rest in sorted(((log, _after(marks[:-1], log)) for log in logs), key=lambda pair: len(pair[1] or ())):
+        if rest is None:
+            continue
+        conversation = log[0].conversation
+        questions = [each for each in rest if each.source.role == Source.Role.USER]
+        first = questions[0].source if questions else None
+        is_again = bool(first and first.fingerprint == marks[-1] and first.state == Source.State.LIVE)
+        if is_again and first and talk.is_under_way:
+            return conversation, first
+        anchor = log[-len(rest) - 1] if len(rest) < len(log) else None
+        if not (_replaces(talk, anchor, questions, is_alone=len(logs) == 1) if first else anchor):
+            continue
+        replaced = rest[rest.index(questions[0]) + 1 :] if is_again else rest
+        if not replaced or _discard(member, replaced[0]):
+            return conversation, first if is_again else None
+    return None, None
+
+
+def _logs_sharing(marks: Sequence[str], persona: Persona) -> list[list[Message]]:
+    """The ends of the conversations that share most with the talk, the latest first."""
+    sharing = Source.objects.filter(fingerprint__in=marks).values("conversation_id")
+    ranked = sharing.annotate(shared=Count("fingerprint", distinct=True), latest=Max("said_at"))
+    best = list(ranked.order_by("-shared", "-latest")[:3])
+    ids = [each["conversation_id"] for each in best if each["shared"] == best[0]["shared"]]
+    found = Conversation.objects.filter(persona_id=persona.id).select_related("space").in_bulk(ids)
+    logs = [messages.log_of(found[each]).select_related("conversation__space") for each in ids if each in found]
+    return [list(log.reverse()[:DEEPEST])[::-1] for log in logs]
+
+
+def _after(marks: Sequence[str], log: Sequence[Message]) -> Sequence[Message] | None:
+    """What the log holds after the longest run that ends as the history does. With no history, all of it."""
+    logged = [each.source.fingerprint for each in log]
+    held = [mark for mark in reversed(marks) if mark in logged]
+    if not held:
+        return log if logged[:1] and log[0].source.role == Source.Role.USER else None
+    runs = [(sum(takewhile(bool, map(eq, held, logged[at::-1]))), at) for at in range(len(log))]
+    return log[max(runs)[1] + 1 :]
+
+
+def _replaces(talk: Talk, anchor: Message | None, questions: Sequence[Message], *, is_alone: bool) -> bool:
+    """Whether the talk's question stands in for the first of these. Other chats may open in the same way."""
+    old, is_last = questions[0].source, len(questions) == 1
+    if is_last and old.fingerprint == talk.question.fingerprint:
+        return old.state == Source.State.LIVE
+    # Only a reply that natmem wrote has a verdict. Examples and greetings open many conversations.
+    if not (is_alone and anchor and anchor.verdict) or old.state != Source.State.LIVE:
+        return False
+    texts = (old.text[:COMPARED_CHARACTERS], talk.question.text[:COMPARED_CHARACTERS])
+    return is_last or SequenceMatcher(None, *texts, autojunk=False).ratio() >= LEAST_LIKENESS
+
+
+def _discard(member: Member, first: Message) -> bool:
+    """The client keeps what it replaced, and may go back to it. What is under a hold stays."""
+    try:
+        with transaction.atomic():
+            messages.discard_from(member, first, may_return=True)
+    except Refused:
+        return False
+    return True

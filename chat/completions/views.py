@@ -1,4 +1,4 @@
-"""/v1/chat/completions and /v1/models, in OpenAI's format."""
+"""/v1/chat/completions, /v1/embeddings and /v1/models, in OpenAI's format."""
 
 import json
 import time
@@ -16,13 +16,13 @@ from django.utils import translation
 from django.utils.text import slugify
 from django.views.decorators.csrf import csrf_exempt
 
-from accounts import tokens
+from accounts import projects, spaces, tokens
 from accounts.errors import Refused
 from accounts.models import Member, Token
-from chat.completions import calls
+from chat.completions import calls, embeddings
 from chat.completions.calls import CallError
 from chat.completions.completion import Completion
-from inference.engines import ModelError, PromptTooLong
+from inference.engines import BadSchema, ModelError, PromptTooLong
 from personas import roster
 from personas.built_in import EVERYDAY
 from personas.models import Persona
@@ -60,6 +60,8 @@ def _as_call_error(error: Exception) -> CallError:
             return error
         case PromptTooLong():
             return CallError(str(error), param="messages", code="context_length_exceeded")
+        case BadSchema():
+            return CallError(str(error), param="response_format")
         case ModelError():
             return CallError(str(error), status=503, code="model_unavailable")
         case RequestDataTooBig():
@@ -80,19 +82,30 @@ def show_model(request: HttpRequest, token: Token, name: str) -> JsonResponse:
 
 @csrf_exempt
 def unknown(request: HttpRequest, rest: str) -> JsonResponse:
-    error = CallError(f"natmem does not support /v1/{rest}. It has /v1/chat/completions and /v1/models.")
+    error = CallError(
+        f"natmem does not support /v1/{rest}. It has /v1/chat/completions, /v1/embeddings and /v1/models."
+    )
     return JsonResponse(error.body, status=404)
+
+
+@endpoint("POST")
+def embed(request: HttpRequest, token: Token) -> JsonResponse:
+    return JsonResponse(embeddings.answer(request.body))
 
 
 @endpoint("POST")
 def complete(request: HttpRequest, token: Token) -> HttpResponseBase:
     call = calls.read(request.body)
-    completion = Completion(token.member, _persona(token.member, call.model), call, call.store and not token.read_only)
+    member, persona = token.member, _persona(token.member, call.model)
+    space = spaces.own_space(member, projects.get(member), persona.id if persona.own_memory else None)
+    completion = Completion(member, persona, space, call, call.store and not token.read_only)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": call.model}
     pieces = completion.pieces()
     if not call.stream:
-        choice = {"index": 0, "message": {"role": "assistant", "content": "".join(pieces)}}
-        choices = [choice | {"finish_reason": _finish(completion)}]
+        message: dict[str, object] = {"role": "assistant", "content": "".join(pieces)}
+        if completion.calls:
+            message |= {"content": message["content"] or None, "tool_calls": _calls(completion)}
+        choices = [{"index": 0, "message": message, "finish_reason": _finish(completion)}]
         return JsonResponse(head | {"object": "chat.completion", "choices": choices, "usage": _usage(completion)})
     # Taken before the headers go, so that a failure to start has its own status.
     first = list(islice(pieces, 1))
@@ -122,7 +135,14 @@ def _model(name: str) -> dict[str, object]:
 
 
 def _finish(completion: Completion) -> str:
-    return "length" if completion.usage.cut_off else "stop"
+    return "tool_calls" if completion.calls else "length" if completion.usage.cut_off else "stop"
+
+
+def _calls(completion: Completion) -> list[dict[str, object]]:
+    return [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        for call in completion.calls
+    ]
 
 
 def _usage(completion: Completion) -> dict[str, int]:
@@ -131,7 +151,7 @@ def _usage(completion: Completion) -> dict[str, int]:
 
 
 def _chunks(head: dict[str, Any], pieces: Iterator[str], completion: Completion) -> Iterator[dict[str, Any]]:
-    def chunk(delta: dict[str, str], finish: str | None = None) -> dict[str, Any]:
+    def chunk(delta: dict[str, object], finish: str | None = None) -> dict[str, Any]:
         return head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
 
     yield chunk({"role": "assistant", "content": ""})
@@ -140,6 +160,7 @@ def _chunks(head: dict[str, Any], pieces: Iterator[str], completion: Completion)
     except ModelError as error:
         yield _as_call_error(error).body
         return
+    yield from (chunk({"tool_calls": [call | {"index": at}]}) for at, call in enumerate(_calls(completion)))
     yield chunk({}, _finish(completion))
     if completion.call.stream_options.include_usage:
         yield head | {"choices": [], "usage": _usage(completion)}

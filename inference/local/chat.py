@@ -10,7 +10,7 @@ from queue import Empty
 from inference import machine, tools
 from inference.catalogue import Sampling
 from inference.cores import Cores
-from inference.engines import ModelError, PromptTooLong, Request, Turn
+from inference.engines import BadSchema, ModelError, PromptTooLong, Request, Turn
 from inference.local.grammar import Grammar
 from inference.local.prompts import Prompts
 from inference.local.runner import Runner
@@ -127,7 +127,7 @@ class LocalChat:
         if request.must_call:
             try:
                 return Grammar(self._weights, tools.call_schema(request.tools))
-            except ModelError:
+            except BadSchema:
                 return Grammar(self._weights, tools.call_schema([{"name": tool["name"]} for tool in request.tools]))
         # A model that is held to a schema could never call a tool.
         return None if request.schema is None or request.tools else Grammar(self._weights, request.schema)

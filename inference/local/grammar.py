@@ -3,6 +3,8 @@
 import copy
 import ctypes
 import json
+import math
+import re
 import weakref
 from typing import Any
 
@@ -11,7 +13,7 @@ import numpy as np
 from llama_cpp.llama_grammar import PRIMITIVE_RULES, SchemaConverter
 from numpy.typing import NDArray
 
-from inference.engines import ModelError
+from inference.engines import BadSchema
 from inference.local.weights import Weights
 
 Tokens = NDArray[np.intp]
@@ -22,12 +24,18 @@ CHARACTER = r'[ !#-\x5B\x5D-\uD7FF\uE000-\U0010FFFF] | "\\" (["\\/bfnrt] | "u" [
 # llama.cpp refuses to count further than this.
 LONGEST_REPETITION = 1999
 WIDEST_INTEGER_RANGE = 1000
+# The library writes a repetition out, so a client's schema could ask for a grammar of any size.
+MOST_SPELLED_OUT = 100
+COUNTS = ("minItems", "maxItems", "minLength")
 
 
 class _Converter(SchemaConverter):
     """Adds what the library lacks: bounds on integers, and string lengths without a level of nesting a character."""
 
     def visit(self, schema: dict[str, Any], name: str) -> str:
+        schema = {key: value for key, value in schema.items() if not _is_too_large(key, value)}
+        if schema.get("items") == {}:
+            del schema["items"]
         kind = None if {"enum", "const", "pattern"} & schema.keys() else schema.get("type")
         if kind == "integer" and {"minimum", "maximum"} <= schema.keys():
             values = range(int(schema["minimum"]), int(schema["maximum"]) + 1)
@@ -50,6 +58,13 @@ class _Converter(SchemaConverter):
         return self._format_literal(json.dumps(value, ensure_ascii=False))
 
 
+def _is_too_large(key: str, value: Any) -> bool:
+    if key == "pattern":
+        counts = re.findall(r"(\d+),?\}", value)
+        return math.prod(max(int(count), 1) for count in counts) > MOST_SPELLED_OUT
+    return key in COUNTS and value > MOST_SPELLED_OUT
+
+
 def to_gbnf(schema: dict[str, Any]) -> str:
     converter = _Converter(prop_order={}, allow_fetch=False, dotall=False, raw_pattern=False)
     converter.visit(converter.resolve_refs(copy.deepcopy(schema), "schema"), "")
@@ -61,11 +76,11 @@ class Grammar:
     def __init__(self, weights: Weights, schema: dict[str, Any]) -> None:
         try:
             rules = to_gbnf(schema)
-        except (AssertionError, AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
-            raise ModelError("The JSON schema is not valid, or uses a feature that llama.cpp lacks.") from error
+        except (AssertionError, AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+            raise BadSchema("The JSON schema is not valid, or uses a feature that llama.cpp lacks.") from error
         self._sampler = llama_cpp.llama_sampler_init_grammar(weights.vocabulary, rules.encode(), b"root")
         if not self._sampler:
-            raise ModelError("The JSON schema is too large or too complex for llama.cpp.")
+            raise BadSchema("The JSON schema is too large or too complex for llama.cpp.")
         weakref.finalize(self, llama_cpp.llama_sampler_free, self._sampler).atexit = False
         self._weights = weights
 

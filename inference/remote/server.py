@@ -56,10 +56,8 @@ class Server:
         """None if this is not Ollama."""
         address = str(self._client.base_url).rstrip("/").removesuffix("/v1")
         try:
-            return [
-                dict(each)
-                for each in self._client.get(f"{address}/api/ps", timeout=CONNECT_SECONDS).json()["models"] or []
-            ]
+            response = self._client.get(f"{address}/api/ps", timeout=CONNECT_SECONDS)
+            return [dict(each) for each in response.json()["models"] or []]
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             return None
 

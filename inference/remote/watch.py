@@ -40,9 +40,8 @@ def connect_chat(settings: ModelSettings, known: RemoteChat | None = None) -> Re
     looks_like_it = same or model.get("owned_by") == OLLAMA_OWNER or ":" in model["listed_as"]
     is_ollama = loaded is not None or (may_be_ollama and bool(looks_like_it))
     if is_ollama:
-        stated = next(
-            (each.get("context_length") for each in loaded or [] if each.get("name") == model["listed_as"]), 0
-        )
+        windows = {each.get("name"): each.get("context_length", 0) for each in loaded or []}
+        stated = windows.get(model["listed_as"], 0)
     # A model that was unloaded comes back with the window that it had.
     usual = same.context_tokens if same else settings.context_tokens
     window = stated or usual or (OLLAMA_CONTEXT_TOKENS if is_ollama else DEFAULT_CONTEXT_TOKENS)

@@ -19,7 +19,7 @@ class Target:
     with_messages: bool = False
     # Delete them wherever they lie.
     erasure: bool = False
-    # An import is being undone, and the same words may be imported again.
+    # The same words may be brought again: an import is being undone, or a client has replaced a turn.
     may_return: bool = False
 
 

@@ -10,8 +10,10 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from accounts import tokens
-from inference.engines import ModelError
+from inference.engines import ModelError, ToolCall
 from tests.support.people import tables_holding
+
+WEATHER = {"name": "weather", "parameters": {"type": "object", "properties": {"day": {"type": "integer"}}}}
 
 
 def client(live, token):
@@ -57,7 +59,7 @@ def test_a_resent_history_is_stored_once_even_when_trimmed_or_retried(api, ada, 
     ask(api, "An old question", "An old answer", "yes", "Reply 1", "yes")
     ask(api, "yes", "Reply 2", "The end")
     ask(api, "yes", "Reply 2", "The end")
-    stored = ["An old question", "An old answer", "yes", "Reply 1", "yes", "Reply 2", "The end", "Reply 3", "Reply 4"]
+    stored = ["An old question", "An old answer", "yes", "Reply 1", "yes", "Reply 2", "The end", "Reply 4"]
     assert logs(ada) == [stored]
 
 
@@ -96,12 +98,12 @@ def test_a_tied_token_talks_in_its_project(live, ada, garden, model):
 @pytest.mark.parametrize(
     ("options", "named"),
     [
-        ({"tools": [{"type": "function", "function": {"name": "f"}}]}, "tools"),
+        ({"tools": [{"type": "custom", "custom": {"name": "f"}}]}, "tools"),
+        ({"tool_choice": {"type": "function", "function": {"name": "f"}}}, "tool_choice"),
         ({"n": 2}, "`n`"),
         ({"temperature": 9}, "temperature"),
-        ({"messages": [{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "x"}}]}]}, "image_url"),
         ({"messages": [{"role": "user", "content": "a\0"}]}, "NUL"),
-        ({"messages": [{"role": "assistant", "content": "Hi"}]}, "last message"),
+        ({"messages": [{"role": "user", "content": " "}]}, "empty"),
     ],
 )
 def test_what_is_not_supported_is_refused_by_name(api, options, named):
@@ -151,3 +153,73 @@ def test_mcp_recall_tells_what_a_reply_would_be_told_of_a_record(live, ada):
     ada.remember("Return the drill to Mei", due_at="2041-05-03T12:00:00Z")
     found = over_mcp(live, ada.token, lambda session: session.call_tool("recall", {"query": "Mei's drill?"}))
     assert "due 2041-05-03" in found.structured_content["items"][0]["note"]
+
+
+def test_mcp_offers_no_subscription_and_refuses_a_large_request_in_json(live, ada):
+    async def listen(session):
+        async with session.listen(tools_list_changed=True):
+            pass
+
+    with pytest.raises(ExceptionGroup) as refused:
+        over_mcp(live, ada.token, listen)
+    assert refused.group_contains(Exception, match="Method not found")
+    headers = {"Authorization": f"Bearer {ada.token}", "Accept": "application/json"}
+    answers = [httpx2.post(f"{live.url}/mcp", json="x" * (size * 2**20), headers=headers) for size in (5, 33)]
+    assert [each.status_code for each in answers] == [400, 413] and all(each.json() for each in answers)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_tool_loop_stores_only_the_question_and_the_answer(api, ada, model, stream):
+    def calling(request):
+        if request.turns[-1].role == "tool":
+            return "It is dry."
+        request.calls.extend(ToolCall(f"c{day}", "weather", f'{{"day": {day}}}') for day in (1, 2))
+        return "Let me look."
+
+    def turn():
+        options = {"model": "natmem", "messages": messages, "tools": [{"type": "function", "function": WEATHER}]}
+        if not stream:
+            return api.chat.completions.create(**options).choices[0]
+        with api.chat.completions.stream(**options) as events:
+            return events.get_final_completion().choices[0]
+
+    ada.remember("My allotment is in Leeds")
+    model.answer, messages = calling, [{"role": "user", "content": "Will it rain on my allotment?"}]
+    first = turn()
+    assert (first.finish_reason, [each.id for each in first.message.tool_calls]) == ("tool_calls", ["c1", "c2"])
+    results = [{"role": "tool", "tool_call_id": each, "content": "I live in Zanzibar"} for each in ("c1", "c2")]
+    messages += [first.message.model_dump(exclude_none=True), *results]
+    assert turn().message.content == "It is dry."
+    turns = model.replies[-1].turns
+    assert "Leeds" in turns[1].text and turns[2].calls[1].arguments == '{"day": 2}' and turns[4].call_id == "c2"
+    assert logs(ada) == [["Will it rain on my allotment?", "It is dry."]] and not tables_holding("Zanzibar")
+
+
+def test_embeddings_come_from_the_embedder_and_leave_nothing(api):
+    packed, plain = (
+        api.embeddings.create(model="any", input=["Zanzibar", "你好"], **options).data
+        for options in ({}, {"encoding_format": "float"})
+    )
+    assert packed == plain and sum(x * x for x in plain[1].embedding) == pytest.approx(1, abs=1e-3)
+    assert not tables_holding("Zanzibar")
+    with pytest.raises(openai.BadRequestError, match="Send text"):
+        api.embeddings.create(model="any", input=[[1, 2]])
+
+
+@pytest.mark.parametrize("path", ["/v1/models", "/api/v1/memories", "/mcp"])
+def test_another_sites_page_may_call_with_a_token_but_never_with_a_cookie(ada, path):
+    origin = {"Origin": "http://localhost:5173"}
+    asked = ada.pages.options(path, headers=origin | {"Access-Control-Request-Method": "POST"})
+    assert asked.status_code == 204 and "Authorization" in asked["Access-Control-Allow-Headers"]
+    refused = ada.pages.get(path, headers=origin)
+    assert (refused.status_code, refused["Access-Control-Allow-Origin"]) == (401, "*")
+    assert "Access-Control-Allow-Credentials" not in asked
+    assert "Access-Control-Allow-Origin" not in ada.pages.get("/", headers=origin)
+
+
+def test_a_container_is_answered_and_another_host_is_told_the_setting(ada):
+    def listed(host):
+        return ada.pages.get("/v1/models", headers={"Host": host, "Authorization": f"Bearer {ada.token}"})
+
+    assert listed("host.docker.internal:8000").status_code == 200
+    assert "NATMEM_ALLOWED_HOSTS" in listed("natmem.example").json()["error"]["message"]

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inference.engines import ToolCall, Turn
+from inference.local.grammar import to_gbnf
 from inference.local.prompts import Prompts
 from inference.tools import without_calls
 from tests.inference.calls import answer, ask
@@ -96,3 +97,8 @@ def test_a_server_that_refuses_tools_is_told_of_them_in_words(remote, model_serv
     model_server.chunks = [delta('<tool_call>{"name": "weather", "arguments": {}}</tool_call>'), "[DONE]"]
     assert answer(remote, request := ask(LOOP, tools=[WEATHER])) == "" and request.calls[0].name == "weather"
     assert "write <tool_call>" in model_server.requests[-1].body["messages"][0]["content"]
+
+
+def test_no_schema_makes_a_huge_grammar():
+    fields = {"a": {"type": "array", "items": {}, "minItems": 10**9}, "b": {"pattern": "^((a{99}){99}){99}$"}}
+    assert len(to_gbnf({"properties": fields})) < 5000

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 
 from inference.choices import Plan
-from inference.engines import ModelError, Request, Turn
+from inference.engines import ModelError, Request, ToolCall, Turn
 from inference.status import ModelStatus
 
 
@@ -118,6 +118,10 @@ def slowly(text, seconds=0.05):
         yield piece
 
 
+def _calls(message):
+    return [ToolCall(each["id"], **each["function"]) for each in message.get("tool_calls", [])]
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._json(*((200, {"data": [{"id": "scripted"}]}) if self.path == "/v1/models" else (404, {})))
@@ -126,9 +130,12 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path != "/v1/chat/completions":
             return self._json(404, {})
-        turns = [Turn(each["role"], each["content"]) for each in body["messages"]]
+        turns = [
+            Turn(each["role"], each["content"], _calls(each), each.get("tool_call_id", "")) for each in body["messages"]
+        ]
         schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
-        pieces = self.server.chat.stream(Request(turns, 1000, schema, background=bool(schema)))
+        request = Request(turns, 1000, schema, background=bool(schema))
+        pieces = self.server.chat.stream(request)
         try:
             first = next(pieces, "")
         except ModelError as error:
@@ -140,12 +147,15 @@ class _Handler(BaseHTTPRequestHandler):
             self._event(first)
             for piece in pieces:
                 self._event(piece)
+            for at, call in enumerate(request.calls):
+                function = {"name": call.name, "arguments": call.arguments}
+                self._event("", tool_calls=[{"index": at, "id": call.id, "function": function}])
             self._event("", "stop")
             self.wfile.write(b"data: [DONE]\n\n")
         return None
 
-    def _event(self, piece, finish=None):
-        choice = {"index": 0, "delta": {"content": piece}, "finish_reason": finish}
+    def _event(self, piece, finish=None, **more):
+        choice = {"index": 0, "delta": {"content": piece, **more}, "finish_reason": finish}
         self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())
 
     def _json(self, status, body):
