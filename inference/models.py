@@ -7,9 +7,11 @@ import atexit
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from inference import catalogue
 from inference.choices import Choices, Plan
+from inference.connection import Connection
 from inference.engines import ChatEngine, Embedder
 from inference.settings import ModelSettings
 from inference.slot import Slot
@@ -31,7 +33,9 @@ class Models:
         self._lock, self._choosing = threading.Lock(), threading.Lock()
         self._choices = Choices()
         self._local_loader: LocalLoader | None = None
-        self._chat = self._slot("chat model", self._load_chat, settings.chat_url)
+        file = None if "chat_model" in settings.fixed else settings.connection_file
+        self.connection = self._loaded_from = Connection.read(file) if file else None
+        self._chat = self._slot("chat model", self._load_chat, self._chat_settings.chat_url)
         self._embedder = self._slot("embedder", self._load_embedder, settings.embed_url)
         # llama.cpp crashes if the process ends under it.
         atexit.register(self.close)
@@ -39,7 +43,7 @@ class Models:
     def start(self) -> None:
         """Returns at once. The embedder goes first, because it is small and memory needs it."""
         self._embedder.start()
-        self._chat.start(after=None if self.settings.chat_url or self.settings.embed_url else self._embedder)
+        self._chat.start(after=None if self._chat_settings.chat_url or self.settings.embed_url else self._embedder)
 
     def chat(self, *, wait: bool = False) -> ChatEngine:
         """Raises ModelUnavailable until it has loaded. Ask each time: Qwen replaces the starter when it arrives."""
@@ -54,7 +58,7 @@ class Models:
         chat = self._chat.engine
         return ModelStatus(
             ready=all(slot.is_ready for slot in slots),
-            chat_name=chat.name if chat else self.settings.chat_model,
+            chat_name=chat.name if chat else self._chat_settings.chat_model,
             on_starter=bool(chat and chat.is_starter),
             progress=[progress for slot in slots if (progress := slot.progress)],
             problems=[problem for slot in slots if (problem := slot.problem)],
@@ -85,6 +89,20 @@ class Models:
                 slot.problem = None
                 slot.reload()
 
+    def connect(self, connection: Connection | None) -> None:
+        """Returns at once. From then on no new call goes to the chat model that was in use."""
+        with self._choosing:
+            if file := self.settings.connection_file:
+                connection.write(file) if connection else file.unlink(missing_ok=True)
+            self.connection = connection
+            self._chat.withdraw()
+            self._chat.reload()
+
+    def servers(self) -> list[str]:
+        """The hosts and ports to which members' words are sent."""
+        urls = (self._chat_settings.chat_url, self.settings.embed_url)
+        return list(dict.fromkeys(urlsplit(url).netloc.rpartition("@")[2] for url in urls if url))
+
     def catalogue(self) -> list[Listing]:
         in_use = [slot.engine.name for slot in (self._chat, self._embedder) if slot.engine]
         fit = self._local_loader.fit if self._local_loader else None
@@ -112,11 +130,22 @@ class Models:
     def _slot(self, title: str, load: Callable[[Slot], None], url: str) -> Slot:
         return Slot(title, load, self._report, pause=WATCH_SECONDS if url else RETRY_SECONDS, repeat=bool(url))
 
+    @property
+    def _chat_settings(self) -> ModelSettings:
+        return self.connection.applied_to(self.settings) if self.connection else self.settings
+
     def _load_chat(self, slot: Slot) -> None:
-        if self.settings.chat_url:
+        with self._choosing:
+            settings, connection = self._chat_settings, self.connection
+        if connection != self._loaded_from:
+            # The last attempt may have offered its engine after the change.
+            slot.withdraw()
+            slot.pace(pause=WATCH_SECONDS if connection else RETRY_SECONDS, repeat=bool(connection))
+            self._loaded_from = connection
+        if settings.chat_url:
             from inference.remote.watch import watch_chat
 
-            watch_chat(self.settings, slot, self._report)
+            watch_chat(settings, slot, self._report, from_form=bool(connection))
         else:
             self._local().load_chat(slot, self.settings.chat_model or self.choices().chat_model)
 

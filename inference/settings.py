@@ -39,6 +39,11 @@ class ModelSettings:
         return self.cache_dir / "models"
 
     @property
+    def connection_file(self) -> Path | None:
+        """It holds a key, and so stays out of backups."""
+        return self.choices_file and self.choices_file.with_name("model-server.json")
+
+    @property
     def fixed(self) -> dict[str, str]:
         """The choices that are not the admin's to make, each with the variable that has made it."""
         variables = (
@@ -92,14 +97,17 @@ def _key(variable: str) -> str:
     return key
 
 
-def _url(variable: str) -> str:
-    url = _text(variable)
+def is_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
     except ValueError:
-        is_valid = False
-    if url and not is_valid:
+        return False
+
+
+def _url(variable: str) -> str:
+    url = _text(variable)
+    if url and not is_address(url):
         raise ValueError(f"{variable} must be an address that starts with http:// or https://.")
     return url.rstrip("/")
 

@@ -69,6 +69,14 @@ class Slot(Generic[Engine]):
         """Load again. The engine in service stays there until a new one is offered."""
         self._woken.set()
 
+    def withdraw(self) -> None:
+        """Take the engine out of service, because the next is to come from elsewhere."""
+        self._settled.clear()
+        self.engine = self.problem = None
+
+    def pace(self, *, pause: float, repeat: bool) -> None:
+        self._pause, self._repeat = pause, repeat
+
     def get(self, *, wait: bool) -> Engine:
         self.start()
         if wait:

@@ -11,6 +11,7 @@ from accounts import projects
 from accounts.pages import current_project
 from accounts.scope import member_scope
 from chat import listing
+from memories.engines import models
 
 SIDEBAR_CONVERSATIONS = 40
 
@@ -35,3 +36,8 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
             "conversations": list(listing.in_project(request.user, project)[:SIDEBAR_CONVERSATIONS]),
             "section": request.path.split("/")[1],
         }
+
+
+@register.simple_tag
+def model_servers() -> list[str]:
+    return models().servers()

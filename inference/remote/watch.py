@@ -20,8 +20,10 @@ OLLAMA_OWNER = "library"
 OTHER_OWNERS = ("llamacpp", "vllm")
 
 
-def watch_chat(settings: ModelSettings, slot: Slot[RemoteChat], report: Callable[[str], None]) -> None:
-    with _watching(slot, "NATMEM_CHAT", report):
+def watch_chat(
+    settings: ModelSettings, slot: Slot[RemoteChat], report: Callable[[str], None], *, from_form: bool
+) -> None:
+    with _watching(slot, "it under Admin, Models" if from_form else _variables("NATMEM_CHAT"), report):
         if (chat := connect_chat(settings, slot.engine)) is not slot.engine:
             report(f"The chat model is {chat.name}, on a model server.")
             slot.problem = None
@@ -61,7 +63,7 @@ def _stated_window(model: dict[str, Any]) -> int:
 
 
 def watch_embedder(settings: ModelSettings, slot: Slot[RemoteEmbedder], report: Callable[[str], None]) -> None:
-    with _watching(slot, "NATMEM_EMBED", report):
+    with _watching(slot, _variables("NATMEM_EMBED"), report):
         if slot.engine:
             slot.engine.server.models()
             return
@@ -73,13 +75,16 @@ def watch_embedder(settings: ModelSettings, slot: Slot[RemoteEmbedder], report: 
         slot.offer(embedder)
 
 
+def _variables(prefix: str) -> str:
+    return f"{prefix}_URL, {prefix}_MODEL or {prefix}_API_KEY"
+
+
 @contextmanager
-def _watching(slot: Slot, variables: str, report: Callable[[str], None]) -> Iterator[None]:
+def _watching(slot: Slot, setting: str, report: Callable[[str], None]) -> Iterator[None]:
     try:
         yield
     except ModelError as error:
-        remedy = f"Start the server, or correct {variables}_URL, {variables}_MODEL or {variables}_API_KEY."
-        raise LoadFailed(str(error), remedy) from None
+        raise LoadFailed(str(error), f"Start the server, or correct {setting}.") from None
     if slot.problem:
         slot.problem = None
         report("The model server is back.")

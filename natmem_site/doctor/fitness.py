@@ -65,7 +65,7 @@ def check(models: Models) -> Generator[Finding, None, Embedder | None]:
     """Returns the embedder, if it works."""
     present = {each.is_chat for each in models.catalogue() if each.is_present}
     has_embedder = False in present or "embed_model" in models.settings.fixed
-    has_chat = True in present or "chat_model" in models.settings.fixed
+    has_chat = True in present or bool(models.connection) or "chat_model" in models.settings.fixed
     embedder = None
     if not (has_embedder and has_chat):
         yield warning("models", "They have not been downloaded yet", "Run `natmem serve`, which fetches them.")

@@ -25,8 +25,9 @@ def run_apart(arguments: Sequence[str]) -> int:
         data = Path(folder, "data")
         data.mkdir(mode=0o700)
         # The models that an admin chose are the ones to measure.
-        if (choices := settings.MODELS.choices_file) and choices.exists():
-            shutil.copy(choices, data)
+        for chosen in (settings.MODELS.choices_file, settings.MODELS.connection_file):
+            if chosen and chosen.exists():
+                shutil.copy(chosen, data)
         environment = {name: value for name, value in os.environ.items() if name not in _OUTSIDE_SERVICES}
         environment |= {"NATMEM_DATA_DIR": str(data), "NATMEM_BACKUP_DIR": f"{folder}/backups"}
         command = [sys.executable, "-m", "natmem_site", *arguments]

@@ -9,6 +9,7 @@ from accounts.errors import Refused
 from accounts.models import Member, Workspace
 from accounts.scope import scope
 from inference.choices import Choices
+from inference.connection import Connection
 from memories.engines import models
 from natmem_site.backups import shelf, taking
 
@@ -39,6 +40,21 @@ def choose_models(admin: Member, choices: Choices) -> None:
         if is_switch and settings.REDIS_URL:
             # Each of a team's processes has models of its own.
             events.broadcast("restart")
+
+
+def connect_server(admin: Member, connection: Connection | None) -> None:
+    require_free_chat_model(admin)
+    with scope(admin.workspace_id):
+        audit.record("models.connect" if connection else "models.disconnect", admin)
+        models().connect(connection)
+        if settings.REDIS_URL:
+            events.broadcast("restart")
+
+
+def require_free_chat_model(admin: Member) -> None:
+    _require(admin)
+    if variable := models().settings.fixed.get("chat_model"):
+        raise Refused(_("Whoever started natmem has fixed this with %(variable)s.") % {"variable": variable})
 
 
 def _require(admin: Member) -> None:

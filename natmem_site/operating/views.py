@@ -79,6 +79,7 @@ def model_list(request: MemberRequest) -> HttpResponse:
         "status": models().status(),
         "plan": models().plan(),
         "choices": models().choices(),
+        "connection": models().connection,
         "fixed": models().settings.fixed,
         "evidence": EVIDENCE_RANGE,
         "most_evidence": EVIDENCE_RANGE[-1],

@@ -130,6 +130,8 @@ SENTENCES = {
     "retention.run": _("%(actor)s finished a run of retention."),
     "hold.place": _("%(actor)s placed a legal hold on %(target)s."),
     "hold.release": _("%(actor)s released a legal hold on %(target)s."),
+    "models.connect": _("%(actor)s connected a model server."),
+    "models.disconnect": _("%(actor)s disconnected the model server."),
     "models.choose": _("%(actor)s changed the models."),
     "jobs.retry": _("%(actor)s tried failed tasks again."),
     "scrub": _("%(actor)s scrubbed the disk."),

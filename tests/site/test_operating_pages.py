@@ -16,7 +16,7 @@ from natmem_site.backups import shelf
 from natmem_site.models import SignIn
 from tests.inference.calls import until
 from tests.inference.conftest import TEMPLATE, TINY
-from tests.inference.servers import FileServer
+from tests.inference.servers import FileServer, ModelServer
 from tests.support.people import PASSWORD
 
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_0 like Mac OS X) AppleWebKit/605.1.15 Version/17.0 Safari/604.1"
@@ -134,3 +134,26 @@ def test_only_the_first_workspaces_admins_change_the_installation(ada, ben, cyd,
     assert cyd.htmx(path, forming="rules").status_code == 422
     assert str(settings.BACKUP_DIR) not in cyd.read(path)
     assert (models.choices(), shelf.every()) == (Choices(), [])
+
+
+def test_an_admin_tests_connects_and_disconnects_a_model_server(ada, ben, switchable):
+    def submit(action, person=ada, **form):
+        return person.htmx("/admin/models/server/", action=action, **form)
+
+    with ModelServer() as server, ModelServer() as other:
+        form, host = {"url": server.url.removesuffix("/v1"), "key": "sesame"}, f"127.0.0.1:{server.server_port}"
+        assert submit("test", ben, **form).status_code >= 400 and not server.requests
+        assert b"scripted answered" in submit("test", **form).content and not switchable.connection
+        other.is_up = False
+        assert b"not ready" in submit("connect", url=other.url).content and not switchable.connection
+        submit("connect", **form)
+        assert switchable.chat(wait=True).name == "scripted" and host in ben.read("/")
+        assert "sesame" not in ada.read("/admin/models/")
+        assert Models(switchable.settings).connection.key == "sesame"
+        other.is_up = True
+        for each, key in ((server, "Bearer sesame"), (other, None)):
+            submit("test", url=each.url)
+            assert each.requests[-1].headers["Authorization"] == key
+        submit("disconnect")
+        assert switchable.chat(wait=True).name == "qwen3.5-0.8b" and host not in ben.read("/")
+        assert not switchable.settings.connection_file.exists()
