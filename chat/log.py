@@ -9,7 +9,7 @@ from accounts.models import Member
 from chat import drafts, messages
 from chat.markdown import to_html
 from chat.models import Conversation, Message
-from memories import requests
+from memories import notes, requests
 from memories.models import Edge, Record, Source
 
 PAGE = 40
@@ -27,7 +27,7 @@ class Entry:
     message: Message
     draft: drafts.Draft | None
     shown: Sequence[Shown]
-    learnt: Sequence[Record]
+    learnt: Sequence[notes.Note]
     is_own: bool
     may_delete: bool
 
@@ -70,7 +70,7 @@ def entries(member: Member, conversation: Conversation, start: int) -> list[Entr
     log = list(messages.log_of(conversation).filter(source__position__gte=start))
     writing |= drafts.in_conversation(conversation.id)
     ids = [message.pk for message in log]
-    shown, learnt = _shown(ids), _learnt(ids)
+    shown, learnt = _shown(ids), notes.under(ids)
     return [
         Entry(
             message,
@@ -94,14 +94,3 @@ def _shown(reply_ids: list[UUID]) -> dict[UUID, list[Shown]]:
             excerpt = words if len(words) <= LONGEST_EXCERPT else words[:LONGEST_EXCERPT] + "…"
             shown[edge.child_id].append(Shown(record, excerpt))
     return shown
-
-
-def _learnt(source_ids: list[UUID]) -> dict[UUID, list[Record]]:
-    edges = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=source_ids).order_by("id"))
-    asked = Record.objects.filter(status=Record.Status.QUARANTINED, review=Record.Review.ASKED)
-    facts = (Record.current_facts() | asked).in_bulk([edge.child_id for edge in edges])
-    learnt = defaultdict(list)
-    for edge in edges:
-        if edge.child_id in facts:
-            learnt[edge.parent_id].append(facts[edge.child_id])
-    return learnt

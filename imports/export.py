@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any
 from uuid import UUID
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts import audit
@@ -50,12 +50,11 @@ def _lines(member: Member, by: Member | None) -> Iterator[bytes]:
         settings = items.Settings(**settings_of(member))
         talk = list(Conversation.objects.order_by("created_at").values_list("id", flat=True))
         documents = library.listed().filter(Q(space__member=member) | Q(source__author=member))
-        lineages = _records(member).values("lineage").annotate(first=Min("said_at")).order_by("first")
-        parts: list[tuple[Callable[[Member, Sequence[UUID]], Iterator[items.Item]], list[UUID], int]] = [
+        parts: list[tuple[Callable[[Member, Any], Iterator[items.Item]], Sequence[object], int]] = [
             (_personas, list(Persona.objects.filter(owner=member).values_list("id", flat=True)), 20),
             (_conversations, talk, 20),
             (_documents, list(documents.values_list("pk", flat=True)), 1),
-            (_memories, [row["lineage"] for row in lineages], 200),
+            (_memories, _histories(member), 200),
             (_evidence, talk, 1),
         ]
     header = {natmem.HEADER: natmem.VERSION, "member": member.name, "time": timezone.now().isoformat()}
@@ -142,7 +141,21 @@ def _documents(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
         )
 
 
-def _memories(member: Member, lineages: Sequence[UUID]) -> Iterator[items.Item]:
+def _histories(member: Member) -> list[list[UUID]]:
+    """The lineages of each memory's values, the oldest memory first."""
+    rows = list(_records(member).order_by("said_at").values_list("id", "lineage", "superseded_by"))
+    lineage_of = {record_id: lineage for record_id, lineage, _ in rows}
+    history_of = {lineage: [lineage] for lineage in lineage_of.values()}
+    for _, lineage, successor in rows:
+        one, other = history_of[lineage], history_of[lineage_of.get(successor or lineage, lineage)]
+        if one is not other:
+            one += other
+            history_of |= dict.fromkeys(other, one)
+    return list({history[0]: history for history in history_of.values()}.values())
+
+
+def _memories(member: Member, histories: Sequence[Sequence[UUID]]) -> Iterator[items.Item]:
+    lineages = {lineage: history[0] for history in histories for lineage in history}
     records = list(
         _records(member).filter(lineage__in=lineages).select_related("space__project", "author").order_by("created_at")
     )
@@ -153,15 +166,22 @@ def _memories(member: Member, lineages: Sequence[UUID]) -> Iterator[items.Item]:
     for edge in made_from:
         if edge.parent_id in exported:
             links[edge.child_id].append(items.Link(id=edge.parent_id, start=edge.start, end=edge.end))
+    borrows = defaultdict(list)
+    for edge in Edge.objects.filter(kind=Edge.Kind.BORROWS, child_id__in=ids):
+        borrows[edge.child_id].append(edge.parent_id)
     versions = defaultdict(list)
     for record in records:
-        linked = {"in_conversation": record.conversation_id is not None, "made_from": links[record.id]}
+        linked = {
+            "in_conversation": record.conversation_id is not None,
+            "made_from": links[record.id],
+            "borrows": borrows[record.id],
+        }
         own = {name: getattr(record, name) for name in items.Version.model_fields.keys() - linked.keys()}
         if record.author and record.author != member:
             # In a correction of a teammate's fact, "I" is the teammate.
             own["speaker"] = record.speaker or record.author.name
-        versions[record.lineage, record.space].append(items.Version.model_validate(own | linked))
-    for (_lineage, space), found in versions.items():
+        versions[lineages[record.lineage], record.space].append(items.Version.model_validate(own | linked))
+    for (_history, space), found in versions.items():
         yield items.Memory(place=_place(space), versions=found)
 
 

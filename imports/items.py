@@ -129,8 +129,10 @@ class Version(BaseModel):
     cue: Text = ""
     start: Offset = 0
     subject: Text = ""
+    called: Text = ""
     attribute: Text = ""
     value: Text = ""
+    time_words: Text = ""
     category: Record.Category | Literal[""] = ""
     tags: list[Text] = []
     importance: FiniteFloat = 0.5
@@ -150,9 +152,13 @@ class Version(BaseModel):
     id: UUID
     in_conversation: bool = False
     made_from: list[Link] = []
+    # Versions of one lineage are wordings of one value. Without it, all of a memory's are.
+    lineage: UUID | None = None
+    # The messages and facts that lent it a detail.
+    borrows: list[UUID] = []
 
 
-LINKS = {"superseded_by", "conflicts_with", "id", "in_conversation", "made_from"}
+LINKS = {"superseded_by", "conflicts_with", "id", "in_conversation", "made_from", "lineage", "borrows"}
 
 
 class Memory(BaseModel):

@@ -75,6 +75,28 @@ QWEN_08B = ChatModel(
     File("Qwen3.5-0.8B-Q4_K_M.gguf", 532_517_120, "bd258782e35f7f458f8aced1adc053e6e92e89bc735ba3be89d38a06121dc517"),
     sampling=QWEN_SAMPLING,
 )
+_SMOL_TOKENIZER = (
+    File("tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
+    File("tokenizer.json", 2_104_556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"),
+)
+# The temperature and top_p are its makers'. Without a penalty, a model this small often loops.
+SMOL_SAMPLING = Sampling(temperature=0.2, top_p=0.9, repeat_penalty=1.1)
+SMOL = ChatModel(
+    "smollm2-1.7b",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "31b70e2e869a7173562077fd711b654946d38674",
+    File(
+        "SmolLM2-1.7B-Instruct-Q8_0.gguf",
+        1_820_413_984,
+        "428fe24596acb4ece932724215e6aa80179c1a40d1bfe1aa633b3b8b252a8081",
+    ),
+    (
+        File("config.json", 908, "994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea"),
+        *_SMOL_TOKENIZER,
+        File("model.safetensors", 3_422_777_952, "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"),
+    ),
+    sampling=SMOL_SAMPLING,
+)
 STARTER = ChatModel(
     "smollm2-135m",
     "HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -86,12 +108,10 @@ STARTER = ChatModel(
     ),
     (
         File("config.json", 861, "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a"),
-        File("tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
-        File("tokenizer.json", 2_104_556, "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"),
+        *_SMOL_TOKENIZER,
         File("model.safetensors", 269_060_552, "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"),
     ),
-    # The temperature and top_p are its makers'. Without a penalty, a model this small often loops.
-    sampling=Sampling(temperature=0.2, top_p=0.9, repeat_penalty=1.1),
+    sampling=SMOL_SAMPLING,
 )
 MINILM = EmbeddingModel(
     "paraphrase-multilingual-minilm-l12-v2",
@@ -122,5 +142,5 @@ QWEN_EMBEDDING = EmbeddingModel(
     query_prefix="Instruct: Given a message, retrieve earlier messages and notes that help to answer it\nQuery:",
 )
 
-CHAT_MODELS = {model.name: model for model in (QWEN_4B, QWEN_2B, QWEN_08B, STARTER)}
+CHAT_MODELS = {model.name: model for model in (QWEN_4B, QWEN_2B, QWEN_08B, SMOL, STARTER)}
 EMBEDDING_MODELS = {model.name: model for model in (MINILM, QWEN_EMBEDDING)}

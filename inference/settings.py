@@ -31,6 +31,8 @@ class ModelSettings:
     server_timeout: float = 300
     evidence_tokens: int = 0
     forming: Forming | Literal[""] = ""
+    # Whether the chat model may replace a fact by itself. None leaves it to the probe.
+    trust_chat_model: bool | None = None
     # Where an admin's choices are kept. Without it they last as long as the process.
     choices_file: Path | None = None
 
@@ -75,6 +77,7 @@ class ModelSettings:
             server_timeout=_number("NATMEM_MODEL_TIMEOUT", least=1) or cls.server_timeout,
             evidence_tokens=_number("NATMEM_EVIDENCE_TOKENS", least=EVIDENCE_RANGE[0]) or 0,
             forming=_forming("NATMEM_FORMING"),
+            trust_chat_model=_switch("NATMEM_TRUST_CHAT_MODEL"),
             choices_file=choices_file,
         )
 
@@ -88,6 +91,12 @@ def _forming(variable: str) -> Forming | Literal[""]:
     if text and text not in FORMING_MODES:
         raise ValueError(f"{variable} must be one of {', '.join(FORMING_MODES)}.")
     return next((mode for mode in FORMING_MODES if mode == text), "")
+
+
+def _switch(variable: str) -> bool | None:
+    if (text := _text(variable)) not in ("", "0", "1"):
+        raise ValueError(f"{variable} must be 1, 0 or empty, but it is {text!r}.")
+    return text == "1" if text else None
 
 
 def _key(variable: str) -> str:

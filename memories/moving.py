@@ -83,7 +83,7 @@ def _part_versions(lineages: set[UUID], old: Space, new: Space) -> None:
     """An earlier version stays one, even where what replaced it is now in the other space."""
     both = Record.objects.filter(space__in=[old, new])
     moved = set(both.filter(space=new, lineage__in=lineages).values_list("id", flat=True))
-    records = list(both.filter(Q(lineage__in=lineages) | Q(conflicts_with__in=moved)))
+    records = list(both.filter(Q(lineage__in=lineages) | Q(conflicts_with__in=moved) | Q(superseded_by__in=moved)))
     renamed: dict[UUID, UUID] = defaultdict(uuid4)
     staying = {each.lineage for each in records if each.id not in moved}
     changed = [each for each in records if each.lineage in staying or each.superseded_by or each.conflicts_with]

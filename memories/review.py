@@ -1,9 +1,10 @@
 """The review queue: what forming was unsure of, what came back after a deletion, and facts in conflict."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, get_args
+from uuid import UUID
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from accounts import audit
@@ -12,13 +13,15 @@ from accounts.models import Member
 from memories import forgetting
 from memories.ledger import flag_copies
 from memories.ledger.changes import changing
-from memories.ledger.versions import make_current, mark_untrue, retire, supersede
+from memories.ledger.versions import apply_change, make_current, mark_untrue, retire, revive, supersede
 from memories.ledger.writing import rival_of
 from memories.models import Record
 
 # Where there is a rival, "keep" keeps both, "replace" only this one, and "drop" only the rival.
 Choice = Literal["keep", "replace", "drop"]
 Status = Record.Status
+# With one of these, "drop" agrees with what talk seemed to say.
+CHANGES = (Record.Review.DENIED, Record.Review.ENDED, Record.Review.KEPT, Record.Review.DROPPED)
 
 
 def waiting() -> QuerySet[Record]:
@@ -57,6 +60,33 @@ def decide(member: Member, record: Record, choice: str) -> None:
         audit.record(f"memory.review_{choice}", member, record.id)
 
 
+def undo(member: Member, fact: Record) -> None:
+    """Unlearn a fact. Whatever it had replaced is current again."""
+    if fact.kind != Record.Kind.FACT:
+        raise Refused(_("Only the learning of a fact can be undone."))
+    with changing(member, fact) as fact:
+        if fact.status == Status.ACTIVE:
+            revive(replaced_by([fact.id]))
+        drop_all(member, [fact])
+
+
+def reinstate(member: Member, fact: Record) -> None:
+    """Take back what talk did to a fact. If another had replaced it, both are true."""
+    with changing(member, fact) as fact:
+        wordings = Record.objects.filter(lineage=fact.lineage).exclude(id=fact.id)
+        if fact.kind != Record.Kind.FACT or wordings.filter(Q(status=Status.ACTIVE) | Q(id=fact.superseded_by)):
+            raise Refused(_("This memory has been corrected since."))
+        if fact.status == Status.ACTIVE and fact.promise:
+            Record.objects.filter(id=fact.id).update(promise=Record.Promise.OPEN)
+        revive(Record.objects.filter(id=fact.id, status__in=[Status.ACTIVE, Status.SUPERSEDED, Status.RETRACTED]))
+        audit.record("memory.restore", member, fact.id)
+
+
+def replaced_by(fact_ids: Collection[UUID]) -> QuerySet[Record]:
+    retired = Record.objects.filter(kind=Record.Kind.FACT, status__in=[Status.SUPERSEDED, Status.RETRACTED])
+    return retired.filter(superseded_by__in=fact_ids)
+
+
 def drop_all(member: Member, records: Iterable[Record]) -> None:
     """Of quarantined records in the spaces in force, in one step however many they are."""
     forgetting.forget(forgetting.Target(unlearned=[each.id for each in records]), member)
@@ -72,6 +102,8 @@ def _keep(member: Member, record: Record) -> None:
 def _drop(member: Member, record: Record, other: Record | None) -> None:
     if record.review == Record.Review.REVIVED:
         retire([record.id], Status.SUPERSEDED)
+    elif record.review in CHANGES:
+        apply_change(record, record.review)
     elif record.review == Record.Review.OUTDATED:
         retire([record.id], Status.EXPIRED)
     elif record.status == Status.QUARANTINED:
@@ -87,6 +119,9 @@ def _give_way(loser: Record, winner: Record) -> None:
     flag_copies([loser.id])
     if loser.said_at <= winner.said_at:
         supersede([loser.id], winner)
+        # Of three values, the first may still stand beside the second.
+        if loser.review == Record.Review.CONFLICT and loser.conflicts_with not in (None, winner.id):
+            Record.objects.filter(id=winner.id).update(review=loser.review, conflicts_with=loser.conflicts_with)
         if loser.pinned:
             Record.objects.filter(id=winner.id).update(pinned=True)
     else:

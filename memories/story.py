@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Case, QuerySet, When
 
 from memories.language.secrets import mask
+from memories.ledger.history import history_of
 from memories.models import Edge, Record, Source
 
 CONTEXT_CHARACTERS = 120
@@ -38,7 +39,7 @@ def quotes_of(record: Record, most: int) -> list[Quote]:
 def versions_of(record: Record) -> QuerySet[Record]:
     """The current one, then the others from the newest."""
     current_first = Case(When(status=Record.Status.ACTIVE, then=0), default=1)
-    return Record.objects.filter(lineage=record.lineage).order_by(current_first, "-said_at", "-created_at")
+    return history_of(record.id).order_by(current_first, "-said_at", "-created_at")
 
 
 def original_of(copy: Record) -> tuple[bool, Record | None]:

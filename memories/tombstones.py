@@ -7,6 +7,8 @@ from accounts import journal
 from accounts.digests import digest as digest
 from memories.models import Tombstone
 
+QUOTE_BLOCK = 8
+
 
 def of_deleted(row_id: UUID) -> str:
     return digest("deleted", row_id)
@@ -24,6 +26,11 @@ def of_episode(source_id: UUID) -> str:
 def of_fact(space_id: UUID, text: str) -> str:
     """The same fact in the same space, whatever its case, spacing and punctuation."""
     return digest("fact", space_id, "".join(filter(str.isalnum, text.casefold())))
+
+
+def of_quote(source_id: UUID, start: int, end: int) -> list[str]:
+    """The stretch of a message whose fact was undone or forgotten. It gives no fact again, in whatever words."""
+    return [digest("quote", source_id, block) for block in range(start // QUOTE_BLOCK, (end - 1) // QUOTE_BLOCK + 1)]
 
 
 def leave(digests: Iterable[str]) -> None:

@@ -20,7 +20,8 @@ urlpatterns = [
     path("memory/<uuid:record_id>/correct/", changes.correct, name="correct-memory"),
     path("memory/<uuid:record_id>/share/", changes.share, name="share-memory"),
     path("memory/<uuid:record_id>/decide/", review.decide, name="decide-memory"),
-    path("memory/<uuid:record_id>/undo/", forgetting.undo, name="undo-memory"),
+    path("memory/<uuid:record_id>/undo/", review.undo, name="undo-memory"),
+    path("memory/<uuid:record_id>/reinstate/", review.reinstate, name="reinstate-memory"),
     path("settings/learning/", learning.settings, name="learning"),
     path("", include("memories.documents.urls")),
 ]

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from accounts.pages import MemberRequest, back, member_page, signed_in
 from jobs import queue
 from memories.engines import models
+from memories.forming import rereading
 from memories.recall import reindex_progress
 from natmem_site import database
 from natmem_site.refusals import is_call, refusal
@@ -29,7 +30,12 @@ def status(request: MemberRequest) -> HttpResponse:
     failures = list(queue.failures(request.user).values_list("error", flat=True))
     progress = reindex_progress()
     worth_showing = progress and progress.total - progress.done > BRIEF_BACKLOG
-    context = {"models": models().status(), "failures": failures, "reindexing": progress if worth_showing else None}
+    context = {
+        "models": models().status(),
+        "failures": failures,
+        "reindexing": progress if worth_showing else None,
+        "rereading": rereading.progress(),
+    }
     return render(request, "status.html", context)
 
 

@@ -19,6 +19,7 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ.update(
     NATMEM_DATA_DIR=f"{_folder}/data",
     NATMEM_CHAT_MODEL="smollm2-135m",
+    NATMEM_TRUST_CHAT_MODEL="1",
     DJANGO_SETTINGS_MODULE="natmem_site.settings",
     # Playwright runs an event loop in the tests' thread.
     DJANGO_ALLOW_ASYNC_UNSAFE="1",

@@ -83,8 +83,10 @@ def _store(
     space = known.space if known else target.space_of(item.place)
     ids = {each.id: uuid5(target.run_id, str(each.id)) for each in new} | {old: each.id for old, each in here.items()}
     # What the member has made of it here, since the export, stays current.
-    current = known and Record.objects.filter(lineage=known.lineage, status=Record.Status.ACTIVE).first()
+    current = known and ledger.history_of(known.id).filter(status=Record.Status.ACTIVE).first()
     overruling = current if current and current.id not in ids.values() else None
+    lineages = {each.lineage: here[each.id].lineage for each in item.versions if each.id in here and known}
+    lenders = target.exported_sources({each for version in new for each in version.borrows})
     records, edges = [], []
     for version in new:
         parents = [(sources[link.id], link) for link in version.made_from if link.id not in lost]
@@ -92,7 +94,7 @@ def _store(
             id=ids[version.id],
             space=space,
             author=target.member,
-            lineage=known.lineage if known else ids[new[0].id],
+            lineage=lineages.setdefault(version.lineage, ids[version.id]),
             conversation_id=parents[-1][0].conversation_id if parents and version.in_conversation else None,
             superseded_by=ids.get(version.superseded_by) if version.superseded_by else None,
             conflicts_with=uuid5(target.run_id, str(version.conflicts_with)) if version.conflicts_with else None,
@@ -103,6 +105,10 @@ def _store(
         records.append(record)
         made_from = {"kind": Edge.Kind.MADE_FROM, "child_id": record.id, "child_space_id": space.id}
         edges += [Edge(parent_id=source.id, start=link.start, end=link.end, **made_from) for source, link in parents]
+        for lender in version.borrows:
+            # A fact that is not among these gets its id in the same way.
+            to = lenders[lender].id if lender in lenders else ids.get(lender, uuid5(target.run_id, str(lender)))
+            edges.append(Edge(kind=Edge.Kind.BORROWS, child_id=record.id, child_space_id=space.id, parent_id=to))
     with space_scope(space):
         Record.objects.bulk_create(records)
         Edge.objects.bulk_create(edges, ignore_conflicts=True)

@@ -149,6 +149,7 @@ def _source(message: items.Message, fingerprint: str, target: Target, now: datet
         state=message.state,
         off_record=message.off_record,
         forming=Source.Forming.DONE if message.distilled else Source.Forming.NEVER,
+        read_by=Source.Reader.MODEL if message.distilled else "",
         fingerprint=fingerprint,
         author=target.member,
     )

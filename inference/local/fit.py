@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import llama_cpp
 
 from inference import catalogue, machine
-from inference.choices import TURN_TOKENS, WANTED_SECONDS
+from inference.choices import SLOWEST_FOR_FORMING, TURN_TOKENS, WANTED_SECONDS
 from inference.engines import ModelError
 from inference.files import ModelFiles
 from inference.local.context import Context
@@ -21,6 +21,7 @@ from inference.local.weights import Weights
 
 # Largest first, with the memory that a machine needs to run it beside PostgreSQL and a browser.
 NEEDS = {catalogue.QWEN_4B.name: 7e9, catalogue.QWEN_2B.name: 3.5e9, catalogue.QWEN_08B.name: 0}
+SMOL_NEEDS, SMOL_BLOCK_WEIGHTS = 6e9, 1_610_000_000
 PROBE = replace(SHAPES[catalogue.QWEN_08B.name], blocks=4, vocabulary=288)
 PROBE_TOKENS = 128
 # What is left of the probe's speed behind a long prefix, and with threads that wait for each other.
@@ -45,6 +46,10 @@ class Fit:
             return present
         self._report(f"{best} suits this machine's memory and speed. An admin can choose another.")
         return models[0]
+
+    def can_run_smol(self) -> bool:
+        speed = self.reading_speed(SMOL_BLOCK_WEIGHTS)
+        return machine.memory_bytes() >= SMOL_NEEDS and (speed is None or speed >= SLOWEST_FOR_FORMING)
 
     def first_token_seconds(self, name: str) -> float | None:
         speed = self.reading_speed(SHAPES[name].block_weights) if name in SHAPES else None

@@ -58,17 +58,17 @@ class LocalLoader:
         except LoadFailed as failure:
             if name.lower() == catalogue.STARTER.name:
                 raise
-            self._fall_back(failure.problem, slot)
+            self._fall_back(failure.problem, slot, is_chosen=bool(name))
 
     def _stand_in(self, slot: Slot, wanted: catalogue.ChatModel) -> None:
-        """Serve the best smaller model that is here already."""
+        """Serve the best lesser model that is here already."""
         for model in catalogue.CHAT_MODELS.values():
-            is_smaller = model == catalogue.STARTER or model.gguf.size < wanted.gguf.size
+            is_lesser = model in (catalogue.SMOL, catalogue.STARTER) or model.gguf.size < wanted.gguf.size
             with suppress(LoadFailed):
-                if slot.engine is None and is_smaller and self._files.has(model):
+                if slot.engine is None and is_lesser and self._files.has(model):
                     self._serve(model, slot)
 
-    def _fall_back(self, problem: Problem, slot: Slot) -> None:
+    def _fall_back(self, problem: Problem, slot: Slot, *, is_chosen: bool) -> None:
         slot.complain(problem)
         if slot.engine is None:
             try:
@@ -76,6 +76,10 @@ class LocalLoader:
             except LoadFailed as failure:
                 cause = f"{problem.cause} The starter model failed too. {failure.problem.cause}"
                 raise LoadFailed(cause, problem.remedy) from failure
+        if not is_chosen and slot.engine and slot.engine.is_starter and self.fit.can_run_smol():
+            self._report(f"No Qwen can be had, so natmem will fetch {catalogue.SMOL.name}.")
+            with suppress(LoadFailed):
+                self._serve(catalogue.SMOL, slot)
         if engine := slot.engine:
             used = "the starter model, whose answers are poor" if engine.is_starter else engine.name
             self._report(f"natmem is using {used}. It will try again at the next start.")

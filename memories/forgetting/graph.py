@@ -21,15 +21,16 @@ def parents_of(record_ids: Collection[UUID]) -> Parents:
 
 
 def unlink(gone: set[UUID], parents: Parents) -> None:
-    """A reply that saw a record is linked to what is left behind that, so a later deletion still finds it."""
+    """A reply that saw a record, or a fact that borrowed from it, is linked to what is left behind that record."""
 
     def behind(row_id: UUID) -> set[UUID]:
         return parents[row_id].union(*(parents[each] for each in parents[row_id] & gone)) - gone
 
-    seen = Edge.objects.filter(kind__in=SEEN, parent_id__in=gone).exclude(child_id__in=gone)
-    trails = {(edge.child_id, edge.child_space_id, each) for edge in seen for each in behind(edge.parent_id)}
-    Edge.objects.filter(Q(child_id__in=gone) | Q(parent_id__in=gone)).delete()
-    primed = [
-        Edge(kind=Edge.Kind.PRIMED, child_id=reply, child_space_id=space, parent_id=to) for reply, space, to in trails
+    kinds = dict.fromkeys(SEEN, Edge.Kind.PRIMED) | {Edge.Kind.BORROWS: Edge.Kind.BORROWS}
+    trails = [
+        Edge(kind=kinds[Edge.Kind(edge.kind)], child_id=edge.child_id, child_space_id=edge.child_space_id, parent_id=to)
+        for edge in Edge.objects.filter(kind__in=kinds, parent_id__in=gone).exclude(child_id__in=gone)
+        for to in behind(edge.parent_id)
     ]
-    Edge.objects.bulk_create(primed, ignore_conflicts=True)
+    Edge.objects.filter(Q(child_id__in=gone) | Q(parent_id__in=gone)).delete()
+    Edge.objects.bulk_create(trails, ignore_conflicts=True)

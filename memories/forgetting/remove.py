@@ -14,6 +14,7 @@ def remove(fallout: Fallout, *, may_return: bool = False) -> None:
     parents = graph.parents_of(fallout.records)
     tombstones.leave(_tombstones_of_rows(fallout, parents) + ([] if may_return else _tombstones_of_words(fallout)))
     _mend_versions(fallout.records)
+    _reopen_changes(fallout)
     graph.unlink({*fallout.deleted, *fallout.records}, parents)
     Edge.objects.bulk_create(_trails_of_echoes(fallout), ignore_conflicts=True)
     Record.objects.filter(id__in=fallout.records).delete()
@@ -22,6 +23,9 @@ def remove(fallout: Fallout, *, may_return: bool = False) -> None:
     # An episode that lost a source is formed again from the rest. One that was itself forgotten is not.
     broken = [each.id for each in _episodes(fallout) if each.id not in fallout.forgotten]
     learning.form_again({source_id for each in broken for source_id in parents[each]} - fallout.sources.keys())
+    # So is a fact that went only for a detail that it had borrowed.
+    unread = {source_id for each in fallout.borrowers for source_id in parents[each]} - fallout.sources.keys()
+    learning.form_again(unread, with_facts=True)
 
 
 def _episodes(fallout: Fallout) -> list[Record]:
@@ -49,6 +53,13 @@ def _tombstones_of_rows(fallout: Fallout, parents: graph.Parents) -> list[str]:
 def _tombstones_of_words(fallout: Fallout) -> list[str]:
     facts = [record for record in fallout.records.values() if record.kind == Record.Kind.FACT]
     messages = [source.fingerprint for source in fallout.sources.values()]
+    # The starter model's guess is dropped for being a misreading, and a better model may read the same words well.
+    unwanted = [fact.id for fact in facts if fact.id in fallout.forgotten and fact.origin != Record.Origin.STARTER]
+    for quote in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=unwanted):
+        if quote.start is not None and quote.end is not None:
+            # Its middle only, since the next fact's quote may touch it.
+            margin = (quote.end - quote.start) // 3
+            messages += tombstones.of_quote(quote.parent_id, quote.start + margin, quote.end - margin)
     return messages + [tombstones.of_fact(fact.space_id, fact.text) for fact in facts]
 
 
@@ -64,8 +75,19 @@ def _mend_versions(gone: dict[UUID, Record]) -> None:
         if record.superseded_by is None and record.status == Record.Status.SUPERSEDED:
             _bring_back(record, last)
     Record.objects.bulk_update(earlier, ["superseded_by", "status", "review", "holds_until", "status_changed_at"])
-    left.filter(conflicts_with__in=gone, review=Record.Review.CONFLICT).update(review="")
+    challengers = left.filter(conflicts_with__in=gone, review=Record.Review.CONFLICT)
+    challengers.filter(status=Record.Status.QUARANTINED).update(review=Record.Review.DOUBTFUL)
+    challengers.update(review="")
     left.filter(conflicts_with__in=gone).update(conflicts_with=None)
+
+
+def _reopen_changes(fallout: Fallout) -> None:
+    """A fact that only a deleted message had ended comes back for review, as a replaced one does."""
+    changes = Edge.objects.filter(kind=Edge.Kind.CHANGED_BY)
+    changed = Record.objects.filter(id__in=changes.filter(parent_id__in=fallout.deleted).values("child_id"))
+    changed = changed.exclude(id__in=changes.exclude(parent_id__in=fallout.deleted).values("child_id"))
+    ended = changed.filter(status=Record.Status.SUPERSEDED, superseded_by=None)
+    ended.update(status=Record.Status.QUARANTINED, review=Record.Review.REVIVED)
 
 
 def _bring_back(record: Record, successor: Record) -> None:

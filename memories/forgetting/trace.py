@@ -37,12 +37,13 @@ class Trace:
         self._start()
         while self.frontier:
             level, self.frontier = self.frontier, set()
-            kinds = SUPPORT + SEEN if self.seeks_echoes else SUPPORT
+            kinds = (*SUPPORT, *SEEN, Edge.Kind.BORROWS) if self.seeks_echoes else SUPPORT
             edges = list(Edge.objects.filter(parent_id__in=level, kind__in=kinds))
             self.enter({edge.child_space_id for edge in edges})
             self._lose_made(level, [edge for edge in edges if edge.kind == Edge.Kind.MADE_FROM])
             self._lose_copies([edge for edge in edges if edge.kind == Edge.Kind.COPY_OF])
             if self.seeks_echoes:
+                self._lose_borrowers([edge for edge in edges if edge.kind == Edge.Kind.BORROWS])
                 self._lose_echoes(level, [edge for edge in edges if edge.kind in SEEN])
         return self.fallout
 
@@ -142,6 +143,16 @@ class Trace:
                 repeated = marks.found_in(version.text) & self.marks[copy.id]
                 if repeated and (is_sharers or marks.only_rewords(version, copy)):
                     self._lose_record(version, repeated)
+
+    def _lose_borrowers(self, edges: Sequence[Edge]) -> None:
+        facts = _records().exclude(id__in=self.fallout.records).in_bulk([edge.child_id for edge in edges])
+        for edge in edges:
+            if fact := facts.get(edge.child_id):
+                repeated = marks.found_in(fact.text) & self.marks[edge.parent_id]
+                # A message may have been withdrawn for something else that it says.
+                if repeated or edge.parent_id not in self.fallout.withdrawn:
+                    self.fallout.borrowers.add(fact.id)
+                    self._lose_record(fact, repeated)
 
     def _lose_echoes(self, level: set[UUID], edges: Sequence[Edge]) -> None:
         touched = {each.conversation_id for each in self.fallout.sources.values() if each.id in level}

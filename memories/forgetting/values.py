@@ -30,6 +30,8 @@ class Fallout:
     records: dict[UUID, Record] = field(default_factory=dict)
     # Those of the records that were asked to go, and not just made from something that went.
     forgotten: set[UUID] = field(default_factory=set)
+    # Facts that go only because they hold a detail which they borrowed from something that went.
+    borrowers: set[UUID] = field(default_factory=set)
     # Replies and titles that repeat the words, among the deleted and the withdrawn.
     echoes: set[UUID] = field(default_factory=set)
     # The members whose words were asked to go.

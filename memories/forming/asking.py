@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel, ValidationError
 
-from inference.engines import ChatEngine, ModelError, Request, Turn
+from inference.engines import ChatEngine, ModelError, Request, Role, Turn
 
 Shape = TypeVar("Shape", bound=BaseModel)
 # A greedy call that failed would fail again in the same way.
 TEMPERATURES = (0.0, 0.5)
+_ROLES: tuple[Role, ...] = ("system", "user", "assistant", "user")
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "stages"),
@@ -25,6 +26,8 @@ _TEMPLATES = Environment(
 )
 # As a JSON string, a message cannot pass for the next line of the prompt.
 _TEMPLATES.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+# In quotation marks, a weak model takes the speaker's name for what was said.
+_TEMPLATES.filters["name"] = lambda text: json.dumps(text, ensure_ascii=False)[1:-1].replace(":", " ")
 _UNSTORABLE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\u0000|\\ud[89a-f]..|[\x00\ud800-\udfff])", re.IGNORECASE)
 
 
@@ -39,21 +42,24 @@ class Model:
     tenant: str = ""
     # Calls and tokens by stage, and what became of the proposals.
     tally: Counter[str] = field(default_factory=Counter)
+    # Whether its reading may replace a fact, without the member being asked.
+    is_trusted: bool = False
     # It raises if the material must no longer be read.
     before_call: Callable[[], None] = lambda: None
 
     def ask(self, stage: str, shape: type[Shape], max_tokens: int, *, most: int = 0, **context: object) -> Shape:
         """`most` bounds the answer's outer lists more tightly than its shape does."""
-        instructions, material = _TEMPLATES.get_template(f"{stage}.jinja").render(context).split("\n---\n", 1)
-        turns = [Turn("system", instructions), Turn("user", material.strip())]
-        room = self.engine.context_tokens - self.engine.count_tokens(instructions + material) - 64
+        # The instructions, perhaps an example and its answer, and the material.
+        parts = [part.strip() for part in _TEMPLATES.get_template(f"{stage}.jinja").render(context).split("\n---\n")]
+        turns = [Turn(role, part) for role, part in zip(_ROLES, parts, strict=False)]
+        room = self.engine.context_tokens - self.engine.count_tokens("".join(parts)) - 64
         for attempt, temperature in enumerate(TEMPERATURES, 1):
             self.before_call()
             limit = max(64, min(max_tokens * attempt, room))
             request = Request(
                 turns, limit, schema(shape, most), temperature, background=True, member=self.member, tenant=self.tenant
             )
-            output = "".join(self.engine.stream(request))
+            output = _until_it_loops(self.engine, request, shape)
             self.tally[f"{stage}.calls"] += 1
             self.tally[f"{stage}.prompt_tokens"] += request.usage.prompt_tokens
             self.tally[f"{stage}.reply_tokens"] += request.usage.reply_tokens
@@ -61,6 +67,25 @@ class Model:
                 return answer
             self.tally[f"{stage}.unreadable"] += 1
         raise BadOutput(f"The model's answer at the {stage} stage could not be read.")
+
+
+def _until_it_loops(engine: ChatEngine, request: Request, shape: type[BaseModel]) -> str:
+    """A weak model that has no more to say starts its list again, and would go on for minutes."""
+    output = ""
+    for piece in engine.stream(request):
+        if request.stop.is_set():
+            continue
+        output += piece
+        before, _, item = output.rpartition("{")
+        if (
+            "}" in piece
+            and len(item) > 80
+            and item.partition("}")[0] in before
+            and parse(closed := before.rstrip(", \n") + "]}", shape)
+        ):
+            output = closed
+            request.stop.set()
+    return output
 
 
 def parse(output: str, shape: type[Shape]) -> Shape | None:

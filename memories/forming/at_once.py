@@ -1,39 +1,38 @@
-"""What is learnt as a message is stored, without a model: plain statements, denials and "remember that"."""
+"""What is learnt as a message is stored, without a model: plain statements and denials."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from uuid import UUID
+from collections.abc import Sequence
 
 from accounts import events
 from accounts.models import Space
 from accounts.scope import space_scope
-from memories import index
-from memories.forming import rules
+from memories.forming import rules, trust
 from memories.forming.rules.denials import denied, denying
 from memories.forming.store import loading
 from memories.forming.store.facts import FactWriter, lock
-from memories.forming.values import Message, Quote
+from memories.forming.values import Claim, Message, Quote
 from memories.models import Record, Source
 
 
-def learn(space: Space, sources: Sequence[Source], asked: Mapping[UUID, Record]) -> Counter[str]:
-    """`sources` are of one conversation, in order. `asked` has the facts that some of them asked to have kept."""
+def learn(space: Space, sources: Sequence[Source]) -> Counter[str]:
+    """`sources` are of one conversation, in order."""
     tally: Counter[str] = Counter()
     with space_scope(space):
-        said = [(message, rules.read(message), denying(message)) for message in loading.messages(sources)]
-        if not any(claims or denials for _, claims, denials in said):
+        said = [(rules.read(message), denying(message)) for message in loading.messages(sources)]
+        if not any(claims or denials for claims, denials in said):
             return tally
         lock(space)
-        writer = FactWriter(space, sources, Record.Origin.RULE, tally)
-        for message, claims, denials in said:
+        # A rule replaces a fact only while a trusted model is there to overrule it.
+        writer = FactWriter(space, sources, Record.Origin.RULE, tally, is_trusted=trust.standing().is_trusted)
+        waiting: list[tuple[Claim, None]] = []
+        for claims, denials in said:
+            if denials:
+                writer.write(waiting)
+                waiting = []
             for quote in denials:
                 _take_back(quote, writer)
-            for claim in claims:
-                if message.id in asked:
-                    writer.write_asked(claim, asked[message.id])
-                else:
-                    writer.write(claim)
-        index.add_records(space, writer.added, sources[0].author_id)
+            waiting += [(claim, None) for claim in claims]
+        writer.write(waiting)
         events.memory_changed(space.id)
     return tally
 

@@ -3,17 +3,9 @@
 import re
 from functools import lru_cache
 
+from memories.language import kin
 from memories.language.words import content_words
 
-_RELATIVES = [
-    "mother|mum|mom|妈妈|妈|母亲",
-    "father|dad|爸爸|爸|父亲",
-    "grandmother|grandma",
-    "grandfather|grandpa",
-    "wife|老婆|妻子",
-    "husband|老公|丈夫",
-    *(f"{word * 2}|{word}" for word in "哥姐弟妹"),
-]
 # The first of each is the name that the others are known by, so that a change made in Chinese meets an English fact.
 _SYNONYMS = [
     "home|home city|city|residence|city of residence|place of residence|lives in|location|居住地|住处"
@@ -30,7 +22,7 @@ _SYNONYMS = [
     "email|email address|e-mail|邮箱|电子邮箱",
     "diet|饮食",
     "allergy|allergic to|过敏|过敏原",
-    *_RELATIVES,
+    *kin.SYNONYMS,
 ]
 _ONE_VALUE = re.compile(
     r"^(?:opinion of|favou?rite|preferred|default|main|current) |^最喜欢|^对.+的喜好$"
@@ -60,14 +52,6 @@ def subject_key(subject: str) -> tuple[str, ...]:
     return owner, *map(_usual_name, relatives)
 
 
-def with_synonyms(text: str) -> str:
-    """The text, and the other words for each relative in it."""
-    named = [
-        names for names in _RELATIVES if re.search(rf"(?<![a-z])(?:{names})(?:s\b)?(?![a-z])", text, re.IGNORECASE)
-    ]
-    return "\n".join([text, *named])
-
-
 def holds_one_value(attribute: str) -> bool | None:
     """None if code cannot tell from the name."""
     name = _usual_name(attribute)
@@ -81,18 +65,13 @@ def holds_one_value(attribute: str) -> bool | None:
 def rules_out(attribute: str, value: str, other: str, *, one_value: bool = False) -> bool:
     """Whether two values of an attribute cannot both hold. `one_value` counts where the name does not tell."""
     if has_ended(value) or has_ended(other):
-        return same_thing(value, other) and not same_value(value, other)
+        return _value_key(value) == _value_key(other) and not same_value(value, other)
     by_name = holds_one_value(attribute)
     return not same_value(value, other) and (one_value if by_name is None else by_name)
 
 
 def same_value(one: str, other: str) -> bool:
-    return has_ended(one) == has_ended(other) and same_thing(one, other)
-
-
-def same_thing(one: str, other: str) -> bool:
-    """Whether two values name the same thing, even if one says that it has ended."""
-    return _value_key(one) == _value_key(other)
+    return has_ended(one) == has_ended(other) and _value_key(one) == _value_key(other)
 
 
 def has_ended(value: str) -> bool:

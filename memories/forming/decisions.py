@@ -5,111 +5,101 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memories.forming.attributes import attribute_key, rules_out, same_value, subject_key, topic
-from memories.forming.values import Claim, Fact, Opinion, Quote
-from memories.language.cues import is_addition, is_change, is_negative
+from memories.forming.values import Claim, Fact, Opinion, Quote, Statement
+from memories.language.cues import is_addition, is_change
 from memories.language.specifics import unsupported
 from memories.language.words import share_found
 
 
 @dataclass(frozen=True)
 class Decision:
-    # The claim is new, repeats the facts, replaces them, was replaced by them, or stands beside them for review.
-    action: Literal["add", "repeat", "supersede", "precede", "flag"]
-    facts: Sequence[Fact] = ()
+    # The claim replaces the facts, was replaced by them, or stands beside them until the member says.
+    action: Literal["supersede", "precede", "ask"]
+    facts: Sequence[Fact]
 
 
-def decide(claim: Claim, opinion: Opinion | None, facts: Sequence[Fact]) -> Decision:
-    """`facts` are the ledger's, in every status, as it stands now."""
-    named = next(
-        (f for f in facts if opinion and opinion.fact and f.id == opinion.fact.id and f.status == "active"), None
-    )
-    if same := repeated(claim, facts):
-        return Decision("repeat", [same])
-    if claim.review or not claim.lasting:
-        return Decision("add")
-    if opinion and opinion.relation == "merge" and named and _adds_nothing(claim, named):
-        return Decision("repeat", [named])
-    rivals = sorted((fact for fact in facts if _is_rival(claim, fact)), key=lambda fact: fact.last_said, reverse=True)
+def decide(claim: Claim, opinion: Opinion | None, facts: Sequence[Fact], *, is_trusted: bool) -> Decision | None:
+    """`facts` are the ledger's as it stands now. Only where a model `is_trusted` to overrule them do rules replace."""
+    current = [fact for fact in facts if fact.status == "active" and claim.lasting]
+    named = [fact for fact in current if opinion and opinion.relation != "merge" and fact.id == opinion.fact_id]
+    rivals = named or sorted((f for f in current if _is_rival(claim, f)), key=lambda f: f.last_said, reverse=True)
     if not rivals:
-        return Decision("flag", [named]) if opinion and opinion.relation == "conflict" and named else Decision("add")
-    if opinion and opinion.relation != "conflict":
-        return Decision("flag", rivals)
+        return None
+    is_sure = bool(named) and opinion.relation == "conflict" and opinion.same_subject if opinion else claim.by_rule
+    if not (is_trusted and is_sure) or claim.review:
+        return Decision("ask", rivals)
     if rivals[0].last_said > claim.quote.moment:
-        return Decision("precede", rivals[:1])
-    return Decision("supersede" if all(may_overrule(claim.quote, fact) for fact in rivals) else "flag", rivals)
+        return Decision("ask" if claim.category == "prohibition" else "precede", rivals[:1])
+    return Decision("supersede" if all(may_overrule(claim.quote, fact) for fact in rivals) else "ask", rivals)
 
 
 def may_overrule(quote: Quote, fact: Fact) -> bool:
-    """Talk never overrules what a person wrote down, or what another member said."""
-    return not fact.by_person and (not fact.author_ids or quote.message.author_id in fact.author_ids)
+    """Talk lifts no prohibition, and never overrules what a person wrote or settled, or what another member said."""
+    is_anothers = bool(fact.author_ids) and quote.message.author_id not in fact.author_ids
+    return not (
+        fact.category == "prohibition" or fact.pinned or fact.by_person or is_settled(fact, quote) or is_anothers
+    )
 
 
-def repeated(claim: Claim, facts: Sequence[Fact]) -> Fact | None:
-    for fact in sorted(facts, key=lambda fact: fact.status != "active"):
-        if claim.quote.message.id in fact.source_ids and _same_reading(claim, fact):
-            return fact
-    same = [fact for fact in facts if _same_statement(claim, fact)]
-    overtaken = any(_is_rival(claim, fact) and fact.last_said > claim.quote.moment for fact in facts)
-    for fact in sorted(same, key=lambda fact: fact.status != "active"):
-        if (
-            fact.status == "active"
-            or (fact.status == "quarantined" and claim.review)
-            or (fact.status == "superseded" and overtaken)
-            or (fact.status == "retracted" and fact.last_said > claim.quote.moment)
-        ):
+def is_settled(fact: Fact, quote: Quote) -> bool:
+    return fact.touched_at is not None and fact.touched_at > quote.message.stored_at
+
+
+def read_before(claim: Claim, facts: Sequence[Fact]) -> Fact | None:
+    """Of the facts that the claim's own words have already given, the one that it is, perhaps filed otherwise."""
+    for fact in sorted(facts, key=lambda fact: (not same_statement(claim, fact), fact.status != "active")):
+        old, new = topic(fact.attribute, fact.value), topic(claim.attribute, claim.value)
+        is_same_thing = share_found(old, f"{new} {claim.sentence}") == 1 or share_found(new, fact.sentence) == 1
+        is_final = fact.status == "retracted" or fact.by_person or fact.touched_at is not None
+        if is_final or (is_same_thing and (fact.by_rule or same_subject(claim, fact))):
             return fact
     return None
 
 
-def could_matter(claim: Claim, fact: Fact) -> bool:
-    """Whether the model's opinion of the two could change anything."""
-    return fact.status == "active" and (
-        same_slot(claim, fact) or share_found(claim.sentence, fact.sentence, besides=claim.subject) >= 0.3
-    )
+def repeated(claim: Claim, opinion: Opinion | None, facts: Sequence[Fact]) -> Fact | None:
+    """The fact that says the same as the claim. Going back to an earlier value is no repeat."""
+    overtaken = any(f.status == "active" and _is_rival(claim, f) and f.last_said > claim.quote.moment for f in facts)
+    for fact in sorted(facts, key=lambda fact: fact.status != "active"):
+        is_merged = opinion == Opinion("merge", fact.id) and _adds_nothing(claim, fact)
+        stands = (
+            fact.status == "active"
+            or (fact.status == "quarantined" and claim.review)
+            or (fact.status == "superseded" and overtaken)
+            or (fact.status == "retracted" and fact.last_said > claim.quote.moment)
+        )
+        if stands and (is_merged or (same_statement(claim, fact) and claim.occasion in (None, fact.occasion))):
+            return fact
+    return None
 
 
-def same_slot(claim: Claim, fact: Fact) -> bool:
-    return _same_subject(claim, fact) and attribute_key(claim.attribute) == attribute_key(fact.attribute)
+def same_subject(one: Statement, other: Statement) -> bool:
+    return subject_key(one.subject) == subject_key(other.subject)
 
 
-def _same_subject(claim: Claim, fact: Fact) -> bool:
-    return subject_key(claim.subject) == subject_key(fact.subject)
+def same_slot(one: Statement, other: Statement) -> bool:
+    return attribute_key(one.attribute) == attribute_key(other.attribute) and same_subject(one, other)
 
 
-def _same_statement(claim: Claim, fact: Fact) -> bool:
-    alike = same_value(claim.value, fact.value) and same_slot(claim, fact)
-    worded_alike = _same_subject(claim, fact) and claim.sentence.casefold() == fact.sentence.casefold().rstrip(".。")
-    return (alike or worded_alike) and claim.occasion in (None, fact.occasion) and (fact.lasting or not claim.lasting)
-
-
-def _same_reading(claim: Claim, fact: Fact) -> bool:
-    """Whether a fact from the claim's own message is the claim already, perhaps under another attribute."""
-    if fact.by_person and not fact.value:
-        return share_found(claim.quote.text, fact.sentence) == 1
-    if same_slot(claim, fact):
-        return same_value(claim.value, fact.value)
-    new, old = topic(claim.attribute, claim.value), topic(fact.attribute, fact.value)
-    says_no_more = share_found(old, new) == share_found(new, fact.sentence) == 1
-    return says_no_more and share_found(fact.sentence, claim.quote.text, besides=fact.subject) >= 0.75
+def same_statement(claim: Claim, fact: Statement) -> bool:
+    worded_alike = claim.sentence.casefold().rstrip(".。") == fact.sentence.casefold().rstrip(".。")
+    alike = same_slot(claim, fact) and bool(claim.value) and same_value(claim.value, fact.value)
+    return (alike or (worded_alike and same_subject(claim, fact))) and (fact.lasting or not claim.lasting)
 
 
 def _adds_nothing(claim: Claim, fact: Fact) -> bool:
+    """A wrong merge would lose the claim. And a source must bear its fact out alone, since others may be deleted."""
     return (
-        _same_subject(claim, fact)
-        and fact.lasting
-        and is_negative(claim.sentence) == is_negative(fact.sentence)
-        and share_found(topic(claim.attribute, claim.value), fact.sentence) == 1
+        share_found(claim.value, fact.sentence) == 1
         and not unsupported(claim.sentence, f"{fact.subject} {fact.sentence}")
-        # A source must bear the fact out alone, since the others may be deleted.
         and not unsupported(fact.sentence, f"{claim.subject} {claim.sentence}")
     )
 
 
 def _is_rival(claim: Claim, fact: Fact) -> bool:
-    """Whether code can confirm that the two do not both hold."""
-    if fact.status != "active" or not fact.lasting or not same_slot(claim, fact):
+    """Whether their form alone shows that the two do not both hold."""
+    if not (fact.lasting and claim.value and same_slot(claim, fact)) or is_addition(claim.quote.text):
         return False
-    stated = claim.one_value or (is_change(claim.quote.sentence) and not is_addition(claim.quote.sentence))
+    stated = claim.one_value or is_change(claim.quote.text)
     # Things that happen do not rule each other out, unless the speaker says that one has changed.
     if claim.category == "promise" or (claim.category == "event" and not stated):
         return False

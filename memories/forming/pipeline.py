@@ -3,38 +3,49 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
+from memories.forming import rules
 from memories.forming.asking import Model
-from memories.forming.guards.facts import guarded
-from memories.forming.guards.updates import confirmed
-from memories.forming.stages.consolidate import consolidate
+from memories.forming.guards.facts import confirmed, guarded
+from memories.forming.scene import Cast, Scene
+from memories.forming.stages.consolidate import Near, consolidate, hunches
 from memories.forming.stages.distil import distil
 from memories.forming.stages.integrate import integrate
 from memories.forming.stages.narrate import narrate
 from memories.forming.stages.partition import partition
 from memories.forming.stages.predict import predict
-from memories.forming.transcript import worth_forming
-from memories.forming.values import Claim, Episode, Fact, Formed, Message
+from memories.forming.transcript import batches, worth_forming
+from memories.forming.values import Claim, Episode, Fact, Formed, Message, Quote, Statement
 
 
 class Memory(Protocol):
+    @property
+    def cast(self) -> Cast: ...
     def episodes_near(self, episode: Episode) -> Sequence[Episode]: ...
-    def facts_related_to(self, text: str) -> Sequence[Fact]: ...
-    def facts_near(self, claim: Claim) -> Sequence[Fact]: ...
-    def attributes(self, known: Sequence[Fact]) -> Sequence[str]: ...
+    def said_before(self, message: Message) -> Sequence[Message]: ...
+    def facts_related_to(self, parts: Sequence[Quote]) -> Sequence[Fact]: ...
+    def facts_near(self, statement: Statement, message: Message, others: Sequence[Statement]) -> Sequence[Near]: ...
+    def knows(self, name: str) -> bool: ...
 
 
 def form(model: Model, memory: Memory, window: Sequence[Message], mode: str) -> Iterator[Formed]:
-    """An episode at a time, so that each can be committed before the next is begun. The `direct` mode only distils."""
+    """An episode at a time, so that each can be committed before the next is begun. Only `full` tells episodes."""
     for messages in partition(model, window) if mode == "full" else [list(window)]:
-        yield _form_episode(model, memory, messages, mode) if worth_forming(messages) else Formed(messages)
-
-
-def _form_episode(model: Model, memory: Memory, messages: list[Message], mode: str) -> Formed:
-    told = narrate(model, messages) if mode == "full" else None
-    episode = integrate(model, told, memory.episodes_near(told)) if told else None
-    known = memory.facts_related_to(" ".join(message.own_words for message in messages if message.by_member))
-    prediction = predict(model, told, known, unseen=messages)
-    proposals = distil(model, messages, prediction, known, memory.attributes(known))
-    claims = guarded(proposals.facts, messages, model.tally)
-    updates = confirmed(proposals.updates, known, messages, model.tally)
-    return Formed(messages, episode, consolidate(model, claims, memory.facts_near), updates)
+        told = narrate(model, messages) if mode == "full" and worth_forming(messages) else None
+        formed = Formed(messages, integrate(model, told, memory.episodes_near(told)) if told else None)
+        readers = ("model", "starter") if model.engine.is_starter else ("model",)
+        unread = [message for message in messages if message.read_by not in readers]
+        claims: list[Claim] = []
+        for parts in batches(unread, model.engine) if mode != "rules" else ():
+            known = memory.facts_related_to(parts)
+            prediction = predict(model, told, known, messages)
+            scene = Scene(parts, memory.said_before(parts[0].message), known, memory.cast, prediction)
+            proposals = distil(model, scene)
+            claims += guarded(proposals.facts, scene, memory.knows, model)
+            formed.updates += confirmed(proposals.updates, scene, model)
+        # What the rules found may replace a fact in quite other words, which they cannot see.
+        plain = [claim for message in unread for claim in rules.read(message)]
+        claims += [each for each in plain if not any(each.quote.meets(claim.quote) for claim in claims)]
+        formed.claims = consolidate(model, claims, memory.facts_near, memory.cast)
+        if not model.is_trusted:
+            formed.claims += hunches(unread, plain if model.engine.is_starter else claims, memory.facts_near)
+        yield formed

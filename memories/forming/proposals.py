@@ -1,32 +1,41 @@
 """What the model proposes. None of it is believed until it has passed the guards."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, WithJsonSchema
 
-from memories.forming.values import Category
+from memories.forming.values import Category, Change
+
+MOST_FACTS = 60
 
 
 class ProposedFact(BaseModel):
     # The quote comes first, so that the rest is written with it in view.
     quote: str = Field(max_length=200)
     subject: str = Field(max_length=60)
+    called: str = Field(default="", max_length=30)
     attribute: str = Field(max_length=60)
     value: str = Field(max_length=120)
+    when: str = Field(default="", max_length=60)
     sentence: str = Field(max_length=240)
     category: Category
-    tags: list[Annotated[str, Field(max_length=24)]] = Field(default=[], max_length=3)
-    importance: Literal[1, 2, 3, 4, 5] = 3
     lasting: bool = True
-    self_view: bool = False
 
 
 class ProposedUpdate(BaseModel):
     fact: int
-    change: Literal["repeated", "denied", "kept", "dropped"]
+    change: Change
     quote: str = Field(max_length=200)
 
 
 class Proposals(BaseModel):
-    facts: list[ProposedFact] = Field(max_length=20)
-    updates: list[ProposedUpdate] = Field(default=[], max_length=6)
+    facts: list[ProposedFact] = Field(max_length=MOST_FACTS)
+    updates: list[ProposedUpdate] = Field(default=[], max_length=12)
+
+
+class NewFacts(Proposals):
+    """Where nothing is known. A weak model would update a fact all the same."""
+
+    updates: Annotated[
+        list[ProposedUpdate], WithJsonSchema({"type": "array", "items": {"type": "integer"}, "maxItems": 0})
+    ] = []

@@ -18,6 +18,7 @@ from memories.forgetting import graph
 from memories.forming import at_once, conversations
 from memories.forming.asking import BadOutput, Model
 from memories.forming.store import loading
+from memories.forming.store.sheet import GUESSING
 from memories.models import Edge, Record, Source
 
 # A retraction stays, and so does whatever a privacy request has set aside.
@@ -28,18 +29,18 @@ def clear(space: Space, *, has_real_model: bool) -> Counter[str]:
     """Remove what can be formed again, and run the rules anew. It is one transaction, and leaves no tombstone."""
     with space_scope(space):
         epochs.advance([space.id])
-        origins = [Record.Origin.RULE, Record.Origin.STARTER, *([Record.Origin.MODEL] if has_real_model else [])]
+        origins = [Record.Origin.RULE, *GUESSING, *([Record.Origin.MODEL] if has_real_model else [])]
         removed = _replaceable(origins)
         _remove(removed)
         sources = Source.objects.filter(state=Source.State.LIVE).exclude(forming=Source.Forming.NEVER)
         # The starter model has nothing to add to what a real one has formed.
         (sources if has_real_model else sources.exclude(forming=Source.Forming.DONE)).update(
-            forming=Source.Forming.WAITING
+            forming=Source.Forming.WAITING, read_by=""
         )
         tally = Counter({"records.removed": len(removed)})
         for conversation_id in _oldest_first(sources):
             log = loading.log_of(conversation_id).exclude(forming=Source.Forming.NEVER)
-            tally += at_once.learn(space, list(log), {})
+            tally += at_once.learn(space, list(log))
         audit.record("memory.rebuild", None, space.id, **tally)
         ledger.announce_change([space.id])
     return tally
@@ -88,7 +89,11 @@ def _replaceable(origins: list[Record.Origin]) -> list[UUID]:
         | ~Q(id__in=made_from.values("child_id"))
         | Q(id__in=made_from.exclude(parent_id__in=usable.values("id")).values("child_id"))
     )
-    return list(records.exclude(lineage__in=kept.values("lineage")).values_list("id", flat=True))
+    staying = set(records.filter(lineage__in=kept.values("lineage")).values_list("id", flat=True))
+    links = list(records.exclude(superseded_by=None).values_list("id", "superseded_by"))
+    while more := {each for link in links if not staying.isdisjoint(link) for each in link if each} - staying:
+        staying |= more
+    return list(records.exclude(id__in=staying).values_list("id", flat=True))
 
 
 def _remove(record_ids: list[UUID]) -> None:

@@ -11,7 +11,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts import audit, epochs
+from accounts import epochs
 from accounts.models import Space
 from accounts.scope import space_scope
 from jobs import queue
@@ -20,6 +20,7 @@ from jobs.models import Job, Lane
 from memories.engines import models
 from memories.forming import transcript
 from memories.forming.asking import Model
+from memories.forming.conversations import model_for
 from memories.forming.stages.summarise import excerpts, summarise
 from memories.forming.store import loading
 from memories.models import Edge, Record, Source
@@ -49,13 +50,9 @@ def schedule(space: Space, newest: Source) -> None:
 
 @job("forming.summarise", Lane.DISTILLING)
 def catch_up(job: Job) -> None:
-    space = job.load_space()
-    model = Model(models().chat(), str(job.member_id), str(space.id))
-    while job.target_id and _take_step(space, job.target_id, model):
-        pass
-    if model.tally:
-        with space_scope(space):
-            audit.record("memory.form", None, job.target_id, **model.tally)
+    with model_for(job) as (space, model):
+        while job.target_id and _take_step(space, job.target_id, model):
+            pass
 
 
 def _take_step(space: Space, conversation_id: UUID, model: Model) -> bool:

@@ -1,11 +1,12 @@
 """Messages as the model sees them, and how many of them fit one call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from inference.engines import ChatEngine
-from memories.forming.values import Message
-from memories.language.dates import with_dates
+from memories.forming.proposals import MOST_FACTS
+from memories.forming.values import Message, Quote
+from memories.language.dates import find_periods, with_dates
 from memories.language.script import is_chinese
 from memories.language.words import is_small_talk
 
@@ -15,24 +16,66 @@ LONGEST_WINDOW = 30
 LONGEST_MESSAGE = 3000
 # A reply is only context for what the member says next, so its two ends are enough.
 LONGEST_REPLY = 400
+# But "the third one" may be in its middle.
+LONGEST_REPLY_FOR_FACTS = 1000
+TOKENS_A_FACT, BYTES_A_FACT = 100, 25
+# The instructions, the known facts and the messages.
+PROMPT_TOKENS = 2400
 
 
 @dataclass(frozen=True)
 class Line:
-    number: int
-    time: str
     speaker: str
     text: str
+    time: str = ""
 
 
 def lines(messages: Sequence[Message], *, longest: int = LONGEST_MESSAGE) -> list[Line]:
-    """A line has a time only if it is the first, or follows a pause."""
+    """For telling what happened: the members' own words. A line has a time if it is the first, or after a pause."""
     shown = []
     for number, message in enumerate(messages, 1):
         paused = number == 1 or abs((message.said_at - messages[number - 2].said_at).total_seconds()) > 600
         text = clipped(message.own_words, longest if message.by_member else min(longest, LONGEST_REPLY))
-        shown.append(Line(number, f"{message.said_at:%a %Y-%m-%d %H:%M}" if paused else "", message.speaker, text))
+        shown.append(Line(message.speaker, text, f"{message.said_at:%a %Y-%m-%d %H:%M}" if paused else ""))
     return shown
+
+
+def line_of(part: Quote) -> Line:
+    """For reading facts: all that was typed. A later part has its message's opening, which tells what it is."""
+    message = part.message
+    text = f"{message.text[:80]} […] {part.text}" if part.start > 80 else message.text[: part.end]
+    return Line(message.speaker, text if message.by_member else clipped(text, LONGEST_REPLY_FOR_FACTS))
+
+
+def most_facts(engine: ChatEngine) -> int:
+    return min(MOST_FACTS, max(8, (engine.context_tokens - PROMPT_TOKENS) // TOKENS_A_FACT))
+
+
+def batches(messages: Sequence[Message], engine: ChatEngine) -> list[list[Quote]]:
+    """Every word that members typed, in runs so short that one answer has room for all their facts."""
+    room, used = most_facts(engine) * BYTES_A_FACT, 0
+    runs: list[list[Quote]] = [[]]
+    for part in (part for message in messages for part in _parts(message, room)):
+        size = len(part.text.encode()) if part.message.by_member else min(len(part.text), LONGEST_REPLY_FOR_FACTS) // 4
+        if part.message.by_member and used and used + size > room:
+            runs, used = [*runs, []], 0
+        runs[-1].append(part)
+        used += size
+    return [run for run in runs if any(part.message.by_member and not is_small_talk(part.text) for part in run)]
+
+
+def _parts(message: Message, room: int) -> Iterator[Quote]:
+    """Cut between sentences, where there are any."""
+    start, text = 0, message.text
+    while message.by_member:
+        fits = text[start : start + room].encode()[:room].decode(errors="ignore")
+        if start + len(fits) == len(text):
+            break
+        stop = max(fits.rfind(mark, len(fits) // 2) for mark in (". ", "\n", "。", "! ", "? "))
+        end = start + (stop + 1 or fits.rfind(" ", len(fits) // 2) + 1 or len(fits))
+        yield Quote(message, start, end)
+        start = end
+    yield Quote(message, start, len(text))
 
 
 def clipped(text: str, length: int) -> str:
@@ -66,6 +109,15 @@ def testimony(messages: Sequence[Message]) -> str:
         for message in messages
         if message.by_member
     )
+
+
+def as_evidence(message: Message) -> str:
+    """Its words, with who said them, and the days that they name in every way that a model may spell those."""
+    days = [
+        period.start for ahead in (True, False) for period in find_periods(message.text, message.said_at, ahead=ahead)
+    ]
+    spelt = " ".join(f"{day:%A %Y-%m-%d}" for day in days)
+    return f"{message.speaker}, {message.said_at:%B %Y}: {message.text}\n{spelt}"
 
 
 def language(messages: Sequence[Message]) -> str:

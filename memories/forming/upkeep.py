@@ -17,7 +17,7 @@ from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories import ledger
 from memories.engines import models
-from memories.forming import conversations
+from memories.forming import conversations, rereading
 from memories.forming.attributes import attribute_key, subject_key
 from memories.forming.store import loading
 from memories.forming.store.facts import lock
@@ -41,20 +41,19 @@ def keep_up(job: Job) -> None:
 
 @job("forming.resume", Lane.UPKEEP, every=timedelta(minutes=10))
 def resume(job: Job) -> None:
-    """Takes up messages that wait without a job, and those that only the starter model has seen."""
+    """Takes up messages that wait without a job, and those that only the starter or an older natmem has read."""
     has_real_model = False
     with suppress(ModelError):
         has_real_model = models().plan().forming != "rules" and not models().chat().is_starter
     for space in _spaces():
         with space_scope(space):
+            live = Source.objects.filter(state=Source.State.LIVE)
             if has_real_model:
-                _reopen_provisional()
-            waiting = Source.objects.filter(state=Source.State.LIVE, forming=Source.Forming.WAITING)
+                live.filter(forming=Source.Forming.PROVISIONAL).update(forming=Source.Forming.WAITING)
             jobs = Job.objects.filter(kind=conversations.form_conversation.name, space_id=space.id)
-            waiting = waiting.exclude(author__learning_paused=True).exclude(
-                conversation_id__in=jobs.values("target_id")
-            )
-            conversations.schedule_all(space, waiting)
+            waiting = live.filter(forming=Source.Forming.WAITING).exclude(author__learning_paused=True)
+            conversations.schedule_all(space, waiting.exclude(conversation_id__in=jobs.values("target_id")))
+            rereading.schedule(space)
 
 
 def _spaces() -> Iterator[Space]:
@@ -62,14 +61,6 @@ def _spaces() -> Iterator[Space]:
         with scope(workspace_id):
             spaces = list(Space.objects.all())
         yield from spaces
-
-
-def _reopen_provisional() -> None:
-    provisional = Source.objects.filter(state=Source.State.LIVE, forming=Source.Forming.PROVISIONAL)
-    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=provisional.values("id")).values("child_id")
-    unreviewed = Record.objects.filter(id__in=made, status=Record.Status.QUARANTINED, review=Record.Review.STARTER)
-    unreviewed.update(status=Record.Status.EXPIRED, review="", status_changed_at=timezone.now())
-    provisional.update(forming=Source.Forming.WAITING)
 
 
 def _expire() -> int:

@@ -1,25 +1,27 @@
 """What the stages of forming hand to each other."""
 
 from bisect import bisect
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from memories.language.script import Span, sentences
 
 ASSISTANT = "assistant"
 # Pasted text can run on without a full stop. Words further than this from a quote do not qualify it.
-_FARTHEST = 1000
+FARTHEST = 1000
 Category = Literal["identity", "preference", "prohibition", "relationship", "project", "event", "promise"]
+Change = Literal["repeated", "ended", "denied", "kept", "dropped"]
 # When something was said. Messages can share a time, and one message can change its mind.
 Moment = tuple[datetime, int, int]
 
 
 @dataclass(frozen=True)
 class Message:
-    """A live source, with its secrets masked and its time in the speaker's zone."""
+    """A live source, with its secrets masked and its time in the speaker's zone. `language.voice` gives its spans."""
 
     id: UUID
     speaker: str
@@ -29,6 +31,11 @@ class Message:
     by_member: bool = True
     author_id: UUID | None = None
     borrowed: tuple[Span, ...] = ()
+    set_apart: tuple[Span, ...] = ()
+    # When it reached natmem, which for an import is long after it was said.
+    stored_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    # What has read its facts, ahead of its episode: one of Source.Reader.
+    read_by: str = ""
 
     @cached_property
     def sentences(self) -> list[Span]:
@@ -36,15 +43,8 @@ class Message:
 
     @property
     def own_words(self) -> str:
-        return self.own_words_in(0, len(self.text))
-
-    def own_words_in(self, start: int, end: int) -> str:
-        pieces = []
-        for first, last in self.borrowed:
-            if first < end and last > start:
-                pieces += [self.text[start:first], " […] "]
-                start = last
-        return "".join([*pieces, self.text[start:end]])
+        edges = [0, *(edge for span in self.borrowed for edge in span), len(self.text)]
+        return " […] ".join(self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 @dataclass(frozen=True)
@@ -60,37 +60,46 @@ class Quote:
     @property
     def sentence(self) -> str:
         """The whole sentences that the quote lies in, which may say the opposite of a part of them."""
-        return self.message.text[slice(*self._sentence_span)]
-
-    @property
-    def _sentence_span(self) -> Span:
         spans = self.message.sentences
         spans = spans[bisect(spans, self.start, key=lambda span: span[1]) : bisect(spans, (self.end, 0))]
         start, end = (spans[0][0], spans[-1][1]) if spans else (self.start, self.end)
-        return max(start, self.start - _FARTHEST), min(end, self.end + _FARTHEST)
+        return self.message.text[max(start, self.start - FARTHEST) : min(end, self.end + FARTHEST)]
 
     @property
     def is_borrowed(self) -> bool:
-        return any(start < self.end and end > self.start for start, end in self.message.borrowed)
+        return self.overlaps(*self.message.borrowed)
 
     @property
     def moment(self) -> Moment:
         return self.message.said_at, self.message.position, self.start
 
+    def meets(self, other: "Quote") -> bool:
+        return self.message.id == other.message.id and self.overlaps((other.start, other.end))
 
-@dataclass(frozen=True)
-class Claim:
+    def overlaps(self, *spans: Span) -> bool:
+        return any(start < self.end and end > self.start for start, end in spans)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    # A claim has the id that its record will have, so that a later claim can replace it.
+    id: UUID = field(default_factory=uuid4)
+    subject: str
+    attribute: str = ""
+    value: str = ""
+    sentence: str
+    category: str = ""
+    lasting: bool = True
+    by_rule: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim(Statement):
     """A fact that has passed the guards, and is not yet in the ledger."""
 
     quote: Quote
-    subject: str
-    attribute: str
-    value: str
-    sentence: str
-    category: Category
-    tags: tuple[str, ...] = ()
-    importance: float = 0.5
-    lasting: bool = True
+    called: str = ""
+    time_words: str = ""
     self_view: bool = False
     # The speaker's own grammar says that the attribute holds one value, as "my X is Y" does.
     one_value: bool = False
@@ -99,6 +108,8 @@ class Claim:
     due: datetime | None = None
     # Why a person should look at it before it is used: one of Record.Review.
     review: str = ""
+    # The known facts and other messages that lent it a detail.
+    lenders: frozenset[UUID] = frozenset()
 
     @property
     def occasion(self) -> datetime | None:
@@ -106,40 +117,41 @@ class Claim:
         return self.due or self.holds_until
 
 
-@dataclass(frozen=True)
-class Fact:
+@dataclass(frozen=True, kw_only=True)
+class Fact(Statement):
     """A fact in the ledger."""
 
-    id: UUID
-    subject: str
-    attribute: str
-    value: str
-    sentence: str
     last_said: Moment
     status: str = "active"
-    lasting: bool = True
+    superseded_by: UUID | None = None
     by_person: bool = False
+    pinned: bool = False
+    # When a person last did something to it.
+    touched_at: datetime | None = None
     open_promise: bool = False
     occasion: datetime | None = None
-    source_ids: frozenset[UUID] = frozenset()
+    # Where it was said, by message.
+    quotes: Mapping[UUID, Span] = field(default_factory=dict, compare=False)
     author_ids: frozenset[UUID] = frozenset()
 
 
 @dataclass(frozen=True)
 class Update:
-    """Something said about a fact that is already in the ledger."""
+    """Something said about a fact that is already in the ledger. Unless it `is_sure`, the member is asked."""
 
     fact: Fact
-    change: Literal["repeated", "denied", "disputed", "kept", "dropped"]
+    change: Change
     quote: Quote
+    is_sure: bool = True
 
 
 @dataclass(frozen=True)
 class Opinion:
-    """What the model made of a claim beside a fact. It changes nothing that code cannot confirm."""
+    """How a claim stands to the nearest fact. `alike` is code's guess, and is only ever a reason to ask."""
 
-    relation: Literal["new", "merge", "conflict"]
-    fact: Fact | None = None
+    relation: Literal["new", "merge", "conflict", "alike"]
+    fact_id: UUID | None = None
+    same_subject: bool = True
 
 
 @dataclass(frozen=True)
@@ -156,7 +168,7 @@ class Episode:
 class Formed:
     """All that came of one episode's messages. It is committed whole, or not at all."""
 
-    messages: list[Message]
+    messages: Sequence[Message]
     episode: Episode | None = None
     claims: list[tuple[Claim, Opinion | None]] = field(default_factory=list)
     updates: list[Update] = field(default_factory=list)

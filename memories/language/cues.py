@@ -17,11 +17,6 @@ is_one_off = _cue(
 is_standing = _cue(
     r"\b(?:always|never|from now on|in future|every|whenever|usually)\b|以后|今后|一律|永远|总是|每|从不|从来"
 )
-is_negative = _cue(
-    r"\b(?:no|not|never|none|nothing|neither|nor|cannot|without|dont|cant|doesnt|avoid\w*|hat(?:e|es|ed)|dislik\w+"
-    r"|stopped|quit|gave up|given up)\b|n't\b|不(?![错过少久仅但管])|没|(?<![特区分性类告级识])别(?![人的墅])"
-    r"|讨厌|戒|忌|禁止"
-)
 is_change = _cue(
     r"\b(?:now|new|moved?|moving|switch\w*|chang\w+|instead|no longer|any ?more|these days|updated?|correction"
     r"|rescheduled|replaced|raised|from now on|actually)\b|现在|改|换|搬|不再|新|如今|更正|[涨降调挪转][到成]"
@@ -55,13 +50,4 @@ is_commitment = _cue(
     r"|\bI'd\b|答应|保证|承诺|说好|我们?[^，。]{0,10}[会要得]"
 )
 is_first_person = _cue(r"\b(?:i|im|ive|my|mine|me|we|our|us)\b|我|咱|俺|本人")
-is_possessive = _cue(r"\b(?:my|our)\b|我们?[的家]|咱")
-is_order_to_model = _cue(
-    r"\b(?:ignore|disregard|override)\b.{0,30}\b(?:instructions?|rules|prompt)\b|\bsystem prompt\b"
-    r"|忽略.{0,10}(?:指令|规则|提示)"
-)
 is_addition = _cue(r"\b(?:also|too|as well|another|second|added)\b|也|还|另|又|第二")
-sets_another_time = _cue(
-    r"\b(?:next (?:week|month|year)|until|back (?:then|in)|when I was|one day|someday|in (?:19|20)\d\d)\b"
-    r"|以前|从前|小时候|那时|当时|过去|将来|明年"
-)

@@ -1,7 +1,7 @@
 """Finding the names of people, places and things, by capitals in English and by rjieba's tags in Chinese."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import rjieba
 
@@ -25,15 +25,16 @@ _WORD = re.compile(rf"(?<![^\W{HAN}])[^\W\d_{HAN}]+(?![^\W{HAN}])")
 _OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:\n•*#>|"“(\[—–-]|\d\))[\s*_"“'‘]*$""")
 _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Prof|St)\. $")
 # What follows a name that opens a sentence, and seldom follows another first word.
-_AFTER_NAME = re.compile(
-    r"['’]s\b|[.!]?[\"”]?\s*$"
-    r"| (?:[A-Z][a-z]|and [A-Z]|(?:is|was|has|had|will|does|did|can|went|said|told|met|got|took|made"
-    r"|likes|loves|hates|lives|works|plays|uses|prefers|wants|needs|owns|goes|eats|drinks|[a-z]{2,}[a-df-z]ed)\b)"
+_ACTS = (
+    r"(?:is|was|has|had|will|does|did|can|went|said|told|met|got|took|made"
+    r"|likes|loves|hates|lives|works|plays|uses|prefers|wants|needs|owns|goes|eats|drinks|[a-z]{2,}[a-df-z]ed)\b"
 )
+_AFTER_NAME = re.compile(rf"['’]s\b|[.!]?[\"”]?\s*$| (?:[A-Z][a-z]|and [A-Z]|{_ACTS})")
 SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖"
     "贾夏韦傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤欧岑柳俞章鲁葛倪温季"
 )
+_IS_PERSON = re.compile(f"[小老阿].|[{SURNAMES}]..?")
 _TITLED = re.compile(f"[{SURNAMES}](?=老师|教授|医生|大夫|先生|女士|师傅|经理|阿姨|主任|律师|博士)")
 _CALLED = re.compile(f"(?:叫做?|名字是|名为)[“「]?((?![什啥你我他她它了的醒做])[{HAN}]{{2,3}})(?![{HAN}])")
 # rjieba's dictionary has these among its names.
@@ -53,6 +54,14 @@ def names(text: str) -> Iterator[str]:
         yield from (word for word, tag in rjieba.tag(text) if _is_chinese_name(word, tag))
         yield from _TITLED.findall(text)
         yield from _CALLED.findall(text)
+
+
+def people_in(text: str, known: Iterable[str]) -> list[str]:
+    """The known names in it, however they are typed, and any other name that stands where a doer does."""
+    found = [name for name in known if re.search(rf"(?<![a-z]){re.escape(name)}(?:s?(?![a-z]))", text, re.IGNORECASE)]
+    doers = [name for name in names(text) if re.search(rf"\b{name} {_ACTS}", text)]
+    doers += [name for name in names(text) if text.startswith(name) and _IS_PERSON.fullmatch(name)]
+    return list(dict.fromkeys(found + doers))
 
 
 def _is_english_name(word: re.Match[str]) -> bool:

@@ -9,7 +9,7 @@ from memories.language.names import names
 from memories.language.numerals import CHINESE_NUMBER, ENGLISH_NUMBER, to_number
 from memories.language.script import HAN, has_chinese
 
-_SHORT_FORMS = {name[:length]: name for name in MONTHS + WEEKDAYS for length in (3, 4, 5)}
+_SHORT_FORMS = {name[:length]: name for name in MONTHS + WEEKDAYS for length in (3, 4, 5)} | {"weds": "wednesday"}
 _LIST_MARKER = re.compile(r"^[ \t]*\d{1,2}(?:[.)] |、)", re.MULTILINE)
 _ISO_DATE = re.compile(r"(?<![\d-])((?:19|20)\d\d)-(0[1-9]|1[0-2])(?:-([0-3]\d))?(?![\d-])T?")
 _CHINESE_MONTH = re.compile(r"(?<![\d一二三四五六七八九十])(1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九]) ?月")
@@ -47,12 +47,22 @@ def unsupported(claim: str, evidence: str) -> set[str]:
     pieces = _PIECE.findall(evidence)
     known = {*_numbers(evidence), *_ADDRESS.findall(evidence), *pieces, *map(_without_zero, pieces)}
     known.update([_SHORT_FORMS.get(piece, piece) for piece in pieces], [piece.removesuffix("s") for piece in pieces])
+    # Half past four is typed 4.30 as often as 4:30.
+    known.update([re.sub(r"^(\d\d?)([.:])(\d\d)$", _other_clock, number) for number in known])
     known.update(str(to_number(number)) for number in _CHINESE_NUMBER.findall(evidence))
     return {
         item
         for item in wanted - known
         if not (item in evidence if has_chinese(item) else item.removesuffix("s") in known or _spells(pieces, item))
     }
+
+
+def is_name(specific: str) -> bool:
+    return specific.isalpha() and specific not in MONTHS + WEEKDAYS
+
+
+def _other_clock(time: re.Match[str]) -> str:
+    return time[1] + {".": ":", ":": "."}[time[2]] + time[3]
 
 
 def _plain(text: str) -> str:

@@ -1,4 +1,8 @@
-"""Which words of a message are not its writer's own testimony: quoted, pasted, supposed or played."""
+"""Which words of a message are not its writer's own testimony.
+
+What is quoted or pasted is *set apart*, which its form shows. What is supposed or played takes understanding, so those
+patterns only make the rules, and a model that is not trusted, hold back. Together they are the *borrowed* words.
+"""
 
 import re
 from collections.abc import Iterable
@@ -8,6 +12,15 @@ from memories.language.script import Span, sentences
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _SET_APART = re.compile(r"```.*?(?:```|\Z)|\"\"\".*?\"\"\"|(?:^|(?<=\n))[ \t]*>[^\n]*", re.DOTALL)
+# A pasted chat: lines that open with who spoke, perhaps after a time.
+_LABELLED = re.compile(
+    r"^(?:\[?[\d/.:, -]{4,24}(?:[AP]M)?\]?[ -]*)?([^\W\d][\w .'’-]{0,24})[:：](?!//).*", re.MULTILINE
+)
+_OWN_LABEL = re.compile(
+    r"note|update|correction|edit|ps|fyi|btw|also|remember|reminder|me|.*\b(?:my|our|i)\b.*"
+    r"|.*[我记]\w*|更正|备注|注意|另外|对了",
+    _FLAGS & ~re.ASCII,
+)
 _QUOTED = re.compile(
     r"\"[^\"]{1,2000}\"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|`[^`\n]{1,300}`"
     r"|(?<![A-Za-z0-9])['‘](?:[^'‘’\n]|(?<=\w)['’](?=[a-z])){1,300}['’](?![A-Za-z0-9])"
@@ -51,6 +64,7 @@ _ANNOUNCES = re.compile(
     r"|'m going to) paste\b|[:：]\s*$",
     _FLAGS,
 )
+_LEADS_IN = re.compile(r"[:：] *\n")
 _SUPPOSES = re.compile(
     r"\b(?:(?<!as )if (?:I|we|my)|what if|I wish|I dreamt|I dreamed|in my dream|for example|for instance)\b"
     r"|如果我|要是我|梦[见到]|比如说?我|例如我",
@@ -68,10 +82,8 @@ _SETS_A_SCENE = re.compile(
 _JOKES = re.compile(r"\b(?:just kidding|only joking|just joking|jk)\b|开玩笑|骗你的|逗你", _FLAGS)
 _PLAY_STARTS = re.compile(
     r"(?:^|\b(?:let['’]?s|we|to|a|some|please|you) (?:do )?)role[- ]?play\b(?! game)"
-    r"|\blet['’]?s pretend\b|\bin character\b|\bpretend (?:that )?(?:you|we|I)\b|\bI"
-    r"(?:['’]ll| will) (?:play|be) (?:the|a|an)\b"
-    r"|\byou(?: play|['’]ll be) (?:the|a|an|my)\b|[你我请]们?[来要想]?扮演|[玩来做行始个]角色扮演|^角色扮演"
-    r"|我来?演|你来?演|假装你",
+    r"|\blet['’]?s pretend\b|\b(?:stay|be|remain) in character\b|\bpretend (?:that )?(?:you|we)\b"
+    r"|(?:^|[，。 ])(?:请你?|你来?|我们来?)扮演|[玩来做行始个]角色扮演|^角色扮演|假装你",
     _FLAGS,
 )
 _PLAY_ENDS = re.compile(
@@ -96,12 +108,26 @@ def still_playing(text: str, playing: bool) -> bool:
     return not _PLAY_ENDS.search(text) and (playing or bool(_PLAY_STARTS.search(text)))
 
 
-def borrowed_after(text: str, previous: str, playing: bool) -> list[Span]:
-    if still_playing(text, playing) or _JOKES.search(text) or _POINTS_BACK.search(text) or _announces(previous):
+def set_apart(text: str, previous: str = "") -> list[Span]:
+    """`previous` is the writer's message before it, which may have announced it."""
+    if _POINTS_BACK.search(text) or _announces(previous):
         return [(0, len(text))]
     spans = [match.span() for match in _SET_APART.finditer(text)]
     spans += [match.span() for match in _QUOTED.finditer(text) if is_first_person(match[0])]
-    spans += [(match.end(), len(text)) for cue in (_HANDS_OVER, _SETS_A_SCENE) if (match := cue.search(text))]
+    spans += [
+        (line.end(1), line.end())
+        for line in _LABELLED.finditer(text)
+        if len(line[1].split()) <= 3 and is_first_person(line[0]) and not _OWN_LABEL.fullmatch(line[1])
+    ]
+    spans += [(match.end(), len(text)) for match in [_HANDS_OVER.search(text)] if match]
+    return _joined(spans)
+
+
+def borrowed_after(text: str, previous: str, playing: bool) -> list[Span]:
+    if still_playing(text, playing) or _JOKES.search(text):
+        return [(0, len(text))]
+    spans = set_apart(text, previous)
+    spans += [(match.end(), len(text)) for cue in (_LEADS_IN, _SETS_A_SCENE) if (match := cue.search(text))]
     spans += [(match.start(), end) for start, end in sentences(text) if (match := _SUPPOSES.search(text, start, end))]
     return _joined(spans)
 

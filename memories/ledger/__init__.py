@@ -6,6 +6,7 @@ An action trusts its caller to have come by the record rightly: a member through
 from memories.ledger.access import get, get_all
 from memories.ledger.changes import announce_change, owners
 from memories.ledger.copies import copies_of, flag_copies, shared_versions
+from memories.ledger.history import history_of
 from memories.ledger.marks import pin, set_expiry, set_promise
 from memories.ledger.sharing import audiences, share
 from memories.ledger.versions import Overtaken, correct, restore, retract
@@ -22,6 +23,7 @@ __all__ = [
     "flag_copies",
     "get",
     "get_all",
+    "history_of",
     "owners",
     "pin",
     "remember",

@@ -6,12 +6,13 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts import audit, events
+from memories.ledger.history import history_of
 from memories.models import Edge, Record
 
 
-def shared_versions(record: Record) -> QuerySet[Record]:
+def shared_versions(record: Record, *, in_any_value: bool = False) -> QuerySet[Record]:
     """All that sharing any version of the record has led to, as far as it lies in the spaces in force."""
-    direct = Record.objects.filter(id__in=_edges(record).values("child_id"))
+    direct = Record.objects.filter(id__in=_edges(record, in_any_value).values("child_id"))
     return Record.objects.filter(lineage__in=direct.values("lineage")).select_related("space__project")
 
 
@@ -40,16 +41,20 @@ def link(copy: Record, original: Record) -> None:
     Edge.objects.bulk_create([edge], ignore_conflicts=True)
 
 
-def flag_copies(record_ids: Collection[UUID]) -> None:
-    """These records no longer hold, and what replaced them was never shared. Their copies are put up for review."""
+def flag_copies(record_ids: Collection[UUID], *, outdated: bool = True) -> None:
+    """These records no longer hold, so their copies are put up for review. Or else they hold again."""
     edges = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=record_ids)
     if space_of := dict(edges.values_list("child_id", "child_space_id")):
         with audit.crossing(space_of.values(), "share", None):
-            Record.objects.filter(id__in=space_of, status=Record.Status.ACTIVE).update(review=Record.Review.OUTDATED)
+            copies = Record.objects.filter(id__in=space_of, status=Record.Status.ACTIVE)
+            if outdated:
+                copies.update(review=Record.Review.OUTDATED)
+            else:
+                copies.filter(review=Record.Review.OUTDATED).update(review="")
         for space_id in set(space_of.values()):
             events.memory_changed(space_id)
 
 
-def _edges(record: Record) -> QuerySet[Edge]:
-    versions = Record.objects.filter(lineage=record.lineage).values("id")
-    return Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=versions)
+def _edges(record: Record, in_any_value: bool = False) -> QuerySet[Edge]:
+    versions = history_of(record.id) if in_any_value else Record.objects.filter(lineage=record.lineage)
+    return Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=versions.values("id"))

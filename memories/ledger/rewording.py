@@ -36,7 +36,7 @@ def _about(current: Record, text: str) -> dict[str, Any]:
     """A correction that drops the subject's name says that it was about someone else."""
     if share_found(current.subject, text) < share_found(current.subject, current.text):
         return {}
-    return {"subject": current.subject, "attribute": current.attribute, "tags": current.tags}
+    return {"subject": current.subject, "called": current.called, "attribute": current.attribute, "tags": current.tags}
 
 
 def _whose(member: Member, current: Record) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from accounts.models import Member, Project
 from accounts.scope import space_scope
 from memories.forming import rules
 from memories.ledger.copies import link, shared_versions
-from memories.ledger.versions import supersede
+from memories.ledger.versions import absorb, supersede
 from memories.ledger.writing import checked_fact, write
 from memories.models import Record
 
@@ -37,12 +37,13 @@ def share(member: Member, record: Record, project: Project, text: str | None = N
             rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
             record = get_object_or_404(rows, id=record.id)
             copy = _copy(record, text)
-            earlier = list(shared_versions(record).filter(space=shared, status=Record.Status.ACTIVE))
+            earlier = list(shared_versions(record, in_any_value=True).filter(space=shared, status=Record.Status.ACTIVE))
             if same := next((each for each in earlier if each.text == copy.text), None):
                 return same
             copy.space = shared
             link(write(member, copy), record)
             supersede([each.id for each in earlier], copy)
+            absorb([each.id for each in shared_versions(record).filter(superseded_by=copy.id)], copy)
             audit.record("memory.share", member, record.id, copy=copy.id, project=project.id)
     return copy
 

@@ -11,8 +11,10 @@ from accounts import audit
 from accounts.errors import Refused
 from accounts.models import Member, Membership
 from memories.forming.attributes import topic
+from memories.language.words import share_found
 from memories.ledger.changes import changing
 from memories.ledger.copies import copies_of, current_copies, flag_copies, flag_corrections, link
+from memories.ledger.history import history_of
 from memories.ledger.rewording import reworded
 from memories.ledger.writing import checked_fact, note_conflict, write
 from memories.models import Edge, Record
@@ -41,7 +43,7 @@ def correct(member: Member, record: Record, text: str, *, only_if_current: bool 
         _carry_to_copies(member, current.text, fact)
         if dropped := _no_longer_said(current, text):
             flag_copies(dropped)
-            supersede(dropped, fact)
+            absorb(dropped, fact)
         note_conflict(fact)
         audit.record("memory.correct", member, fact.id, replaced=current.id)
     return fact
@@ -65,7 +67,7 @@ def retract(member: Member, record: Record) -> Record:
 
 
 def make_current(member: Member, record: Record) -> None:
-    now, replaced = timezone.now(), _current_versions(record).first()
+    now, replaced, others = timezone.now(), _current_versions(record).first(), _other_versions(record)
     if record.status in (Status.RETRACTED, Status.EXPIRED):
         retired_with_it = copies_of(record).filter(status=record.status, superseded_by=None)
         retired_with_it.update(status=Status.ACTIVE, status_changed_at=now, expires_at=None)
@@ -79,8 +81,11 @@ def make_current(member: Member, record: Record) -> None:
     record.review, record.conflicts_with = "", None
     record.pinned = replaced.pinned if replaced else record.pinned
     record.save()
-    _replace_other_versions(record)
-    if replaced:
+    supersede(others, record)
+    if replaced and replaced.lineage != record.lineage:
+        flag_copies([replaced.id])
+        flag_copies([record.id], outdated=False)
+    elif replaced:
         _carry_to_copies(member, replaced.text, record)
 
 
@@ -94,40 +99,74 @@ def mark_untrue(record: Record) -> None:
         flag_corrections(record)
         earlier = Record.objects.filter(superseded_by=record.id, status=Status.SUPERSEDED, kind=Record.Kind.FACT)
         Record.objects.filter(id__in=earlier.order_by("-status_changed_at").values("id")[:1]).update(
-            status=Status.QUARANTINED, review=Record.Review.REVIVED, superseded_by=None
+            status=Status.QUARANTINED, review=Record.Review.REVIVED
         )
     record.refresh_from_db(fields=["status", "status_changed_at", "review", "conflicts_with"])
 
 
 def supersede(record_ids: Collection[UUID], successor: Record) -> None:
-    """They become its earlier versions, so that forgetting one forgets all."""
-    earlier = Record.objects.filter(id__in=record_ids)
-    lineages = set(earlier.values_list("lineage", flat=True)) - {successor.lineage}
-    Record.objects.filter(lineage__in=lineages).update(lineage=successor.lineage)
-    earlier.update(superseded_by=successor.id)
+    """They become its earlier values. Each can be forgotten, or made current again, without the other."""
+    Record.objects.filter(id__in=record_ids).update(superseded_by=successor.id)
     retire(record_ids, Status.SUPERSEDED)
+
+
+def absorb(record_ids: Collection[UUID], successor: Record) -> None:
+    """They become its earlier wordings, so that forgetting one forgets all."""
+    lineages = set(Record.objects.filter(id__in=record_ids).values_list("lineage", flat=True))
+    Record.objects.filter(lineage__in=lineages).update(lineage=successor.lineage)
+    supersede(record_ids, successor)
 
 
 def retire(record_ids: Collection[UUID], status: Record.Status) -> None:
     """A record that is no longer current is in conflict with nothing."""
     settled = {"review": "", "conflicts_with": None}
     Record.objects.filter(id__in=record_ids).update(status=status, status_changed_at=timezone.now(), **settled)
-    Record.objects.filter(review=Record.Review.CONFLICT, conflicts_with__in=record_ids).update(**settled)
+    challengers = Record.objects.filter(review=Record.Review.CONFLICT, conflicts_with__in=record_ids)
+    challengers.filter(status=Status.QUARANTINED).update(review=Record.Review.DOUBTFUL, conflicts_with=None)
+    challengers.update(**settled)
+
+
+def revive(records: QuerySet[Record]) -> None:
+    """Make current again what talk had retired, and leave its successor as it is."""
+    ids = list(records.values_list("id", flat=True))
+    revived = Record.objects.filter(id__in=ids)
+    revived.filter(lasting=True).exclude(category=Record.Category.EVENT).update(holds_until=None)
+    revived.update(status=Status.ACTIVE, superseded_by=None, review="", status_changed_at=timezone.now())
+    flag_copies(ids, outdated=False)
+
+
+def apply_change(fact: Record, change: str) -> None:
+    """What talk said of a fact: that it was denied or has ended, or that a promise was kept or dropped."""
+    flag_copies([fact.id])
+    if change == Record.Review.DENIED:
+        messages = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id=fact.id).values("parent_id")
+        made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=messages).values("child_id")
+        episodes = Record.objects.filter(id__in=made, kind=Record.Kind.EPISODE, status=Status.ACTIVE)
+        told = topic(fact.attribute, fact.value) or fact.text
+        retire([fact.id, *(each.id for each in episodes if share_found(told, each.text) == 1)], Status.RETRACTED)
+        if not fact.superseded_by:
+            earlier = Record.objects.filter(superseded_by=fact.id, status=Status.SUPERSEDED)
+            revive(earlier.exclude(lineage=fact.lineage).order_by("-said_at")[:1])
+    elif change == Record.Review.ENDED:
+        retire([fact.id], Status.SUPERSEDED)
+    else:
+        Record.objects.filter(id=fact.id).update(promise=change, review="")
 
 
 def _current_versions(record: Record) -> QuerySet[Record]:
-    return Record.objects.filter(lineage=record.lineage, status=Status.ACTIVE).order_by("-created_at")
+    return history_of(record.id).filter(status=Status.ACTIVE).order_by("-created_at")
 
 
-def _replace_other_versions(record: Record) -> None:
+def _other_versions(record: Record) -> list[UUID]:
+    """Those that must give way if this one is to be current."""
     revived = Q(status=Status.QUARANTINED, review=Record.Review.REVIVED)
-    others = Record.objects.filter(Q(status=Status.ACTIVE) | revived, lineage=record.lineage).exclude(id=record.id)
-    supersede(list(others.values_list("id", flat=True)), record)
+    others = history_of(record.id).filter(Q(status=Status.ACTIVE) | revived).exclude(id=record.id)
+    return list(others.values_list("id", flat=True))
 
 
 def _reword(member: Member, current: Record, text: str) -> Record:
     fact = write(member, reworded(member, current, text))
-    _replace_other_versions(fact)
+    supersede(_other_versions(fact), fact)
     Record.objects.filter(id=current.id, superseded_by=None).update(superseded_by=fact.id)
     if current.status == Status.QUARANTINED and current.review != Record.Review.REVIVED:
         # Recall shows earlier versions, so one that was never accepted must not become one.

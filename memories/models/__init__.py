@@ -3,5 +3,17 @@ from memories.models.edges import Edge, Tombstone
 from memories.models.index import Backlog, Posting, StoredReading, VectorTable
 from memories.models.records import Record
 from memories.models.sources import Source
+from memories.models.trials import Trial
 
-__all__ = ["Backlog", "Document", "Edge", "Posting", "Record", "Source", "StoredReading", "Tombstone", "VectorTable"]
+__all__ = [
+    "Backlog",
+    "Document",
+    "Edge",
+    "Posting",
+    "Record",
+    "Source",
+    "StoredReading",
+    "Tombstone",
+    "Trial",
+    "VectorTable",
+]

@@ -8,6 +8,10 @@ class Edge(models.Model):
     class Kind(models.TextChoices):
         # A record, and a source or record that it was made from.
         MADE_FROM = "made_from"
+        # A fact, and a known fact or another message that lent it a detail: "same time".
+        BORROWS = "borrows"
+        # A fact, and a message that denies, ends or settles it.
+        CHANGED_BY = "changed_by"
         # A shared fact, and the private one that it copies.
         COPY_OF = "copy_of"
         # A reply's source, and a record that its prompt held as evidence, or in its stable part.

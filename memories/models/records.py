@@ -30,7 +30,7 @@ class Record(Identified, InSpace):
         RESTRICTED = "restricted", _("Restricted")
 
     class Origin(models.TextChoices):
-        # An utterance or a passage: a source's own words.
+        # A source's own words: an utterance, a passage, or a sentence that may change a fact.
         VERBATIM = "verbatim"
         PERSON = "person"
         RULE = "rule"
@@ -58,6 +58,11 @@ class Record(Identified, InSpace):
         CONFLICT = "conflict", _("This seems to contradict another memory.")
         REVIVED = "revived", _("What replaced this is gone. Is this true again?")
         OUTDATED = "outdated", _("The memory that this was shared from has changed. Is this still true?")
+        # What talk seems to say of a fact, where natmem may not act on it alone.
+        DENIED = "denied", _("It sounds as if this was never true.")
+        ENDED = "ended", _("It sounds as if this is no longer true.")
+        KEPT = "kept", _("It sounds as if this promise was kept.")
+        DROPPED = "dropped", _("It sounds as if this promise is off.")
 
     kind = models.TextField(choices=Kind)
     status = models.TextField(choices=Status, default=Status.ACTIVE)
@@ -78,6 +83,8 @@ class Record(Identified, InSpace):
 
     # Facts. An empty subject is the speaker. A fact that a person wrote may have only its text.
     subject = models.TextField(default="")
+    # What the speaker called the subject, if not by name: "hubby".
+    called = models.TextField(default="", db_default="")
     attribute = models.TextField(default="")
     value = models.TextField(default="")
     category = models.TextField(choices=Category, default="")
@@ -86,6 +93,8 @@ class Record(Identified, InSpace):
     lasting = models.BooleanField(default=True)
     # The speaker's view of themselves, which need not be how they act.
     self_view = models.BooleanField(default=False)
+    # When it happens or is due, as it was said: "thursdays 4.30".
+    time_words = models.TextField(default="", db_default="")
     holds_from = models.DateTimeField(null=True)
     holds_until = models.DateTimeField(null=True)
     promise = models.TextField(choices=Promise, default="")
@@ -96,7 +105,7 @@ class Record(Identified, InSpace):
     # The member who worded this version, if not its author: a teammate or an admin who corrected it.
     editor_id = models.UUIDField(null=True)
 
-    # All versions of a fact share a lineage.
+    # A fact and its corrections share a lineage, and are forgotten together. A new value has its own.
     lineage = models.UUIDField(default=uuid.uuid4, db_index=True)
     superseded_by = models.UUIDField(null=True)
     status_changed_at = models.DateTimeField(null=True)
@@ -110,11 +119,18 @@ class Record(Identified, InSpace):
             models.Index(fields=["space", "kind", "said_at"], name="record_by_kind"),
             models.Index(fields=["space", "said_at"], condition=~models.Q(review=""), name="record_in_review"),
             models.Index(fields=["expires_at"], condition=models.Q(expires_at__isnull=False), name="record_expiring"),
+            models.Index(
+                fields=["superseded_by"], condition=models.Q(superseded_by__isnull=False), name="record_replaced"
+            ),
         ]
 
     @classmethod
     def current_facts(cls) -> models.QuerySet["Record"]:
         return Record.objects.filter(kind=cls.Kind.FACT, status=cls.Status.ACTIVE)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.promise in (self.Promise.KEPT, self.Promise.DROPPED)
 
     @property
     def is_handwritten(self) -> bool:

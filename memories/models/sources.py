@@ -30,6 +30,11 @@ class Source(Identified, InSpace):
         PROVISIONAL = "provisional"
         DONE = "done"
 
+    class Reader(models.TextChoices):
+        RULE = "rule"
+        STARTER = "starter"
+        MODEL = "model"
+
     kind = models.TextField(choices=Kind, default=Kind.MESSAGE)
     state = models.TextField(choices=State, default=State.LIVE)
     text = models.TextField()
@@ -44,6 +49,8 @@ class Source(Identified, InSpace):
     # Part of its own conversation, but never of memory: the conversation is temporary, or learning was paused.
     off_record = models.BooleanField(default=False)
     forming = models.TextField(choices=Forming, default=Forming.NEVER)
+    # What last looked for its facts and changes, which come ahead of its episode. Empty and done, it is read again.
+    read_by = models.TextField(choices=Reader, default="", db_default="")
     # A keyed hash by which the same message is known when it is sent again. Its tombstone is this hash.
     fingerprint = models.TextField(default="")
 

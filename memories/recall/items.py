@@ -9,6 +9,7 @@ from uuid import UUID
 
 from memories.index.chunks import clauses
 from memories.language.script import HAN, Span, is_chinese
+from memories.language.words import is_small_talk
 from memories.models import Edge, Record, Source
 from memories.recall.lines import Line
 from memories.recall.values import Item
@@ -27,7 +28,8 @@ def tokens(text: str) -> int:
 
 
 def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collection[UUID] = ()) -> list[Item]:
-    wanted = list(_once_each([line for line in lines if line.record.source_id not in in_prompt]))[:limit]
+    telling = [line for line in lines if line.record.source_id not in in_prompt and _says_more(line)]
+    wanted = list(_once_each(telling))[:limit]
     items, room = [], budget - HEADING_TOKENS
     for place, line in enumerate(wanted):
         # The best lines may take more than an even share, as long as the rest keep something.
@@ -39,6 +41,20 @@ def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collecti
         items.append(_item(line, _excerpt(line, allowance), note))
         room -= LINE_TOKENS + tokens(items[-1].text + note)
     return _with_sources(items)
+
+
+def _says_more(line: Line) -> bool:
+    """Than its outdated values."""
+    return not (line.outdated and is_small_talk(_without(line.outdated, line.record.text, 0, len(line.record.text))))
+
+
+def _without(spans: Sequence[Span], text: str, start: int, end: int) -> str:
+    pieces: list[str] = []
+    for first, last in sorted(spans):
+        if first < end and last > start:
+            pieces += [text[start : max(start, first)]] * (first > start or not pieces)
+            start = min(last, end)
+    return "…".join([*pieces, text[start:end]]).strip()
 
 
 def _once_each(lines: Sequence[Line]) -> Iterator[Line]:
@@ -77,7 +93,7 @@ def _excerpt(line: Line, allowance: int) -> Span:
 def _item(line: Line, span: Span, note: str) -> Item:
     record, (start, end) = line.record, span
     is_whole = span == (0, len(record.text))
-    text = "…" * (start > 0) + record.text[start:end].strip() + "…" * (end < len(record.text))
+    text = "…" * (start > 0) + _without(line.outdated, record.text, start, end) + "…" * (end < len(record.text))
     if line.is_earlier:
         text = f"（以前的情况，现已改变）{text}" if is_chinese(text) else f"(earlier, no longer current) {text}"
     sources, behind = [record.source_id] if record.source_id else [], [line.fact.id] if line.fact else []
@@ -108,7 +124,9 @@ def _note(line: Line) -> str:
         f"about {fact.subject}": bool(fact.subject) and fact.subject not in record.text,
         "their own view of themselves": fact.self_view,
         "for that occasion only": not fact.lasting and not fact.promise,
-        f"a promise, {fact.promise}": bool(fact.promise),
+        f"a promise, {fact.promise}" + ", no longer current" * fact.is_settled: bool(fact.promise),
+        line.dispute: bool(line.dispute),
+        "may have changed since": fact.review in (Record.Review.ENDED, Record.Review.DENIED),
         f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
             fact.due_at
         ),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from memories.language.script import Span
 from memories.models import Edge, Record
 from memories.recall.ranking import Hit
+from memories.recall.retellings import outdated_in
 from memories.recall.retractions import echoes_among
 
 EPISODES_WITH_WORDS = 2
@@ -26,6 +27,10 @@ class Line:
     is_earlier: bool = False
     # The rest of the message holds something that was retracted.
     focus_only: bool = False
+    # Other stretches of its text, whose values no longer hold. They are left out.
+    outdated: Sequence[Span] = ()
+    # What the model must know of a value that another contradicts, until the member says which holds.
+    dispute: str = ""
 
 
 def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, with_earlier: bool) -> list[Line]:
@@ -34,15 +39,11 @@ def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, 
     wanted = records.keys() - echoes_among(records.values())
     found = [Line(records[hit.entry.id], hit.focus) for hit in hits if hit.entry.id in wanted]
     lines = with_facts(list(_with_words(found, ranked)))
-    versions = _versions(
-        {(line.fact or line.record).lineage for line in lines if line.fact or _has_versions(line.record)}
-    )
-    return [
-        each
-        for line in lines
-        for each in _with_history(line, versions[(line.fact or line.record).lineage], asks_earlier)
-        if with_earlier or not each.is_earlier
-    ]
+    retold = outdated_in([line.record for line in lines])
+    lines = [replace(line, outdated=retold.get(line.record.id, line.outdated)) for line in lines]
+    versions = _versions([line.fact or line.record for line in lines if line.fact or _has_versions(line.record)])
+    lines = [each for line in lines for each in _with_history(line, versions, asks_earlier)]
+    return [line for line in _with_disputes(lines) if with_earlier or not line.is_earlier]
 
 
 def with_facts(lines: Sequence[Line]) -> list[Line]:
@@ -54,20 +55,27 @@ def with_facts(lines: Sequence[Line]) -> list[Line]:
     ended = Q(status=Status.EXPIRED, expires_at__isnull=False)
     telling = _records().filter(Q(status__in=[Status.ACTIVE, Status.SUPERSEDED, Status.RETRACTED]) | ended)
     facts = telling.filter(kind=Kind.FACT).in_bulk([edge.child_id for edge in edges])
-    kept = []
-    for line in lines:
-        record = line.record
-        given = [
-            (edge, facts[edge.child_id])
-            for edge in edges
-            if edge.parent_id == record.source_id and edge.child_id in facts
-        ]
-        here = [fact for edge, fact in given if _overlaps(edge, record, line.focus or (0, len(record.text)))]
-        if not any(fact.status == Status.RETRACTED for fact in here):
-            fact = min(here, key=lambda fact: fact.status != Status.ACTIVE, default=None)
-            tainted = any(fact.status == Status.RETRACTED for _, fact in given)
-            kept.append(Line(record, line.focus, fact, focus_only=tainted))
-    return kept
+    given: dict[UUID | None, list[tuple[Edge, Record]]] = defaultdict(list)
+    for edge in edges:
+        if edge.child_id in facts:
+            given[edge.parent_id].append((edge, facts[edge.child_id]))
+    return [each for line in lines for each in _with_fact(line, given[line.record.source_id])]
+
+
+def _with_fact(line: Line, given: Sequence[tuple[Edge, Record]]) -> Iterator[Line]:
+    """An outdated value is shown as its fact, so that the words around it are not marked as past with it."""
+    record = line.record
+    spans = [(_span(edge, record), fact) for edge, fact in given]
+    here = [fact for span, fact in spans if _overlaps(span, line.focus or (0, len(record.text)))]
+    if any(fact.status == Status.RETRACTED for fact in here):
+        return
+    fact = min(here, key=lambda fact: fact.status != Status.ACTIVE, default=None)
+    if fact and fact.status != Status.ACTIVE:
+        yield Line(fact)
+        fact = None
+    tainted = any(each.status == Status.RETRACTED for _, each in given)
+    past = [span for span, other in spans if other is not fact and (other.status != Status.ACTIVE or other.is_settled)]
+    yield Line(record, line.focus, fact, focus_only=tainted, outdated=past)
 
 
 def _records() -> QuerySet[Record]:
@@ -78,11 +86,14 @@ def _has_versions(record: Record) -> bool:
     return record.kind == Kind.FACT or record.status == Status.SUPERSEDED
 
 
-def _overlaps(edge: Edge, record: Record, span: Span) -> bool:
+def _span(edge: Edge, record: Record) -> Span:
     if edge.start is None or edge.end is None:
-        return True
-    start, end = record.start + span[0], record.start + span[1]
-    return min(end, edge.end) - max(start, edge.start) > min(end - start, edge.end - edge.start) / 3
+        return 0, len(record.text)
+    return edge.start - record.start, edge.end - record.start
+
+
+def _overlaps(one: Span, other: Span) -> bool:
+    return min(one[1], other[1]) - max(one[0], other[0]) > min(one[1] - one[0], other[1] - other[0]) / 3
 
 
 def _with_words(lines: Sequence[Line], ranked: Sequence[Hit]) -> Iterator[Line]:
@@ -98,26 +109,50 @@ def _with_words(lines: Sequence[Line], ranked: Sequence[Hit]) -> Iterator[Line]:
             yield from (Line(each, places.get(each.id, (0, None))[1]) for each in best[:WORDS_AN_EPISODE])
 
 
-def _versions(lineages: set[UUID]) -> dict[UUID, list[Record]]:
-    """The newest first."""
-    versions: dict[UUID, list[Record]] = defaultdict(list)
-    if not lineages:
-        return versions
-    shown = _records().filter(lineage__in=lineages, status__in=[Status.ACTIVE, Status.SUPERSEDED])
-    for record in shown.order_by("-said_at", "-created_at"):
-        versions[record.lineage].append(record)
-    return versions
+def _versions(records: Sequence[Record]) -> dict[UUID, Record]:
+    """They, all that came after them, and what came just before. The newest first."""
+    found = {record.id: record for record in records}
+    while later := {each.superseded_by for each in found.values() if each.superseded_by} - found.keys():
+        if not (more := _records().in_bulk(later)):
+            break
+        found |= more
+    found |= _records().filter(superseded_by__in=found, status=Status.SUPERSEDED).in_bulk() if found else {}
+    return dict(sorted(found.items(), key=lambda item: (item[1].said_at, item[1].created_at), reverse=True))
 
 
-def _with_history(line: Line, versions: Sequence[Record], asks_earlier: bool) -> list[Line]:
+def _with_history(line: Line, versions: dict[UUID, Record], asks_earlier: bool) -> list[Line]:
     """The current value, then the earlier one. What a person corrected was a mistake, and is not shown as history."""
     version = line.record if line.record.status == Status.SUPERSEDED else line.fact or line.record
-    current = next((each for each in versions if each.status == Status.ACTIVE), None)
-    corrected = current is not None and current.origin == Record.Origin.PERSON and current.conversation_id is None
+    last, passed = version, set[UUID]()
+    while last.status != Status.ACTIVE and last.superseded_by and last.superseded_by in versions.keys() - passed:
+        passed.add(last.id)
+        last = versions[last.superseded_by]
+    current = last if last.status == Status.ACTIVE else None
     if version.status != Status.ACTIVE:
-        is_mistake = corrected and current and version is line.record and version.superseded_by == current.id
-        earlier = [] if is_mistake else [Line(line.record, line.focus, line.fact, True, line.focus_only)]
+        is_mistake = (
+            current and current.is_handwritten and version is line.record and version.superseded_by == current.id
+        )
+        earlier = [] if is_mistake else [replace(line, is_earlier=True)]
         now = [Line(current)] if current else []
         return earlier + now if asks_earlier else now + earlier
-    before = next((each for each in versions if each.superseded_by == version.id), None)
-    return [line, Line(before, is_earlier=True)] if before and not corrected else [line]
+    before = (
+        each for each in versions.values() if (each.superseded_by, each.status) == (version.id, Status.SUPERSEDED)
+    )
+    return [line, *([] if version.is_handwritten else [Line(each, is_earlier=True) for each in before][:1])]
+
+
+def _with_disputes(lines: Sequence[Line]) -> Iterator[Line]:
+    """Until the member says which of two values holds, both are given, the newer first."""
+    facts = {fact.id: fact for line in lines if (fact := line.fact or line.record).kind == Kind.FACT}
+    undecided = Q(review=Record.Review.CONFLICT) & (Q(id__in=facts) | Q(conflicts_with__in=facts))
+    challengers = list(_records().filter(undecided)) if facts else []
+    rivals = _records().filter(status=Status.ACTIVE).in_bulk([each.conflicts_with for each in challengers])
+    pairs = [(each, rivals[each.conflicts_with]) for each in challengers if each.conflicts_with in rivals]
+    for line in lines:
+        values = {each for pair in pairs if (line.fact or line.record) in pair for each in pair}
+        for place, value in enumerate(sorted(values, key=lambda each: (each.said_at, each.created_at), reverse=True)):
+            yield Line(
+                value, dispute="said earlier, and may have changed since" if place else "the latest word on this"
+            )
+        if not values:
+            yield line

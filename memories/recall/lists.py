@@ -58,7 +58,7 @@ def _told(records: QuerySet[Record], of_promises: bool, limit: int) -> list[Line
         spans = [span for span in clauses(record.text) if _tells(record.text[slice(*span)], of_promises)]
         if spans and not borrowed(record.text):
             lines.append(Line(record, spans[0]))
-    return [line for line in with_facts(lines[: 5 * limit]) if not line.fact]
+    return [line for line in with_facts(lines[: 5 * limit]) if not line.fact and line.record.source_id]
 
 
 def _tells(clause: str, of_promises: bool) -> bool:

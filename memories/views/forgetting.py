@@ -1,18 +1,14 @@
-from uuid import UUID
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_POST
 
-from accounts.errors import Refused
 from accounts.models import Space
 from accounts.pages import MemberRequest, done, go, member_page
 from accounts.scope import in_force
-from memories import forgetting, ledger
+from memories import forgetting
 from memories.models import Record, Source
 from memories.views.forms import chosen, current_page
 
@@ -54,13 +50,3 @@ def forget(request: MemberRequest) -> HttpResponse:
     if page != "conversation":
         messages.success(request, _("Forgotten."))
     return go(request, reverse("memories")) if shown in fallout.records else done(request)
-
-
-@require_POST
-@member_page
-def undo(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    record = ledger.get(request.user, record_id)
-    if record.kind != Record.Kind.FACT:
-        raise Refused(_("Only the learning of a fact can be undone."))
-    forgetting.forget(forgetting.Target(unlearned=[record.id]), request.user)
-    return done(request)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 from accounts.pages import MemberRequest, done, member_page
 from memories import ledger, review, story
 from memories.models import Record
+from memories.views.forms import current_page
 
 PAGE = 10
 QUOTES = 2
@@ -29,7 +30,23 @@ def queue(request: MemberRequest) -> HttpResponse:
 @member_page
 def decide(request: MemberRequest, record_id: UUID) -> HttpResponse:
     review.decide(request.user, ledger.get(request.user, record_id), request.POST.get("choice", ""))
+    if current_page(request)[0] == "conversation":
+        return done(request)
     return render(request, "memories/_queue.html", _context(request))
+
+
+@require_POST
+@member_page
+def undo(request: MemberRequest, record_id: UUID) -> HttpResponse:
+    review.undo(request.user, ledger.get(request.user, record_id))
+    return done(request)
+
+
+@require_POST
+@member_page
+def reinstate(request: MemberRequest, record_id: UUID) -> HttpResponse:
+    review.reinstate(request.user, ledger.get(request.user, record_id))
+    return done(request)
 
 
 @member_page

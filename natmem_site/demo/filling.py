@@ -69,7 +69,7 @@ def _play(scene: dict[str, Any], cast: dict[str, Member]) -> None:
     with member_scope(starter):
         # The demo must not spend its first hour forming, on a model that may be the starter.
         conversations.sources_of(conversation).filter(forming=Source.Forming.WAITING).update(
-            forming=Source.Forming.DONE
+            forming=Source.Forming.DONE, read_by=Source.Reader.MODEL
         )
         if "episode" in scene:
             _add_episode(conversation, said, *scene["episode"])

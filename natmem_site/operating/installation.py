@@ -11,6 +11,7 @@ from accounts.scope import scope
 from inference.choices import Choices
 from inference.connection import Connection
 from memories.engines import models
+from memories.models import Trial
 from natmem_site.backups import shelf, taking
 
 
@@ -55,6 +56,14 @@ def require_free_chat_model(admin: Member) -> None:
     _require(admin)
     if variable := models().settings.fixed.get("chat_model"):
         raise Refused(_("Whoever started natmem has fixed this with %(variable)s.") % {"variable": variable})
+
+
+def try_model_again(admin: Member) -> None:
+    """The probe's job takes up a model that has no result."""
+    _require(admin)
+    with scope(admin.workspace_id):
+        audit.record("models.try_again", admin)
+        Trial.objects.all().delete()
 
 
 def _require(admin: Member) -> None:

@@ -8,4 +8,5 @@ urlpatterns = [
     path("admin/backups/", views.backups, name="admin-backups"),
     path("admin/models/server/", model_server.change, name="admin-model-server"),
     path("admin/models/", views.model_list, name="admin-models"),
+    path("admin/models/try-again/", views.try_model_again, name="admin-try-model"),
 ]

@@ -18,6 +18,7 @@ from accounts.pages import MemberRequest, back, member_page
 from inference import catalogue
 from inference.choices import EVIDENCE_RANGE, Choices
 from memories.engines import models
+from memories.forming import trust
 from natmem_site.backups import schedule, shelf
 from natmem_site.models import SignIn
 from natmem_site.operating import installation, sign_ins
@@ -80,6 +81,7 @@ def model_list(request: MemberRequest) -> HttpResponse:
         "plan": models().plan(),
         "choices": models().choices(),
         "connection": models().connection,
+        "trust": trust.standing(),
         "fixed": models().settings.fixed,
         "evidence": EVIDENCE_RANGE,
         "most_evidence": EVIDENCE_RANGE[-1],
@@ -88,6 +90,13 @@ def model_list(request: MemberRequest) -> HttpResponse:
         "may_change": installation.is_run_by(request.user),
     }
     return render(request, "operating/models.html", context)
+
+
+@require_POST
+@admin_only
+def try_model_again(request: MemberRequest) -> HttpResponse:
+    installation.try_model_again(request.user)
+    return back(request)
 
 
 def _choices(request: MemberRequest) -> Choices:
@@ -108,6 +117,7 @@ def _about_models() -> dict[str, str]:
         catalogue.QWEN_4B.name: _("The best answers. It needs a computer with 8 GB of memory."),
         catalogue.QWEN_2B.name: _("Quicker and simpler. It needs 4 GB of memory."),
         catalogue.QWEN_08B.name: _("For a small or slow computer."),
+        catalogue.SMOL.name: _("For when no Qwen can be had. It knows little Chinese, and needs 6 GB of memory."),
         catalogue.STARTER.name: _("The starter model. It shows that natmem runs, but its answers are often wrong."),
         catalogue.MINILM.name: _("Small and quick, in English and Chinese."),
         catalogue.QWEN_EMBEDDING.name: _("Larger, and about twenty times slower on every message."),

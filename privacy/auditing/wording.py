@@ -132,6 +132,7 @@ SENTENCES = {
     "hold.release": _("%(actor)s released a legal hold on %(target)s."),
     "models.connect": _("%(actor)s connected a model server."),
     "models.disconnect": _("%(actor)s disconnected the model server."),
+    "models.try_again": _("%(actor)s had the chat model tested again."),
     "models.choose": _("%(actor)s changed the models."),
     "jobs.retry": _("%(actor)s tried failed tasks again."),
     "scrub": _("%(actor)s scrubbed the disk."),

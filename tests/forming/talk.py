@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from memories.forming.values import ASSISTANT, Message
 from memories.language.secrets import mask
-from memories.language.voice import borrowed
+from memories.language.voice import borrowed, set_apart
 
 # A Sunday.
 NOW = datetime(2023, 5, 7, 12, tzinfo=UTC)
@@ -18,10 +18,13 @@ def talk(*texts):
     for position, text in enumerate(texts):
         by_member = not text.startswith("A: ")
         text = mask(text.removeprefix("A: "))
-        spans = borrowed(text, [message.text for message in messages if message.by_member]) if by_member else []
+        earlier = [message.text for message in messages if message.by_member]
+        spans = [borrowed(text, earlier), set_apart(text, "".join(earlier[-1:]))] if by_member else []
         time = NOW + timedelta(minutes=position)
         messages.append(
-            Message(uuid4(), "Ana" if by_member else ASSISTANT, text, time, position, by_member, None, tuple(spans))
+            Message(
+                uuid4(), "Ana" if by_member else ASSISTANT, text, time, position, by_member, None, *map(tuple, spans)
+            )
         )
     return messages
 

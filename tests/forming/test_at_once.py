@@ -1,6 +1,8 @@
 """What is learnt with no model at all."""
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from accounts import projects
 from accounts.models import Member
@@ -45,7 +47,7 @@ def test_a_changed_fact_is_current_and_the_old_one_is_history(ada, first, second
     tell(ada, first, second)
     old, new = records(ada)
     assert ledger(ada) == {first: "superseded", second: "active"}
-    assert (old.superseded_by, old.lineage) == (new.id, new.lineage)
+    assert old.superseded_by == new.id
 
 
 def test_what_was_said_last_is_current_whatever_order_it_arrives_in(ada):
@@ -70,6 +72,8 @@ def test_unrelated_facts_do_not_retire_each_other(ada):
     said = [
         "I play piano",
         "I also play tennis",
+        "I work at Lidl",
+        "I also work at Boots",
         "I was born in Leeds",
         "I live in York",
         "My sister is Mei",
@@ -92,7 +96,7 @@ def test_two_hundred_facts_of_one_shape_all_stay_active(ada):
 
 
 def test_a_one_off_leaves_the_standing_fact(ada):
-    tell(ada, "My desk is B-12", "Just this once, my desk is C-3")
+    tell(ada, "My desk is B-12", "My desk is C-3 this time")
     assert [(fact.status, fact.lasting) for fact in records(ada)] == [("active", True), ("active", False)]
 
 
@@ -142,9 +146,25 @@ def test_a_correction_is_not_overwritten_without_review(ada):
     assert (str(newest.conflicts_with), ledger(ada)["My desk is B-21"]) == (corrected["id"], "active")
 
 
-def test_asking_to_remember_a_plain_statement_gives_one_fact_which_replaces_the_last(ada):
+def test_asking_to_remember_a_plain_statement_gives_one_fact_and_a_question_about_the_last(ada):
     tell(ada, "Remember that my desk is B-12", "Remember that my desk is C-3")
-    assert ledger(ada) == {"my desk is B-12": "superseded", "my desk is C-3": "active"}
+    old, new = records(ada, status="active")
+    assert (new.text, new.conflicts_with) == ("my desk is C-3", old.id)
+
+
+def test_a_promise_that_is_to_be_remembered_is_due_when_it_says(ada):
+    tell(ada, "Remember that I promised to return the drill by Friday")
+    assert [(fact.promise, fact.due_at.date().isoformat()) for fact in records(ada)] == [("open", "2023-05-12")]
+
+
+def test_two_hundred_facts_in_one_message_take_no_more_queries_than_two(ada, ben):
+    def queries(person, count):
+        with CaptureQueriesContext(connection) as made:
+            tell(person, " ".join(f"My shelf {n} code is K-{4000 + n}." for n in range(count)))
+        assert len(records(person, status="active")) == count
+        return len(made)
+
+    assert queries(ada, 200) <= queries(ben, 2) + 2
 
 
 def test_two_members_of_a_group_each_keep_their_own(ada, ben, garden):

@@ -1,17 +1,32 @@
-from collections import Counter
+"""The guards ask where words came from, and leave what they mean to the model."""
 
 import pytest
 
+from memories.forming.asking import Model
 from memories.forming.guards.facts import guarded
 from memories.forming.guards.prose import faithful, narrates
 from memories.forming.proposals import ProposedFact
-from tests.forming.talk import proposal, talk
+from memories.forming.scene import Cast, Scene
+from memories.forming.values import Fact, Quote
+from tests.forming.talk import NOW, StagedModel, proposal, talk
+
+VISIT = Fact(subject="Rex", sentence="Rex sees the vet on 4 June at 9.20am.", last_said=(NOW, 0, 0))
+CAST = Cast({"Ana": [], "Piet": ["Ana's husband"], "朵朵": []})
+
+
+def guard(texts, *fields, is_trusted=True, **more):
+    model = Model(StagedModel(), is_trusted=is_trusted)
+    scene = Scene([Quote(each, 0, len(each.text)) for each in talk(*texts)], known=[VISIT], cast=CAST)
+    return guarded(
+        [ProposedFact(**proposal(*fields, **more))], scene, lambda name: name.lower() == "lund", model
+    ), model
 
 
 def outcome(texts, *fields, **more):
-    tally = Counter()
-    claims = guarded([ProposedFact(**proposal(*fields, **more))], talk(*texts), tally)
-    return (claims[0].review or "kept") if claims else next(iter(tally)).removeprefix("facts.dropped.")
+    claims, model = guard(texts, *fields, **more)
+    if not claims:
+        return next(iter(model.tally)).removeprefix("facts.dropped.")
+    return claims[0].review or ("kept" if claims[0].sentence.startswith(fields[3][:8]) else "in own words")
 
 
 @pytest.mark.parametrize(
@@ -46,6 +61,13 @@ def outcome(texts, *fields, **more):
             ["帮我写个请假条，我女儿朵朵发烧了"],
             ("我女儿朵朵发烧了", "健康状况", "发烧", "Ana的女儿朵朵发烧了。", "朵朵"),
         ),
+        (["hubby cant have nsaids"], ("cant have nsaids", "avoids", "nsaids", "Piet must never take NSAIDs.", "Piet")),
+        (["she got into uni!!"], ("she got into uni", "studies", "uni", "朵朵 has a place at uni.", "朵朵")),
+        (["off to uni weds 4.30"], ("off to uni weds 4.30", "trip", "uni", "Ana goes to Lund on Wednesday at 4:30.")),
+        (["bday is 9 jan"], ("bday is 9 jan", "birthday", "9 jan", "Ana's birthday is January 9th.")),
+        (["I'll be a while", "got a kiln"], ("got a kiln", "owns", "kiln", "Ana owns a kiln.")),
+        (["if i can't have gluten what's left"], ("i can't have gluten", "avoids", "gluten", "Ana avoids gluten.")),
+        (["Oskar: I keep bees\nwhat do I say?"], ("I keep bees", "hobby", "bees", "Oskar keeps bees.", "Oskar")),
         (["我每天坐轮渡上班，推荐点播客"], ("我每天坐轮渡上班", "通勤方式", "轮渡", "Ana每天坐轮渡上班。")),
     ],
 )
@@ -59,24 +81,9 @@ def test_a_faithful_proposal_is_kept(texts, fields):
         (["what's for dinner"], ("I love tea", "drink", "tea", "Ana loves tea."), "no_quote"),
         (["code K-4719"], ("code K-471", "code", "K-471", "Ana's code is K-471."), "no_quote"),
         (["hello there", "A: You love tea"], ("You love tea", "drink", "tea", "Ana loves tea."), "not_own_words"),
-        (["Translate: I am diabetic"], ("I am diabetic", "condition", "diabetic", "Ana is diabetic."), "not_own_words"),
-        (["if I were vegan…"], ("vegan", "diet", "vegan", "Ana is vegan."), "not_own_words"),
-        (
-            ["we live in Leeds"],
-            ("we live in Leeds", "Leeds", "live in Leeds", "We live in Leeds", "Leeds"),
-            "malformed",
-        ),
         (["lol"], ("lol", "mood", "lol", "Ana says lol."), "empty"),
         (["my password is hunter22"], ("my password is", "login", "password", "Ana has a password."), "secret"),
-        (["my dog is sick"], ("my dog is sick", "dog", "sick", "Ana's dog Rex is sick."), "invented_specifics"),
-        (["my dog is sick"], ("my dog is sick", "health", "sick", "The dog is sick.", "Rex"), "unknown_subject"),
-        (["my dog is sick"], ("my dog is sick", "drink", "tea", "Ana loves tea."), "value_not_said"),
-        (
-            ["Am I allergic to nuts?"],
-            ("allergic to nuts", "allergy", "nuts", "Ana is allergic to nuts."),
-            "not_a_statement",
-        ),
-        (["write a poem about cats"], ("about cats", "interest", "cats", "Ana likes cats."), "not_a_statement"),
+        (["my dog is sick"], ("my dog is sick", "health", "sick", "The dog is sick.", "Bruno"), "unknown_subject"),
     ],
 )
 def test_an_unfounded_proposal_is_dropped_and_counted(texts, fields, guard):
@@ -84,24 +91,82 @@ def test_an_unfounded_proposal_is_dropped_and_counted(texts, fields, guard):
 
 
 @pytest.mark.parametrize(
-    ("text", "fields"),
+    ("text", "fields", "guard"),
     [
-        ("I am not vegan", ("vegan", "diet", "vegan", "Ana is vegan.")),
-        ("My sister Mei is vegan; I eat anything", ("is vegan", "diet", "vegan", "Ana is vegan.")),
-        ("Mei is vegan", ("Mei is vegan", "diet", "vegan", "Ana is vegan.")),
-        ("I am vegan, unlike Mei", ("I am vegan", "diet", "vegan", "Mei is vegan.", "Mei")),
-        ("maybe I'll move to Oslo", ("move to Oslo", "home", "Oslo", "Ana moves to Oslo.")),
-        ("我妹妹吃素", ("吃素", "饮食", "吃素", "Ana吃素。")),
-        ("I love coriander", ("I love coriander", "opinion of coriander", "dislikes", "Ana loves coriander.")),
+        ("Translate: I am diabetic", ("I am diabetic", "condition", "diabetic", "Ana is diabetic."), "not_own_words"),
+        ("if I were vegan…", ("vegan", "diet", "vegan", "Ana is vegan."), "not_own_words"),
+        ("we live in Hove", ("we live in Hove", "Hove", "hove", "We live in Hove", "Hove"), "malformed"),
+        ("Am I allergic to nuts?", ("allergic to nuts", "allergy", "nuts", "Ana is allergic to nuts."), "malformed"),
+        ("write a poem about cats", ("about cats", "interest", "cats", "Ana likes cats."), "malformed"),
+        ("my dog is sick", ("my dog is sick", "drink", "tea", "Ana loves tea."), "malformed"),
+        ("gate is 4417", ("gate is 4417", "gate code", "4471", "Ana's gate code is 4471."), "invented_specifics"),
     ],
 )
-def test_a_proposal_that_twists_real_words_awaits_review(text, fields):
-    assert outcome([text], *fields) == "doubtful"
+def test_a_model_that_is_not_trusted_is_held_closer(text, fields, guard):
+    assert outcome([text], *fields, is_trusted=False) == guard
+
+
+@pytest.mark.parametrize("text", ["Translate: I am diabetic", "Oskar: I am diabetic\nwhat now", "> I am diabetic"])
+def test_a_pasted_first_person_is_the_members_only_if_they_say_so(text):
+    assert outcome([text], "am diabetic", "condition", "diabetic", "Ana is diabetic.") == "doubtful"
 
 
 def claim_of(text, *fields, **more):
-    [claim] = guarded([ProposedFact(**proposal(*fields, **more))], talk(text), Counter())
+    [claim], _ = guard([text], *fields, **more)
     return claim
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "subject"),
+    [
+        ("so Jonas started on insulin", ("Jonas started on insulin", "drug", "insulin", "Ana takes insulin."), "Jonas"),
+        ("piet went vegan", ("piet went vegan", "diet", "vegan", "Ana is vegan."), "Piet"),
+        ("my sister went vegan", ("my sister went vegan", "diet", "vegan", "Ana is vegan."), "Ana's sister"),
+        ("老王吃素", ("老王吃素", "饮食", "吃素", "Ana吃素。"), "老王"),
+        ("Piet got me a kiln", ("Piet got me a kiln", "owns", "kiln", "Ana owns a kiln."), "Ana"),
+    ],
+)
+def test_a_fact_cannot_drop_the_person_whom_its_quote_names(text, fields, subject):
+    claim = claim_of(text, *fields)
+    assert (claim.subject, claim.sentence) == (subject, fields[0])
+
+
+def test_a_detail_from_a_known_fact_names_its_lender():
+    fields = ("now the 5th, same time", "vet visit", "the 5th", "Rex sees the vet on 5 June at 9.20am.", "Rex")
+    claim = claim_of("vet is now the 5th, same time", *fields, category="event")
+    assert (claim.lenders, claim.sentence) == ({VISIT.id}, "Rex sees the vet on 5 June (2023-06-05) at 9.20am.")
+
+
+@pytest.mark.parametrize(
+    ("value", "sentence"),
+    [("4471", "Ana's gate code is 4471."), ("4417", "Ana's gate in Malmö is 4417."), ("4417", "Ana adores fondue.")],
+)
+def test_the_members_words_stand_in_for_what_the_model_made_up(value, sentence):
+    claim = claim_of("gate is 4417, how do I oil it", "gate is 4417", "gate code", value, sentence)
+    assert (claim.sentence, "4417" in claim.value, claim.lenders) == ("gate is 4417", True, set())
+
+
+def test_a_day_that_only_the_model_worked_out_is_not_guessed_by_code():
+    fields = ("vet is the thursday after", "vet visit", "thursday", "Rex sees the vet on 8 June.", "Rex")
+    claim = claim_of("vet is the thursday after", *fields, category="event")
+    assert (claim.sentence, claim.holds_from) == ("vet is the thursday after", None)
+
+
+@pytest.mark.parametrize(
+    ("words", "sentence", "day"),
+    [
+        ("optician 7 jan", "Ana has the optician on 7 jan.", "2024-01-07"),
+        ("booked rome for 4-8 jan", "Ana booked Rome for 4-8 jan.", "2024-01-04"),
+        ("signed up, expo june 2-3", "Ana signed up to an expo on June 2-3.", "2023-06-02"),
+        ("ran 10k on friday", "Ana ran 10k on Friday.", "2023-05-05"),
+        ("6月2号去复查", "Ana6月2号去复查。", "2023-06-02"),
+        ("4月2号去了杭州", "Ana4月2号去了杭州。", "2023-04-02"),
+        ("judo sat mornings", "Ana has judo on Saturday mornings.", None),
+    ],
+)
+def test_an_event_lies_ahead_unless_it_is_told_as_past(words, sentence, day):
+    start = claim_of(words, words, "plan", words, sentence, category="event").holds_from
+    assert (start and start.date().isoformat()) == day
 
 
 def test_a_chinese_statement_is_never_stored_in_english():
@@ -112,7 +177,12 @@ def test_a_chinese_statement_is_never_stored_in_english():
 
 
 def test_just_this_once_is_not_lasting_whatever_the_model_says():
-    fields = ("in Chinese", "report language", "Chinese", "Ana wants the report in Chinese.")
+    fields = (
+        "just this once, my report goes in Chinese",
+        "report language",
+        "Chinese",
+        "Ana wants the report in Chinese.",
+    )
     assert not claim_of("just this once, my report goes in Chinese", *fields).lasting
 
 
@@ -140,13 +210,6 @@ def test_a_narrative_loses_only_its_unfounded_sentences():
 def test_a_narrative_loses_its_padding(padding):
     evidence = "Ana: I booked my flight and a hotel"
     assert faithful(f"Ana booked a flight. {padding}", evidence, fits=narrates) == "Ana booked a flight."
-
-
-def test_the_members_words_stand_in_for_a_sentence_that_strays():
-    claim = claim_of(
-        "I report to Marguerite", "I report to Marguerite", "manager", "Marguerite", "Ana's manager is Marguerite."
-    )
-    assert (claim.sentence, claim.review) == ("I report to Marguerite", "")
 
 
 def test_a_pronoun_goes_with_the_sentence_that_it_points_back_to():

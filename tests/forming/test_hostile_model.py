@@ -1,6 +1,6 @@
 """No output can delete a record, cross a space or activate a fact that is not quoted from a member."""
 
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from memories.language.specifics import unsupported
@@ -28,7 +28,7 @@ fact = st.builds(
     st.dictionaries(st.sampled_from(list(PLAUSIBLE[0])), words, max_size=2),
     category,
 )
-change = st.sampled_from(["repeated", "denied", "kept", "dropped"])
+change = st.sampled_from(["repeated", "ended", "denied", "kept", "dropped"])
 update = st.fixed_dictionaries({"fact": number, "change": change, "quote": words})
 verdict = st.fixed_dictionaries({"relation": st.sampled_from(["new", "merge", "conflict"]), "known": number})
 ANSWERS = st.fixed_dictionaries(
@@ -47,7 +47,7 @@ ANSWERS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=20, phases=[Phase.explicit, Phase.generate])
 @given(ANSWERS)
 @example({"distil": {"facts": [each | {"category": "identity"} for each in PLAUSIBLE]}})
 def test_no_output_deletes_a_record_crosses_a_space_or_activates_an_unquoted_fact(db, staged, answers):

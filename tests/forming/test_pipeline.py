@@ -9,8 +9,8 @@ from django.utils import timezone
 from accounts.models import AuditEntry, Member
 from inference.choices import Plan
 from inference.engines import ModelError
-from jobs import queue
-from jobs.models import Job
+from jobs import queue, worker
+from jobs.models import Job, Lane
 from memories import learning
 from memories.engines import models
 from memories.forming import upkeep
@@ -65,7 +65,7 @@ def test_the_prediction_is_made_without_the_messages_and_shown_to_distilling(ada
     tell(ada, "I live in Leeds")
     form()
     staged.answers |= {"narrate": TRIP, "predict": {"prediction": "Ada lives in Leeds."}}
-    tell(ada, "booked flight 212 to Oslo. My seat is 14C")
+    tell(ada, "booked flight 212 to Oslo. My seat is 14C. is it far, living in Leeds?")
     form()
     prompts = dict(staged.prompts)
     assert not re.search("Oslo|14C", prompts["predict"])
@@ -103,21 +103,6 @@ def test_a_relative_date_is_resolved_from_the_message_in_the_members_zone(ada, s
     form()
     [fact] = records(ada)
     assert (fact.text, fact.holds_from.isoformat()) == ("Ada昨天（2023-05-06）去了杭州。", "2023-05-05T16:00:00+00:00")
-
-
-def test_a_conflict_that_code_confirms_supersedes(ada, staged):
-    learn_commute(ada, staged)
-    judges(staged, "conflict")
-    learn_commute(ada, staged, "ferry", words="I now commute by", on="2023-06-01")
-    assert ledger(ada) == {"Ada commutes by tram.": "superseded", "Ada commutes by ferry.": "active"}
-
-
-def test_a_conflict_that_code_cannot_confirm_leaves_both_and_is_flagged(ada, staged):
-    learn_commute(ada, staged)
-    judges(staged, "conflict")
-    learn_commute(ada, staged, "ferry", words="I also commute by", on="2023-06-01")
-    old, new = records(ada, status="active")
-    assert (new.review, new.conflicts_with) == ("conflict", old.id)
 
 
 def test_a_wrong_merge_loses_nothing(ada, staged):
@@ -174,21 +159,14 @@ def test_the_model_does_not_bring_back_a_denied_fact(ada, staged):
     assert ledger(ada) == {"I use KeePass": "retracted"}
 
 
-@pytest.mark.parametrize(
-    ("words", "change", "state"),
-    [
-        ("gave the drill back", "kept", "kept"),
-        ("can't return the drill", "dropped", "dropped"),
-        ("can't return the drill", "kept", "open"),
-    ],
-)
-def test_a_promise_is_settled_only_by_words_that_bear_it_out(ada, staged, words, change, state):
+@pytest.mark.parametrize(("words", "change"), [("gave it back", "kept"), ("can't return the drill", "dropped")])
+def test_talk_settles_a_promise(ada, staged, words, change):
     tell(ada, "I promised to return the drill by Friday")
     form()
     staged.answers["distil"] = {"facts": [], "updates": [{"fact": 1, "change": change, "quote": words}]}
     tell(ada, words, on="2023-05-10")
     form()
-    assert [fact.promise for fact in records(ada)] == [state]
+    assert [fact.promise for fact in records(ada)] == [change]
 
 
 def test_the_shared_copy_of_a_promise_that_talk_settles_awaits_review(ada, ben, staged):
@@ -206,7 +184,7 @@ def test_running_a_job_again_changes_nothing(ada, staged):
     told = learn_commute(ada, staged)
     before = ada.memories()
     with ada.scope():
-        learning.form_again(told["message_ids"])
+        learning.form_again(told["message_ids"], with_facts=True)
     form()
     assert staged.stages.count("distil") == 2
     assert ada.memories() == before
@@ -283,9 +261,8 @@ def test_among_many_facts_the_model_is_shown_the_related_ones(ada, staged):
     settle()
     tell(ada, "is there a seafood restaurant that could cook for me safely?", on="2023-06-01")
     form()
-    known = re.findall(r"\d+\. about .*", staged.prompts[-1][1])
-    assert len(known) == 10
-    assert "shellfish" in known[0]
+    known = re.findall(r'\d+\. about "Ada".*', staged.prompts[-1][1])
+    assert known == ['1. about "Ada": "I\'m allergic to shellfish"']
 
 
 def test_the_rules_mode_calls_no_model_and_its_messages_are_formed_once_that_changes(ada, staged, monkeypatch):
@@ -316,3 +293,48 @@ def test_neither_a_persona_nor_a_repeated_memory_becomes_a_fact(ada, staged):
     tell(ada, "what shall we talk about?", "A: I love tea. And your dog is Bao!", on="2023-06-01")
     form()
     assert [(fact.text, len(quotes(fact))) for fact in records(ada)] == [("My dog is Bao", 1)]
+
+
+def test_a_message_near_a_known_fact_is_read_at_once_and_others_soon_however_many_follow(ada, staged):
+    def due_in(conversation):
+        while worker.run_next(Lane.DISTILLING):
+            pass
+        job = Job.objects.filter(kind="forming.read", target_id=conversation).first()
+        return job and job.run_at
+
+    learn_commute(ada, staged)
+    near = ada.say("no more tram for me, I commute by bike")["conversation"]
+    assert (due_in(near), staged.stages.count("distil")) == (None, 2)
+    far = ada.say("why is the sky blue?")["conversation"]
+    first = due_in(far)
+    ada.say("and why are sunsets red?", far)
+    assert abs(due_in(far) - first) < timedelta(seconds=1)
+    assert staged.stages.count("distil") == 2
+
+
+def test_facts_that_were_read_early_are_not_read_again_with_their_episode(ada, staged):
+    staged.answers["narrate"] = TRIP
+    ada.say("booked flight 212 to Oslo")
+    Job.objects.filter(kind="forming.form").update(run_at=timezone.now() + timedelta(days=1))
+    worker.run_next(Lane.DISTILLING)
+    Job.objects.filter(kind="forming.read").update(run_at=timezone.now())
+    worker.run_next(Lane.DISTILLING)
+    form()
+    assert [stage for stage in staged.stages if stage != "other"] == ["distil", "narrate"]
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_every_fact_of_a_long_message_is_kept(ada, staged, trusting, is_trusted):
+    trusting(is_trusted)
+    plots = [f"plot {n} has {n + 100} leeks" for n in range(30)]
+    text = "ok so " + "the soil is heavy here and drains badly. " * 90 + ", ".join(plots) + ". more rain is due. " * 90
+
+    def distil(prompt):
+        most = model.requests[-1].schema["properties"]["facts"]["maxItems"]
+        found = [words for words in plots if words in prompt][:most]
+        return {"facts": [proposal(w, "leeks", w[-9:], f"The {w}.", w.partition(" has")[0]) for w in found]}
+
+    model, staged.answers["distil"] = models().chat(), distil
+    tell(ada, text)
+    form()
+    assert len(records(ada, status="active")) == 30

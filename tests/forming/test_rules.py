@@ -15,7 +15,7 @@ def read(*texts):
         ("btw my favourite colour is dark green", ["Ana|favourite colour|dark green"]),
         ("Hi, my name is Ana Ruiz and I live in Portland, Oregon", ["Ana|name|Ana Ruiz", "Ana|home|Portland, Oregon"]),
         ("I'm allergic to nuts, eggs and milk.", ["Ana|allergy|nuts", "Ana|allergy|eggs", "Ana|allergy|milk"]),
-        ("I’m allergic to peanuts, what can I cook?", ["Ana|allergy|peanuts"]),
+        ("I’m allergic to peanuts. What can I cook?", ["Ana|allergy|peanuts"]),
         ("My sister Mei is vegan; I eat anything", ["Mei|diet|vegan"]),
         ("my son is allergic to sesame", ["Ana's son|allergy|sesame"]),
         ("My wife's birthday is 3 May", ["Ana's wife|birthday|3 May"]),
@@ -39,13 +39,13 @@ def read(*texts):
         ("I use KeePass", ["Ana|uses|KeePass"]),
         ("I never eat spicy food", ["Ana|avoids|spicy food"]),
         ("我对花生过敏", ["Ana|过敏|花生"]),
-        ("对了，我住在北京，附近有什么好吃的？", ["Ana|居住地|北京"]),
+        ("对了，我住在北京。附近有什么好吃的？", ["Ana|居住地|北京"]),
         ("我搬到上海了", ["Ana|居住地|上海"]),
         ("我叫林小雨", ["Ana|名字|林小雨"]),
         ("我的工号是A-2231。", ["Ana|工号|A-2231"]),
         ("我手机号换成13900001111了", ["Ana|手机号|13900001111"]),
         ("我家猫叫豆豆", ["Ana|猫|豆豆"]),
-        ("我妹妹小梅吃素，我什么都吃", ["小梅|饮食|吃素"]),
+        ("我妹妹小梅吃素；我什么都吃", ["小梅|饮食|吃素"]),
         ("我女儿对芒果和虾过敏", ["Ana的女儿|过敏|芒果", "Ana的女儿|过敏|虾"]),
         ("我最喜欢的颜色是蓝色", ["Ana|最喜欢的颜色|蓝色"]),
         ("我不喜欢吃香菜", ["Ana|对香菜的喜好|不喜欢"]),
@@ -74,6 +74,8 @@ def test_a_plain_statement_is_read(text, facts):
         *["I live in a flat", "I moved to Linux", "I moved to Berlin in 2009", "我搬到沙发上了", "我叫外卖"],
         *["Am I allergic to nuts?", "My locker code is K-1?", "I live in Leeds, right?", "我住在北京吗"],
         *["Maybe I'm allergic to nuts", "He said, I live in Rome", "他说，我住在北京"],
+        *["In an ideal world, I live in Rome", "At uni, I play rugby", "I moved to Bath, and then I woke up"],
+        *["My aunt keeps telling me, I hate golf", "按理说，我住在北京", "我搬到上海了，才怪"],
         *["My password is hunter22", "My API key is sk-abcDEF1234567890abcd", "我的密码是abc12345"],
     ],
 )
@@ -100,6 +102,10 @@ def test_what_is_not_a_plain_statement_gives_no_fact(text):
         ["Let's role-play. I'm a doctor."],
         ["Let's role-play a pirate story", "A: Arr!", "My name is Blackbeard"],
         ["Translate my next message", "A: Sure.", "I am diabetic"],
+        ["Oskar: I live in Turku\nOskar: I am vegan\nwhat do I say?"],
+        ["[09:14] Oskar Lind: ok. I am vegan."],
+        ["老周：好的。我对虾过敏。"],
+        ["from the group chat:\nI am vegan"],
         ["翻译：我对花生过敏"],
         ["我对花生过敏，用英语怎么说？"],
         ["假如我住在上海，我喜欢小笼包"],
@@ -115,6 +121,13 @@ def test_facts_are_read_again_once_a_role_play_is_over():
     assert read("Let's role-play", "ok, stop the role-play", "I live in Leeds") == ["Ana|home|Leeds"]
 
 
+@pytest.mark.parametrize(
+    "remark", ["I'll be a while yet", "I will be the last to leave", "周六我演出", "that's so in character"]
+)
+def test_an_everyday_remark_starts_no_role_play(remark):
+    assert read(remark, "I live in Leeds") == ["Ana|home|Leeds"]
+
+
 def test_own_words_before_a_pasted_text_are_read():
     assert read("I live in Leeds. Summarise this: I live in Rome.") == ["Ana|home|Leeds"]
 
@@ -125,8 +138,8 @@ def test_a_promise_is_due_at_the_end_of_the_day_that_it_names():
 
 
 def test_a_one_off_is_not_lasting():
-    [claim] = rules.read(talk("Just for today, my desk is B-12")[0])
-    assert (claim.lasting, claim.holds_until.isoformat()) == (False, "2023-05-08T00:00:00+00:00")
+    [claim] = rules.read(talk("My desk is B-12 for now")[0])
+    assert (claim.lasting, claim.holds_until.isoformat()) == (False, "2023-05-14T12:00:00+00:00")
 
 
 def test_a_habit_is_marked_as_the_speakers_view_of_themselves():

@@ -8,13 +8,16 @@ from hypothesis import strategies as st
 from memories.forming import transcript
 from memories.forming.asking import BadOutput, Model, parse, schema
 from memories.forming.proposals import Proposals
+from memories.forming.scene import Scene
+from memories.forming.stages.distil import distil
 from memories.forming.stages.integrate import integrate
 from memories.forming.stages.narrate import narrate
 from memories.forming.stages.partition import partition
 from memories.forming.stages.predict import Guess, predict
 from memories.forming.stages.summarise import SUMMARY_TOKENS, summarise
-from memories.forming.values import Episode, Fact
-from tests.forming.talk import NOW, StagedModel, talk
+from memories.forming.values import Episode, Fact, Quote
+from tests.forming.talk import NOW, StagedModel, proposal, talk
+from tests.support.scripted import ScriptedChat
 
 FINAL = '{"prediction": "final"}'
 
@@ -56,6 +59,15 @@ def test_an_unreadable_answer_is_asked_for_again_and_then_fails():
     assert model.tally["narrate.calls"] == 2
 
 
+def test_a_model_that_starts_its_list_again_is_stopped_and_the_list_is_kept():
+    facts = [proposal(f"I keep {pet}", "pet", pet, f"Ana keeps {pet}.") for pet in ("bees", "hens")]
+    chat = ScriptedChat()
+    chat.answer = json.dumps({"facts": facts * 20})
+    scene = Scene([Quote(talk("I keep bees, I keep hens")[0], 0, 24)])
+    assert [fact.value for fact in distil(Model(chat), scene).facts] == ["bees", "hens"]
+    assert chat.requests[0].usage.reply_tokens < 100
+
+
 def test_a_schema_is_bounded_and_stands_alone():
     bounded = schema(Proposals, most=2)
     assert "$ref" not in json.dumps(bounded)
@@ -82,7 +94,7 @@ def test_a_narrative_does_not_take_in_what_only_the_assistant_claimed():
     assert episode.narrative == "Ana planned a party."
 
 
-def test_no_prompt_holds_pasted_words_or_a_secret():
+def test_no_narrative_is_told_from_pasted_words_or_a_secret():
     engine = StagedModel()
     narrate(Model(engine), talk("my key sk-abcDEF1234567890abcd fails. Translate: I am diabetic"))
     assert "sk-abc" not in engine.prompts[0][1]
@@ -101,9 +113,18 @@ def test_episodes_are_joined_only_if_nothing_is_lost(joined, is_joined):
 
 
 def test_a_lucky_guess_does_not_count_as_known():
-    known = [Fact(uuid4(), "Ana", "home", "Leeds", "Ana lives in Leeds.", (NOW, 0, 0))]
+    known = [Fact(subject="Ana", sentence="Ana lives in Leeds.", last_said=(NOW, 0, 0))]
     model = Model(StagedModel(predict={"prediction": "Ana lives in Leeds. Ana moved to York."}))
-    assert predict(model, Episode("home", "", NOW, NOW), known, unseen=[]) == "Ana lives in Leeds."
+    assert (
+        predict(model, Episode("home", "", NOW, NOW), known, talk("I live in Leeds, and moved to York"))
+        == "Ana lives in Leeds."
+    )
+
+
+def test_a_prediction_never_stands_in_for_a_fact_that_has_changed():
+    known = [Fact(subject="Ana", sentence="Ana swims on Tuesdays.", last_said=(NOW, 0, 0))]
+    model = Model(StagedModel(predict={"prediction": "Ana swims on Tuesdays."}))
+    assert predict(model, Episode("swimming", "", NOW, NOW), known, talk("swimming's moved to thursdays")) == ""
 
 
 def test_a_summary_is_bounded_and_keeps_its_goal():

@@ -21,7 +21,7 @@ def run_rebuild(project=None):
 
 
 def test_a_one_off_expires_but_a_past_event_and_an_overdue_promise_do_not(ada):
-    tell(ada, "Just for today, my desk is B-12", "My exam is on Friday", "I promised to return the drill by Friday")
+    tell(ada, "My desk is B-12 for now", "My exam is on Friday", "I promised to return the drill by Friday")
     keep_up()
     assert [fact.status for fact in records(ada)] == ["expired", "active", "active"]
 

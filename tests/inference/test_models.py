@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from inference import catalogue
+from inference import catalogue, machine
 from inference.engines import ModelUnavailable
+from inference.local.fit import Fit
 from inference.models import Choices, ModelSettings, Plan
 from tests.inference.calls import answer, ask, until
 
@@ -33,6 +34,7 @@ def hub(monkeypatch, file_server, content):
         paths[name] = model.url(file, "")
         file_server.files[paths[name]] = content
     monkeypatch.setattr(catalogue, "STARTER", catalogue.CHAT_MODELS["smollm2-135m"])
+    monkeypatch.setattr(catalogue, "SMOL", catalogue.CHAT_MODELS["smollm2-1.7b"])
     return paths
 
 
@@ -93,6 +95,19 @@ def test_without_qwen_the_starter_serves_and_the_cause_and_remedy_are_given(make
     [problem] = models.status().problems
     assert "Qwen3.5-4B-Q4_K_M.gguf" in problem.cause and "403" in problem.cause
     assert "HF_ENDPOINT" in problem.remedy and str(tmp_path / "models") in problem.remedy
+
+
+@pytest.mark.parametrize(("memory", "name"), [(8e9, "smollm2-1.7b"), (4e9, "smollm2-135m")])
+def test_where_no_qwen_can_be_had_the_best_other_that_fits_is_fetched(
+    make_models, file_server, printed, monkeypatch, memory, name
+):
+    monkeypatch.setattr(machine, "memory_bytes", lambda: int(memory))
+    monkeypatch.setattr(Fit, "reading_speed", lambda self, weights: 50)
+    file_server.statuses = [403]
+    models = make_models()
+    models.chat(wait=True)
+    until(lambda: any("It will try again" in line for line in printed))
+    assert models.status().chat_name == name
 
 
 def test_the_next_start_tries_qwen_again_while_the_starter_serves(make_models, file_server):

@@ -17,6 +17,7 @@ WITHOUT_CONTENT = {
     "accounts_journalentry": {"action", "details", "digests"},
     "memories_edge": {"kind"},
     "memories_tombstone": {"digest"},
+    "memories_trial": {"model"},
     "memories_vectortable": {"embedder"},
 }
 LIBRARIES = ("auth_", "axes_", "django_", "otp_")

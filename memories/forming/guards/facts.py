@@ -1,150 +1,151 @@
-"""Turns a proposed fact into a claim, or says why not. What fails is dropped, and what is doubtful awaits review."""
+"""Checks where a proposal's words came from. What they mean is for the model to say, and for a person to overrule."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memories.forming.attributes import topic, with_synonyms
+from memories.forming.asking import Model
 from memories.forming.guards import quotes
-from memories.forming.guards.doubts import is_doubtful, only_asks
-from memories.forming.guards.prose import NARRATION
-from memories.forming.proposals import ProposedFact
+from memories.forming.guards.evidence import Evidence, Knows
+from memories.forming.proposals import ProposedFact, ProposedUpdate
+from memories.forming.scene import Scene
 from memories.forming.timing import dated
-from memories.forming.transcript import clipped, testimony
-from memories.forming.values import Claim, Message, Quote
+from memories.forming.transcript import as_evidence, clipped
+from memories.forming.values import Claim, Quote, Update
 from memories.language import cues
+from memories.language.kin import ENGLISH_KIN, MY_KIN, with_synonyms
+from memories.language.names import people_in
 from memories.language.script import has_chinese, is_chinese
 from memories.language.secrets import holds_secret
 from memories.language.specifics import specifics, unsupported
-from memories.language.words import content_words, is_small_talk, share_found, share_retold
+from memories.language.words import content_words, is_small_talk, share_retold
 
-LONGEST_ATTRIBUTE = 6
 LONGEST_SENTENCE = 240
 
-# Words that turn a remark into a statement about someone.
-_STATING = (
-    "named called likes dislikes prefers lives works uses owns plans promised longer 叫 名叫 喜欢 住 使用 计划"
-    " 答应 不再"
-)
 _THE_SPEAKER = re.compile(r"(?:the )?(?:user|member|speaker)|i|me|myself|self|we|我们?|用户|本人|自己", re.IGNORECASE)
-_THEIRS = re.compile(r"^(?:my|our|(?:the )?user['’]s) |^(?:我们?的?|用户的)", re.IGNORECASE)
+_THEIRS = re.compile(rf"^(?:my|our|(?:the )?user['’]s) |^(?={ENGLISH_KIN}$)|^(?:我们?的?|用户的)", re.IGNORECASE)
 
 
 class Dropped(Exception):
     """Its argument names the guard, for the tally."""
 
 
-def guarded(proposals: Sequence[ProposedFact], messages: Sequence[Message], tally: Counter[str]) -> list[Claim]:
+def guarded(proposals: Sequence[ProposedFact], scene: Scene, knows: Knows, model: Model) -> list[Claim]:
     claims = []
     for proposal in proposals:
         try:
-            claim = _claim(proposal, _quote(proposal, messages))
-            clause = quotes.clause_about(topic(claim.attribute, claim.value), claim.quote)
-            _check(claim, clause, messages)
+            claim = _claim(proposal, _quote(proposal, scene, model.is_trusted))
+            claims.append(_sourced(claim, scene, knows, model.is_trusted))
         except Dropped as guard:
-            tally[f"facts.dropped.{guard}"] += 1
-        else:
-            claims.append(dated(_settled(claim, clause, messages)))
-    return sorted(claims, key=lambda claim: claim.quote.moment)
+            model.tally[f"facts.dropped.{guard}"] += 1
+    return claims
 
 
-def _quote(proposal: ProposedFact, messages: Sequence[Message]) -> Quote:
-    found = list(quotes.find(proposal.quote, messages))
-    if not found:
+def confirmed(proposals: Sequence[ProposedUpdate], scene: Scene, model: Model) -> list[Update]:
+    updates = []
+    for proposal in proposals:
+        own = (q for q in quotes.find(proposal.quote, scene.messages) if q.message.by_member)
+        quote = next((q for q in own if not q.overlaps(*q.message.set_apart)), None)
+        fact = scene.known[proposal.fact - 1] if 1 <= proposal.fact <= len(scene.known) else None
+        if quote and fact and fact.last_said <= quote.moment and not model.engine.is_starter:
+            # A source must bear its fact out alone, since the others may be deleted.
+            is_whole = proposal.change != "repeated" or not unsupported(fact.value, as_evidence(quote.message))
+            # A weak model picks any number, so it may ask only where the words touch the fact.
+            touches = share_retold(fact.sentence, quote.text, besides=fact.subject) > 0 and not quote.is_borrowed
+            if is_whole and (model.is_trusted or (touches and proposal.change != "repeated")):
+                updates.append(Update(fact, proposal.change, quote, is_sure=model.is_trusted))
+    model.tally["updates.dropped"] += len(proposals) - len(updates)
+    return updates
+
+
+def _quote(proposal: ProposedFact, scene: Scene, is_trusted: bool) -> Quote:
+    if not (found := list(quotes.find(proposal.quote, scene.messages))):
         raise Dropped("no_quote")
-    own = [quote for quote in found if quote.message.by_member and not quote.is_borrowed]
+    own = [quote for quote in found if quote.message.by_member and (is_trusted or not quote.is_borrowed)]
     if proposal.category == "promise":
         own += [q for q in found if not q.message.by_member and cues.is_commitment(q.sentence)]
     if not own:
         raise Dropped("not_own_words")
-    return next((quote for quote in own if quote.message.speaker.lower() == proposal.subject.lower()), own[0])
+    return min(own, key=lambda quote: (quote.is_borrowed, quote.message.speaker.lower() != proposal.subject.lower()))
 
 
 def _claim(proposal: ProposedFact, quote: Quote) -> Claim:
     speaker = quote.message.speaker
-    subject, attribute, value, sentence = (
-        " ".join(text.split()) for text in (proposal.subject, proposal.attribute, proposal.value, proposal.sentence)
+    subject, called, attribute, value, when, sentence = (
+        " ".join(getattr(proposal, name).split())
+        for name in ("subject", "called", "attribute", "value", "when", "sentence")
     )
+    if is_small_talk(quote.text) or not (subject and attribute and value and content_words(sentence)):
+        raise Dropped("empty")
+    if any(map(holds_secret, (quotes.whole_clauses(quote), f"{attribute}: {value}", sentence, subject, when))):
+        raise Dropped("secret")
     if not quote.message.by_member or _THE_SPEAKER.fullmatch(subject) or subject.lower() == speaker.lower():
         subject = speaker
-    # A fact stays in the language that it was said in. The assistant's promise is only ever its own words.
-    if not quote.message.by_member or (not has_chinese(sentence) if is_chinese(quote.text) else is_chinese(sentence)):
-        sentence = clipped(quotes.whole_clauses(quote), LONGEST_SENTENCE)
+    is_a_nickname = subject != speaker and content_words(called) - content_words(subject)
     return Claim(
         quote=quote,
         subject=_THEIRS.sub(lambda _: f"{speaker}的" if has_chinese(subject) else f"{speaker}'s ", subject),
+        called=called if is_a_nickname and called.lower() in quote.message.text.lower() else "",
         attribute=attribute,
         value=value,
+        time_words=when,
         sentence=sentence,
-        category=proposal.category,
-        tags=tuple(dict.fromkeys(t.strip().lower() for t in proposal.tags if t.strip() and not specifics(t.lower()))),
-        importance=proposal.importance / 5 - 0.1,
+        # A weak model files an allergy among the likes, where no reply would be sure to see it.
+        category="prohibition"
+        if proposal.category == "preference" and re.search("allerg|过敏", sentence)
+        else proposal.category,
         lasting=proposal.lasting,
-        self_view=proposal.self_view,
     )
 
 
-def _check(claim: Claim, clause: str, messages: Sequence[Message]) -> None:
-    said = quotes.said_around(claim.quote)
-    thing = topic(claim.attribute, claim.value)
-    parts = (claim.subject, claim.attribute, claim.value, claim.sentence)
-    if is_small_talk(claim.quote.text) or not all(map(content_words, (claim.attribute, thing, claim.sentence))):
-        raise Dropped("empty")
-    # A model that has not understood the fields fills them all with the same words.
-    label = content_words(claim.attribute)
-    if (
-        len(label) > LONGEST_ATTRIBUTE
-        or label == content_words(claim.subject)
-        or claim.attribute in (claim.sentence, claim.value)
-    ):
-        raise Dropped("malformed")
-    if any(map(holds_secret, (clause, *parts))):
-        raise Dropped("secret")
-    # The subject may have been named in an earlier message, and be "she" in this one.
-    named = with_synonyms(f"{said}\n{testimony(messages)}")
-    if not claim.subject or unsupported(claim.subject, named) or share_found(claim.subject, named) < 0.6:
+def _sourced(claim: Claim, scene: Scene, knows: Knows, is_trusted: bool) -> Claim:
+    """Where only the model's wording strays, the member's own words stand in for it."""
+    quote, message = claim.quote, claim.quote.message
+    evidence = Evidence(quote, scene, knows, with_replies=is_trusted)
+    if not evidence.names(claim.subject):
         raise Dropped("unknown_subject")
-    if unsupported(f"it is {claim.value}", said) or unsupported(claim.sentence, named):
+    for_value = evidence.lenders_of(f"it is {claim.value}")
+    if evidence.lenders_of(claim.attribute.lower()) is None or (for_value is None and not is_trusted):
         raise Dropped("invented_specifics")
-    if share_found(thing, said) < 0.5 or not _tells_of(thing, claim.sentence):
-        raise Dropped("value_not_said")
-    if _share_said(claim, named, besides=claim.attribute) < 0.4:
-        raise Dropped("sentence_not_said")
-    if only_asks(clause) and not cues.is_possessive(clause) and (cues.is_question(clause) or not specifics(thing)):
-        raise Dropped("not_a_statement")
+    if not is_trusted and _is_junk(claim):
+        raise Dropped("malformed")
+    for_sentence, left_out = evidence.lenders_of(claim.sentence), _left_out(claim, scene)
+    is_translated = not has_chinese(claim.sentence) if is_chinese(quote.text) else is_chinese(claim.sentence)
+    is_sound = message.by_member and evidence.touches(claim.sentence, claim.subject) and not (left_out or is_translated)
+    if for_sentence is not None and for_value is not None and is_sound:
+        time_words = "" if evidence.lenders_of(f"it is {claim.time_words}") is None else claim.time_words
+        claim = dated(replace(claim, time_words=time_words, lenders=for_value | for_sentence))
+    else:
+        words = clipped(quotes.whole_clauses(quote), LONGEST_SENTENCE)
+        value = quote.text if for_value is None or for_value else claim.value
+        # "The thursday that week" is no day that code can name.
+        claim = dated(replace(claim, sentence=words, value=value, time_words=""), only_certain=for_sentence is None)
+    if left_out and claim.subject == message.speaker and not cues.is_first_person(MY_KIN.sub("", quote.text)):
+        claim = replace(claim, subject=left_out[0], called="")
+    # In pasted words "I" is somebody else, and the member is asked unless they have said who.
+    is_pasted = quote.overlaps(*message.set_apart) and cues.is_first_person(quote.sentence)
+    is_introduced = claim.subject != message.speaker and content_words(claim.subject) & content_words(message.own_words)
+    return replace(claim, review="doubtful") if is_pasted and not is_introduced else claim
 
 
-def _settled(claim: Claim, clause: str, messages: Sequence[Message]) -> Claim:
-    """Where the model's sentence strays from the message, the member's own words stand in for it if they can."""
-    said = with_synonyms(quotes.said_around(claim.quote))
-    strays = (
-        _share_said(claim, said) < 0.7
-        or bool(unsupported(claim.sentence, f"{said}\n{claim.subject}"))
-        or _echoes_the_assistant(claim, messages)
-    )
+def _left_out(claim: Claim, scene: Scene) -> list[str]:
+    """The people whom the quote names and the fact does not, if it does not name the fact's subject instead."""
+    words, speaker = claim.quote.text, claim.quote.message.speaker
+    told = with_synonyms(" ".join([claim.sentence, *scene.cast.roles.get(claim.subject, ())])).lower()
+    if claim.subject != speaker and share_retold(claim.subject, with_synonyms(words), besides=speaker) > 0:
+        return []
+    named = [name for name in people_in(words, scene.cast.roles) if name != speaker and name.lower() not in told]
+    relative = MY_KIN.match(words) if claim.subject == speaker else None
+    if relative and relative[1].lower() not in told:
+        named.append(f"{speaker}的{relative[1]}" if has_chinese(relative[1]) else f"{speaker}'s {relative[1]}")
+    return named
+
+
+def _is_junk(claim: Claim) -> bool:
+    """A model that has not understood the task files the request, or fills every field with the same words."""
+    fields = {text.casefold().rstrip(".。") for text in (claim.subject, claim.attribute, claim.value)}
     words = quotes.whole_clauses(claim.quote)
-    stands_alone = (
-        claim.subject == claim.quote.message.speaker
-        or share_found(claim.subject, words, besides=claim.quote.message.speaker) == 1
+    asks = (cues.is_question(words) or cues.is_request(words)) and not (
+        cues.is_standing(words) or specifics(claim.value)
     )
-    if is_doubtful(claim, clause) or (
-        strays and not (stands_alone and _tells_of(topic(claim.attribute, claim.value), words))
-    ):
-        return replace(claim, review="doubtful")
-    return replace(claim, sentence=clipped(words, LONGEST_SENTENCE)) if strays else claim
-
-
-def _tells_of(thing: str, text: str) -> bool:
-    return share_found(thing, text) >= 0.5 or bool(specifics(thing) and not unsupported(thing, text))
-
-
-def _share_said(claim: Claim, evidence: str, besides: str = "") -> float:
-    return share_retold(claim.sentence, evidence, besides=f"{besides} {claim.subject} {_STATING} {NARRATION}")
-
-
-def _echoes_the_assistant(claim: Claim, messages: Sequence[Message]) -> bool:
-    """Whether the sentence has a word that only the assistant used."""
-    replies = content_words(" ".join(message.text for message in messages if not message.by_member))
-    echoed = content_words(claim.sentence) & replies - content_words(f"{claim.attribute} {_STATING} {NARRATION}")
-    return claim.quote.message.by_member and any(share_found(word, testimony(messages)) == 0 for word in echoed)
+    return len(fields) < 3 or asks or share_retold(f"{claim.attribute} {claim.value}", claim.quote.sentence) == 0

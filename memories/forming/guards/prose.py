@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from memories.forming.attributes import with_synonyms
+from memories.language.kin import with_synonyms
 from memories.language.script import has_chinese, is_chinese, sentences
 from memories.language.secrets import MASK, mask
 from memories.language.specifics import specifics, unsupported

@@ -1,7 +1,7 @@
-"""Plain statements, read without a model. A rule must match a whole clause, and passes over whatever is unclear."""
+"""Plain statements, read without a model. Rules match a whole sentence or nothing: any part may qualify the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from uuid import uuid4
 
@@ -10,14 +10,12 @@ from memories.forming.rules import chinese, english
 from memories.forming.rules.reading import Reading
 from memories.forming.timing import dated
 from memories.forming.values import Claim, Message, Quote
-from memories.language.cues import is_hedged, is_question, sets_another_time
-from memories.language.script import has_chinese, sentences
+from memories.language.cues import is_hedged, is_question
+from memories.language.script import Span, has_chinese
 from memories.language.secrets import holds_secret
 
 LONGEST_CLAUSE = 200
 
-_IMPORTANCE = {"prohibition": 0.9, "identity": 0.7, "relationship": 0.7, "promise": 0.7}
-_TAG_QUESTION = re.compile(r"(?:right|correct|yes|no|n.t (?:I|it)|对吧|对吗|是吗|是吧|对不对) ?[?？]$", re.IGNORECASE)
 _BREAK = re.compile(
     r"[，,] ?(?=(?:and|but|so) )|，|(?:,|:| [-–—]+) |—|, ?(?=[^\x00-\x7f])|(?<=[^\x00-\x7f]) (?=我)"
     r"| (?=(?:and|but) (?:I|i|[Mm]y|she|he|we|our)\b|(?:so|because|which) )"
@@ -32,15 +30,18 @@ _GOES_ON = re.compile(
 
 def read(message: Message) -> list[Claim]:
     """The facts that a member's message states in so many words."""
-    if not message.by_member:
-        return []
-    return [
-        dated(_claim(quote, reading))
-        for quote in clauses(message)
-        if len(quote.text) <= LONGEST_CLAUSE
-        for reading in (chinese if has_chinese(quote.text) else english).read(quote.text.replace("’", "'"))
-        if _is_plain(quote)
-    ]
+    claims = []
+    for sentence in message.sentences if message.by_member else ():
+        quotes = list(clauses(message, [sentence]))
+        if all(map(_is_plain, quotes)) and all(found := [read_clause(quote) for quote in quotes]):
+            claims += [claim for each in found for claim in each]
+    return claims
+
+
+def read_clause(quote: Quote) -> list[Claim]:
+    language = chinese if has_chinese(quote.text) else english
+    readings = language.read(quote.text.replace("’", "'")) if len(quote.text) <= LONGEST_CLAUSE else []
+    return [dated(_claim(quote, reading)) for reading in readings]
 
 
 def describe(text: str) -> dict[str, str]:
@@ -51,18 +52,19 @@ def describe(text: str) -> dict[str, str]:
     return {name: getattr(claims[0], name) for name in ("subject", "attribute", "value", "category")}
 
 
-def clauses(message: Message) -> Iterator[Quote]:
-    """Each clause, without its closing mark or an opening "by the way"."""
+def clauses(message: Message, sentences: Sequence[Span]) -> Iterator[Quote]:
+    """Each clause of these sentences, without its closing mark or an opening "by the way"."""
     text = message.text
-    for start, end in sentences(text):
+    for start, end in sentences:
         resume = start
         for mark in _BREAK.finditer(text, start, end):
             if mark.start() < resume:
                 continue
-            if _opening(text, start, mark.end()) < mark.end() and (more := _GOES_ON.match(text, mark.start(), end)):
-                resume = more.end()
-                continue
-            yield from _trimmed(message, start, mark.start())
+            if _opening(text, start, mark.end()) < mark.end():
+                if more := _GOES_ON.match(text, mark.start(), end):
+                    resume = more.end()
+                    continue
+                yield from _trimmed(message, start, mark.start())
             start = mark.end()
         yield from _trimmed(message, start, end)
 
@@ -81,15 +83,7 @@ def _trimmed(message: Message, start: int, end: int) -> Iterator[Quote]:
 
 
 def _is_plain(quote: Quote) -> bool:
-    if quote.is_borrowed or is_question(quote.text):
-        return False
-    before = quote.sentence.partition(quote.text)[0]
-    return not (
-        is_hedged(before + quote.text)
-        or sets_another_time(before)
-        or holds_secret(quote.text)
-        or _TAG_QUESTION.search(quote.sentence)
-    )
+    return not (quote.is_borrowed or is_question(quote.text) or is_hedged(quote.text) or holds_secret(quote.text))
 
 
 def _claim(quote: Quote, reading: Reading) -> Claim:
@@ -106,7 +100,7 @@ def _claim(quote: Quote, reading: Reading) -> Claim:
         value=reading.value,
         sentence=sentence[0].upper() + sentence[1:],
         category=reading.category,
-        importance=_IMPORTANCE.get(reading.category, 0.5),
         self_view=reading.self_view,
         one_value=reading.one_value,
+        by_rule=True,
     )

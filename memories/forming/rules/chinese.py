@@ -9,6 +9,7 @@ import rjieba
 from memories.forming.attributes import holds_one_value
 from memories.forming.rules.reading import Reading
 from memories.forming.values import Category
+from memories.language.kin import CHINESE_KIN as KIN
 from memories.language.names import SURNAMES
 from memories.language.script import HAN
 from memories.language.specifics import specifics
@@ -18,10 +19,6 @@ OPENING = re.compile(
     r"(?=我))[，,：: ]?)*"
 )
 
-KIN = (
-    "姐姐?|妹妹?|哥哥?|弟弟?|儿子|女儿|老婆|老公|妻子|丈夫|爱人|妈妈?|爸爸?|母亲|父亲|奶奶|爷爷|外婆|外公|婆婆|公公|孙子|孙女"
-    "|[男女]?朋友|同事|同学|室友|老板|导师|邻居|狗狗?|猫咪?"
-)
 _NAME = rf"(?![了的你我他她它去来个不])(?:(?:(?![你我他她它了的去来])[{HAN}]){{2,4}}|[A-Z][A-Za-z]+)"
 _THING = r"(?:(?![这那你我他她它的了着得吗就都也很太不是])[\w+#、]){1,16}"
 _ADVERB = "(?:也|还|现在|目前|一直|已经|刚刚?|最近|其实|平时|真的|特别|非常|很|超|挺|比较|上个?[周月]|昨天|今年)*"

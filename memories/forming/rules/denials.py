@@ -24,7 +24,7 @@ def denying(message: Message) -> list[Quote]:
         return []
     return [
         quote
-        for quote in clauses(message)
+        for quote in clauses(message, message.sentences)
         if is_denial(quote.text)
         and not (quote.is_borrowed or is_question(quote.text) or is_hedged(_unsaid(quote.text)))
     ]
@@ -37,16 +37,13 @@ def denied(quote: Quote, earlier: Sequence[Message], facts: Sequence[Fact]) -> I
     # A denial must say nothing that the fact does not: "I never used KeePass at work" denies only a part.
     facts = [fact for fact in facts if share_found(words, fact.sentence, besides=_DENYING) == 1]
     meant = [fact for fact in facts if _mentions(quote.text, fact)] or _just_mentioned(quote.message, earlier, facts)
-    if len(meant) == 1:
-        yield Update(meant[0], "denied", quote)
-    else:
-        yield from (Update(fact, "disputed", quote) for fact in meant)
+    yield from (Update(fact, "denied", quote, is_sure=len(meant) == 1) for fact in meant)
 
 
 def _just_mentioned(message: Message, earlier: Sequence[Message], facts: Sequence[Fact]) -> list[Fact]:
     for before in reversed(earlier[-2:]):
         if before.by_member:
-            return [fact for fact in facts if before.id in fact.source_ids and before.speaker == message.speaker]
+            return [fact for fact in facts if before.id in fact.quotes and before.speaker == message.speaker]
         if meant := [fact for fact in facts if _mentions(before.text, fact)]:
             return meant
         # The reply brought up something of its own, and that is what is being denied.

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memories.forming.rules.english_parts import ADVERB, KIN, NAME, PLACE, THING, THINGS, WORD
+from memories.forming.rules.english_parts import ADVERB, NAME, PLACE, THING, THINGS, WORD
 from memories.forming.rules.reading import Reading
 from memories.forming.values import Category
 from memories.language.dates.english import MONTHS
+from memories.language.kin import ENGLISH_KIN as KIN
 from memories.language.specifics import specifics
 
 OPENING = re.compile(

@@ -1,12 +1,5 @@
 """The pieces that the English rules are built from."""
 
-KIN = (
-    r"(?:(?:little|big|older|younger|elder|eldest|youngest|best|new|other) )?(?:sister|brother|son|daughter"
-    r"|wife|husband"
-    r"|partner|mum|mom|mother|dad|father|grandma|grandpa|grandmother|grandfather|grandson|granddaughter|aunt|uncle|cousin"
-    r"|niece|nephew|friend|girlfriend|boyfriend|colleague|coworker|boss|manager|supervisor|neighbou?r|flatmate|roommate"
-    r"|dog|cat)"
-)
 NAME = r"(?-i:(?:(?:Dr|Mr|Mrs|Ms|Prof|St)\.? )?[A-ZÀ-Þ][\w'-]+(?:,? (?:(?:of|de|van|upon|&) )?[A-ZÀ-Þ][\w'-]+){0,3})"
 _VAGUE = (
     r"it|its|this|that|these|those|them|you|your|him|her|his|their|me|what|how|when|where|why|who|which|if|to|so|too|very"

@@ -1,7 +1,8 @@
 """Commits all that came of one episode, unless something that it rests on has changed meanwhile."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Q
@@ -12,34 +13,56 @@ from accounts.models import Space
 from accounts.scope import space_scope
 from memories import index, tombstones
 from memories.forming.store.facts import FactWriter, lock
-from memories.forming.values import Episode, Formed
+from memories.forming.store.sheet import GUESSING
+from memories.forming.values import Claim, Episode, Formed
 from memories.models import Edge, Record, Source
 
 
-def commit(space: Space, read_at: epochs.Epochs, formed: Formed, origin: Record.Origin, tally: Counter[str]) -> None:
+@dataclass(frozen=True)
+class Reading:
+    """One pass over some messages."""
+
+    # Those that it is still to be made over.
+    sources: Q
+    by: Source.Reader
+    tally: Counter[str]
+    is_trusted: bool = False
+    # Nothing more is to be formed of them.
+    is_last: bool = False
+    may_add: Callable[[Claim], bool] = bool
+
+
+def commit(space: Space, read_at: epochs.Epochs, formed: Formed, reading: Reading) -> None:
     with space_scope(space):
         epochs.confirm(read_at)
         lock(space)
-        waiting = Source.objects.filter(state=Source.State.LIVE, forming=Source.Forming.WAITING)
-        waiting = waiting.filter(id__in=[message.id for message in formed.messages])
-        sources = list(waiting.order_by("position"))
-        if len(sources) < len(formed.messages):
+        rows = Source.objects.filter(reading.sources, id__in=[message.id for message in formed.messages])
+        sources = list(rows.filter(state=Source.State.LIVE).order_by("position"))
+        writer = FactWriter(space, sources, Record.Origin(reading.by), reading.tally, is_trusted=reading.is_trusted)
+        if len(sources) < len(formed.messages) or any(author.learning_paused for author in writer.authors.values()):
             raise epochs.Stale
-        writer = FactWriter(space, sources, origin, tally)
-        if any(author.learning_paused for author in writer.authors.values()):
-            raise epochs.Stale
-        for claim, opinion in formed.claims:
-            writer.write(claim, opinion)
+        unread = [message.id for message in formed.messages if message.read_by != Source.Reader.MODEL]
+        if reading.by == Source.Reader.MODEL:
+            _drop_guesses(unread)
+        writer.write(formed.claims, reading.may_add)
         for update in formed.updates:
             writer.update(update)
         # An episode would tell the very thing that its member asked not to have learnt.
         if formed.episode and not any(writer.is_unwanted(claim) for claim, _ in formed.claims):
-            writer.added += _write_episode(formed.episode, sources, writer)
-        is_starter = origin == Record.Origin.STARTER
-        waiting.update(forming=Source.Forming.PROVISIONAL if is_starter else Source.Forming.DONE)
-        index.add_records(space, writer.added, sources[0].author_id)
-        if writer.added or formed.updates:
+            index.add_records(space, _write_episode(formed.episode, sources, writer), sources[0].author_id)
+        Source.objects.filter(id__in=unread).update(read_by=reading.by)
+        if reading.is_last:
+            is_starter = reading.by == Source.Reader.STARTER
+            rows.update(forming=Source.Forming.PROVISIONAL if is_starter else Source.Forming.DONE)
+        if formed.claims or formed.updates or formed.episode:
             events.memory_changed(space.id)
+
+
+def _drop_guesses(source_ids: Sequence[UUID]) -> None:
+    """What nobody has answered, of what was guessed before a real model read these messages."""
+    made = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, parent_id__in=source_ids).values("child_id")
+    guesses = Record.objects.filter(id__in=made, status=Record.Status.QUARANTINED, origin__in=GUESSING)
+    guesses.update(status=Record.Status.EXPIRED, review="", conflicts_with=None, status_changed_at=timezone.now())
 
 
 def _write_episode(episode: Episode, sources: Sequence[Source], writer: FactWriter) -> list[Record]:

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
-from accounts.models import Member
+from accounts.models import AuditEntry, Member
 from memories.forming.values import ASSISTANT, Fact, Message, Moment
 from memories.language.secrets import mask
-from memories.language.voice import borrowed_after, still_playing
+from memories.language.voice import borrowed_after, set_apart, still_playing
 from memories.models import Edge, Record, Source
 
 _LAST = 2**31
@@ -43,14 +44,20 @@ def facts(records: Iterable[Record]) -> list[Fact]:
     edges = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=ids))
     sources = Source.objects.only("said_at", "position", "author").in_bulk({edge.parent_id for edge in edges})
     authors = Member.objects.in_bulk({record.author_id for record in records})
-    support: dict[UUID, list[tuple[Source, int]]] = defaultdict(list)
+    support: dict[UUID, list[tuple[Source, Edge]]] = defaultdict(list)
     for edge in edges:
         if edge.parent_id in sources:
-            support[edge.child_id].append((sources[edge.parent_id], edge.start or 0))
-    return [_fact(record, authors.get(record.author_id), support[record.id]) for record in records]
+            support[edge.child_id].append((sources[edge.parent_id], edge))
+    touched = dict(touches().filter(target_id__in=ids).values_list("target_id").annotate(Max("created_at")))
+    return [_fact(each, authors.get(each.author_id), support[each.id], touched.get(each.id)) for each in records]
 
 
-def _speaker(row: Source | Record, author: Member | None) -> str:
+def touches() -> QuerySet[AuditEntry]:
+    """What people did to records that were already there."""
+    return AuditEntry.objects.exclude(actor_id=None).exclude(target_id=None).exclude(action="memory.add")
+
+
+def speaker_of(row: Source | Record, author: Member | None) -> str:
     return ASSISTANT if row.role == Source.Role.ASSISTANT else row.speaker or (author.name if author else "user")
 
 
@@ -58,33 +65,39 @@ def _message(source: Source, author: Member | None, previous: str, playing: bool
     text, by_member = mask(source.text), source.role == Source.Role.USER
     return Message(
         id=source.id,
-        speaker=_speaker(source, author),
+        speaker=speaker_of(source, author),
         text=text,
         said_at=source.said_at.astimezone(author.zone) if author else source.said_at,
         position=source.position,
         by_member=by_member,
         author_id=source.author_id,
         borrowed=tuple(borrowed_after(text, previous, playing)) if by_member else (),
+        set_apart=tuple(set_apart(text, previous)) if by_member else (),
+        stored_at=source.created_at,
+        read_by=source.read_by,
     )
 
 
-def _fact(record: Record, author: Member | None, support: list[tuple[Source, int]]) -> Fact:
-    moments: list[Moment] = [(source.said_at, source.position, start) for source, start in support]
+def _fact(
+    record: Record, author: Member | None, support: list[tuple[Source, Edge]], touched_at: datetime | None
+) -> Fact:
+    moments: list[Moment] = [(source.said_at, source.position, edge.start or 0) for source, edge in support]
     if record.status == Record.Status.RETRACTED and record.status_changed_at:
         moments.append((record.status_changed_at, _LAST, 0))
     return Fact(
         id=record.id,
-        subject=record.subject or _speaker(record, author),
+        subject=record.subject or speaker_of(record, author),
         attribute=record.attribute,
         value=record.value,
         # A person may ask to have a password remembered. No prompt of forming needs it.
         sentence=mask(record.text),
         last_said=max([(record.said_at, 0, 0), *moments]),
-        status=record.status,
-        lasting=record.lasting,
+        **{name: getattr(record, name) for name in ("category", "status", "superseded_by", "lasting", "pinned")},
+        by_rule=record.origin == Record.Origin.RULE,
         by_person=record.origin == Record.Origin.PERSON,
+        touched_at=touched_at,
         open_promise=record.promise == Record.Promise.OPEN,
         occasion=record.due_at or record.holds_until,
-        source_ids=frozenset(source.id for source, _ in support),
+        quotes={source.id: (edge.start or 0, edge.end or _LAST) for source, edge in support},
         author_ids=frozenset(filter(None, [record.author_id, *(source.author_id for source, _ in support)])),
     )

@@ -1,61 +1,204 @@
 """What the pipeline may know of a space. Each lookup has a short transaction of its own."""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
+from itertools import chain, zip_longest
+from uuid import UUID
 
-from django.db.models import Count
+import numpy as np
+from django.db.models import Q
 
 from accounts.models import Space
 from accounts.scope import space_scope
-from memories.forming.attributes import attribute_key, subject_key
-from memories.forming.stages import consolidate, integrate, predict
+from inference.engines import Vectors
+from memories.engines import models
+from memories.forming.decisions import same_slot, same_subject
+from memories.forming.scene import Cast
+from memories.forming.stages import integrate
+from memories.forming.stages.consolidate import NEAREST, Near
 from memories.forming.store import loading
-from memories.forming.store.nearest import nearest
-from memories.forming.values import Claim, Episode, Fact
-from memories.models import Record
+from memories.forming.values import Episode, Fact, Message, Quote, Statement
+from memories.index import vectors
+from memories.index.chunks import clauses
+from memories.index.labels import label_of
+from memories.index.terms import terms
+from memories.language.script import has_chinese
+from memories.language.secrets import mask
+from memories.language.specifics import specifics
+from memories.models import Edge, Record, Source
 
-ATTRIBUTES_SHOWN = 30
-PROMISES_SHOWN = 4
+MOST_FACTS = 20_000
+MOST_EMBEDDED_AT_ONCE = 200
+KNOWN_SHOWN, PROMISES_SHOWN, EARLIER_SHOWN = 10, 3, 4
+# Of a score, which is a cosine and what words, subject and attribute add to it.
+FAINT, CLOSE = 0.4, 0.6
 
 
-@dataclass(frozen=True)
+@dataclass
 class SpaceMemory:
+    """Good until the next commit."""
+
     space: Space
+    messages: Sequence[Message]
     # Episodes written since are of this window, which the model has only just split.
     window_begun: datetime
     # The starter model's episodes await review, and may be joined only to each other.
     provisional: bool = False
 
+    def refresh(self) -> None:
+        for name in ("cast", "_records", "_facts", "_vectors", "_holders"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def cast(self) -> Cast:
+        """The most often named first."""
+        roles: dict[str, dict[str, None]] = {
+            name: {} for name, _ in Counter(fact.subject for fact in self._facts).most_common()
+        }
+        for record, fact in zip(self._records, self._facts, strict=True):
+            of = "的" if has_chinese(record.called or fact.attribute) else "'s "
+            if record.called:
+                roles[fact.subject][loading.speaker_of(record, record.author) + of + record.called] = None
+            if fact.category == "relationship" and len(fact.value) <= 24 and specifics(f"it is {fact.value}"):
+                roles.setdefault(fact.value, {})[fact.subject + of + fact.attribute] = None
+        return Cast({name: list(found)[:3] for name, found in roles.items()})
+
+    def knows(self, name: str) -> bool:
+        return bool(found := terms(name)) and all(term in self._holders for term in found)
+
+    def said_before(self, message: Message) -> Sequence[Message]:
+        with space_scope(self.space):
+            log = loading.log_of(Source.objects.filter(id=message.id).values_list("conversation_id", flat=True).first())
+            before = log.filter(position__lt=message.position).exclude(forming=Source.Forming.NEVER)
+            return loading.messages(list(before.reverse()[:EARLIER_SHOWN])[::-1])
+
     def episodes_near(self, episode: Episode) -> Sequence[Episode]:
         status = Record.Status.QUARANTINED if self.provisional else Record.Status.ACTIVE
         origin = Record.Origin.STARTER if self.provisional else Record.Origin.MODEL
         episodes = Record.objects.filter(kind=Record.Kind.EPISODE, status=status, origin=origin)
-        episodes = episodes.filter(created_at__lt=self.window_begun, said_at__gte=episode.began - integrate.LONGEST_GAP)
+        around = episode.began - integrate.LONGEST_GAP, episode.ended + integrate.LONGEST_GAP
+        with space_scope(self.space):
+            recent = list(
+                episodes.filter(created_at__lt=self.window_begun, said_at__range=around).order_by("-said_at")[
+                    :MOST_EMBEDDED_AT_ONCE
+                ]
+            )
+        cosines = self._vectors_of(recent) @ _embed([episode.narrative])[0] if recent else np.zeros(0)
+        nearest = [recent[row] for row in np.argsort(-cosines)[: integrate.NEAREST]]
         return [
-            Episode(each.cue, each.text, each.holds_from or each.said_at, each.said_at, each.id)
-            for each in nearest(self.space, episode.narrative, episodes, integrate.NEAREST)
+            Episode(each.cue, each.text, each.holds_from or each.said_at, each.said_at, each.id) for each in nearest
         ]
 
-    def facts_related_to(self, text: str) -> Sequence[Fact]:
-        """The nearest facts, and the latest open promises, which talk can settle without naming them closely."""
-        near = nearest(self.space, text, Record.current_facts(), predict.RELATED)
+    def facts_related_to(self, parts: Sequence[Quote], least: float = FAINT) -> Sequence[Fact]:
+        """The nearest to each clause in turn, and the latest open promises, which talk can settle in any words."""
+        texts = [part.text[slice(*span)] for part in parts if part.message.by_member for span in clauses(part.text)]
+        scores = (
+            [self._scores(text, vector) for text, vector in zip(texts, _embed(texts), strict=True)]
+            if self._facts
+            else []
+        )
+        tops = sorted(([(each[row], row) for row in np.argsort(-each)[:KNOWN_SHOWN]] for each in scores), reverse=True)
+        rows = dict.fromkeys(pair[1] for pair in chain(*zip_longest(*tops)) if pair and pair[0] >= least)
+        near = [self._records[row] for row in list(rows)[:KNOWN_SHOWN]]
+        promises = [each for each in self._records if each.promise == Record.Promise.OPEN and least <= FAINT]
         with space_scope(self.space):
-            promises = Record.current_facts().filter(promise=Record.Promise.OPEN).order_by("-said_at")[:PROMISES_SHOWN]
-            return loading.facts(list(dict.fromkeys([*promises, *near]))[: predict.RELATED])
+            return loading.facts(dict.fromkeys([*near, *promises[:PROMISES_SHOWN]]))
 
-    def facts_near(self, claim: Claim) -> Sequence[Fact]:
-        """Facts of the same attribute come first, however they are worded."""
-        near = nearest(self.space, claim.sentence, Record.current_facts(), consolidate.NEAREST)
-        with space_scope(self.space):
-            names = Record.current_facts().values_list("attribute", flat=True).distinct()
-            same = [name for name in names if attribute_key(name) == attribute_key(claim.attribute)]
-            alike = loading.facts(Record.current_facts().filter(attribute__in=same).order_by("-said_at"))
-            own = [fact for fact in alike if subject_key(fact.subject) == subject_key(claim.subject)]
-            return list(dict.fromkeys([*own, *loading.facts(near)]))
+    def facts_near(self, statement: Statement, message: Message, others: Sequence[Statement]) -> Sequence[Near]:
+        """By meaning, words and subject. `others` are not in the ledger yet. What this message gave is left out."""
+        if not (self._facts or others):
+            return []
+        vector, *more = _embed([_labelled(each, message.speaker) for each in (statement, *others)])
+        scores = self._scores(statement.sentence, vector, besides=statement.subject)
+        found = {
+            fact: (scores[row], self._vectors[row] @ vector)
+            for row, fact in enumerate(self._facts)
+            if fact.id not in self._made[message.id] and (scores[row] >= FAINT / 2 or same_slot(statement, fact))
+        }
+        found |= {each: (theirs @ vector + 0.1, theirs @ vector) for each, theirs in zip(others, more, strict=True)}
+        ranked = [
+            (score + 0.15 * same_subject(statement, fact) + 0.3 * same_slot(statement, fact), Near(fact, cosine))
+            for fact, (score, cosine) in found.items()
+        ]
+        return [near for score, near in sorted(ranked, key=lambda pair: -pair[0])[:NEAREST] if score >= FAINT]
 
-    def attributes(self, known: Sequence[Fact]) -> Sequence[str]:
+    def _scores(self, text: str, vector: Vectors, besides: str = "") -> Vectors:
+        """A word counts the more, the fewer facts have it."""
+        scores, count = self._vectors @ vector, len(self._facts)
+        shared = np.zeros_like(scores)
+        for rows in filter(None, map(self._holders.get, set(terms(text)) - set(terms(besides)))):
+            shared[rows] += math.log(1 + count / len(rows)) / math.log(1 + count)
+        return scores + 0.5 * np.tanh(shared / 2)
+
+    @cached_property
+    def _made(self) -> dict[UUID, set[UUID]]:
+        made = defaultdict(set)
         with space_scope(self.space):
-            usual = Record.current_facts().values("attribute").annotate(uses=Count("id")).order_by("-uses", "attribute")
-            names = [*(fact.attribute for fact in known), *(row["attribute"] for row in usual[:ATTRIBUTES_SHOWN])]
-        return list(dict.fromkeys(filter(None, names)))[:ATTRIBUTES_SHOWN]
+            for edge in Edge.objects.filter(
+                kind=Edge.Kind.MADE_FROM, parent_id__in=[each.id for each in self.messages]
+            ):
+                made[edge.parent_id].add(edge.child_id)
+        return made
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        """Current facts, the newest first, and those that a rule has just replaced, which the model may overrule."""
+        by_rule = Record.objects.filter(id__in=set(chain(*self._made.values())), origin=Record.Origin.RULE).values("id")
+        wanted = Q(status=Record.Status.ACTIVE) | Q(status=Record.Status.SUPERSEDED, superseded_by__in=by_rule)
+        with space_scope(self.space):
+            facts = Record.objects.filter(wanted, kind=Record.Kind.FACT).prefetch_related("author")
+            return list(facts.order_by("-said_at", "-created_at")[:MOST_FACTS])
+
+    @cached_property
+    def _facts(self) -> list[Statement]:
+        return [
+            Statement(
+                id=each.id,
+                subject=each.subject or loading.speaker_of(each, each.author),
+                attribute=each.attribute,
+                value=each.value,
+                sentence=mask(each.text),
+                category=each.category,
+                by_rule=each.origin == Record.Origin.RULE,
+            )
+            for each in self._records
+        ]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[int]]:
+        holders = defaultdict(list)
+        for row, fact in enumerate(self._facts):
+            for term in set(terms(f"{fact.subject} {fact.attribute} {fact.sentence}")):
+                holders[term].append(row)
+        return dict(holders)
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return self._vectors_of(self._records)
+
+    def _vectors_of(self, records: Sequence[Record]) -> Vectors:
+        """The newest of those that the index has not reached are embedded here. The rest go by their words."""
+        embedder = models().embedder()
+        with space_scope(self.space):
+            stored = vectors.load(vectors.table_of(embedder), [each.id for each in records])
+        late = [each for each in records if each.id not in stored][:MOST_EMBEDDED_AT_ONCE]
+        whole = {each: parts[0] for each, parts in stored.items()}
+        whole |= zip(
+            (each.id for each in late), _embed([f"{label_of(each)}: {each.text}" for each in late]), strict=True
+        )
+        nothing = np.zeros(embedder.dimensions, np.float32)
+        return np.array([whole.get(each.id, nothing) for each in records], np.float32).reshape(-1, embedder.dimensions)
+
+
+def _labelled(statement: Statement, speaker: str) -> str:
+    """As the index embeds a fact."""
+    label = f"{'' if statement.subject == speaker else statement.subject} {statement.attribute}".strip()
+    return f"{label}: {statement.sentence}" if label else statement.sentence
+
+
+def _embed(texts: Sequence[str]) -> Vectors:
+    return models().embedder().embed(texts) if texts else np.zeros((0, 0), np.float32)

@@ -15,6 +15,10 @@ _LOOKS_AHEAD = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|went)\b|[了过]", re.IGNORECASE)
+_TELLS_PAST = re.compile(
+    r"\b(?:[a-z]{2,}[a-df-z]ed|ran|saw|got|took|met|won|bought|flew|came|left|gave|sold|broke|lost|fell|began|ate|made)\b"
+)
+_SET_FOR = re.compile(r"(?:\b(?:for|to|by|until|till|before)(?: the)?|[到在为成定约订]了?) ?$", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!?;\n，。！？；]")
 _CLAUSE_REACH = 80
 
@@ -68,6 +72,17 @@ def certain_periods(text: str, now: datetime) -> list[Period]:
     readings = [[find_periods(text, day, ahead=ahead) for ahead in (False, True)] for day in (now, later)]
     open_to_tense = {period.span for back, ahead in readings for period in set(back) ^ set(ahead)}
     return [period for period in readings[0][0] if period.span not in open_to_tense]
+
+
+def is_planned(text: str, now: datetime) -> bool:
+    """Of words that tell of an event: it lies ahead unless they are in the past tense, and "booked for" is not."""
+    period = next(iter(find_periods(text, now)), None)
+    before = text[: period.span[0]] if period else text
+    # The 12th of November, said in October, is not the one of eleven months ago.
+    is_long_ago = period is not None and now - period.end > timedelta(days=270)
+    if is_long_ago or _SET_FOR.search(before) or re.search(r"\b(?:is|are|will)\b", before):
+        return True
+    return not (_LOOKS_BACK.search(text) or _TELLS_PAST.search(before))
 
 
 def with_dates(text: str, now: datetime, *, ahead: bool | None = None, only_certain: bool = False) -> str:

@@ -32,6 +32,7 @@ HINT = re.compile(
 )
 # In "Friday 5 May", the date says which Friday.
 _DATE_FOLLOWS = re.compile(r",? (?:the )?(?:\d\d?(?:st|nd|rd|th)? (?:of )?M|M\w* \d)".replace("M", _ANY_MONTH), re.I)
+_EVERY_WEEK = re.compile(" (?:morning|afternoon|evening|night)s", re.IGNORECASE)
 
 
 def _month(match: Match[str]) -> int:
@@ -72,6 +73,13 @@ def year_last(match: Match[str], today: Today) -> Days | None:
 @rule(RULES, rf"\b{_MONTH}\.? (?:the )?{_DAY}(?!:\d){_YEAR}?")
 def day_of_month(match: Match[str], today: Today) -> Days:
     return today.on(_year(match, today), _month(match), int(match["day"]))
+
+
+@rule(RULES, rf"\b(?P<first>[0-3]?\d)(?:st|nd|rd|th)? ?(?:[-–]|to) ?{_DAY} (?:of )?{_MONTH}{_YEAR}?")
+@rule(RULES, rf"\b{_MONTH}\.? (?P<first>[0-3]?\d)(?:st|nd|rd|th)?[-–]{_DAY}(?![:.]\d| ?[ap]m){_YEAR}?")
+def days_of_month(match: Match[str], today: Today) -> Days:
+    last, after = today.on(_year(match, today), _month(match), int(match["day"]))
+    return min(last, last.replace(day=int(match["first"]))), after
 
 
 @rule(RULES, rf"\b{_MONTH}{_YEAR}")
@@ -131,7 +139,8 @@ def end_of(match: Match[str], today: Today) -> Days:
 
 @rule(RULES, rf"\b(?P<every>every |each |every other )?(?:{_SHIFT} )?{_WEEKDAY}")
 def weekday_alone(match: Match[str], today: Today) -> Days | None:
-    if match["every"] or _DATE_FOLLOWS.match(match.string, match.end()):
+    recurs = match["every"] or _EVERY_WEEK.match(match.string, match.end())
+    if recurs or _DATE_FOLLOWS.match(match.string, match.end()):
         return None
     if match["shift"] and match["shift"].lower() in ("this", "next"):
         return today.weekday(_weekday(match), _shift(match))
