@@ -24,7 +24,8 @@ SILENCE_SECONDS = 120
 # These hold nobody's words, and the page that refuses a stranger needs its styles.
 WORDLESS = ("/static/", "/healthz")
 GONE = {"type": "http.disconnect"}
-FRAME_TOO_BIG = 1009
+# Daphne lets an application close a socket only with a code of its own, and so not with 1009.
+FRAME_TOO_BIG = 4413
 
 
 class Pages(ASGIHandler):
@@ -110,8 +111,8 @@ class Arrival:
 def guarding_sockets(inner: Application) -> Application:
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
         async def send_if_open(message: dict[str, Any]) -> None:
-            # Uvicorn raises once either side has closed, and Channels would then skip a consumer's clean-up.
-            with suppress(OSError, RuntimeError):
+            # Daphne raises while a socket is closing, and Channels would then skip a consumer's clean-up.
+            with suppress(RuntimeError):
                 await send(message)
 
         async def receive_bounded() -> dict[str, Any]:

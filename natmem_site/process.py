@@ -1,4 +1,4 @@
-"""The process that the supervisor starts: the models, with the web server, Celery's worker, or both."""
+"""The process that the supervisor starts: the models, with Daphne, Celery's worker, or both."""
 
 import argparse
 import logging

@@ -1,6 +1,7 @@
 """HTTPS without a proxy, from the certificate and key that the operator names."""
 
 import ssl
+from typing import Any
 
 from django.conf import settings
 
@@ -20,3 +21,18 @@ def check() -> None:
             f"The certificate {settings.TLS_CERT} and the key {settings.TLS_KEY} cannot be used. {reason}. "
             "Check NATMEM_TLS_CERT and NATMEM_TLS_KEY. The key must have no passphrase."
         ) from None
+
+
+def wrap(factory: Any) -> Any:
+    """Twisted's factory for plain connections, behind TLS 1.2 or later."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives.serialization import load_pem_private_key
+    from OpenSSL import crypto
+    from twisted.internet.ssl import CertificateOptions
+    from twisted.protocols.tls import TLSMemoryBIOFactory
+
+    assert settings.TLS_CERT and settings.TLS_KEY
+    own, *chain = map(crypto.X509.from_cryptography, x509.load_pem_x509_certificates(settings.TLS_CERT.read_bytes()))
+    key: Any = load_pem_private_key(settings.TLS_KEY.read_bytes(), password=None)
+    options: Any = CertificateOptions(crypto.PKey.from_cryptography_key(key), own, extraCertChain=chain)
+    return TLSMemoryBIOFactory(options, isClient=False, wrappedFactory=factory)

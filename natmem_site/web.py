@@ -1,69 +1,43 @@
-"""Uvicorn, on the socket that the supervisor holds, so that a restart refuses no connection.
+"""Daphne, on the socket that the supervisor holds, so that a restart refuses no connection."""
 
-It hands a body over piece by piece, which gate.py relies on.
-"""
-
-import os
 import socket
-import threading
-import time
-from types import FrameType
+from typing import Any
 
-import uvicorn
+# First, since it chooses Twisted's reactor.
+import daphne.server  # noqa: F401
 from django.conf import settings
+from twisted.internet import reactor, task
 
-from natmem_site import network
+from natmem_site import gate, network, streaming, tls
 from natmem_site.asgi import application
 
 # Far above the longest message, so that one over the limit gets an answer and not a closed socket.
 LARGEST_FRAME = 16 * 1024 * 1024
 ADDRESS_SECONDS = 10
-# Longer than clients and proxies keep an idle connection, so that none sends on one that is being closed.
-IDLE_SECONDS = 120
-
-
-class Server(uvicorn.Server):
-    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """At once: a graceful end would wait for every reply, and meanwhile answer nobody."""
-        os._exit(128 + sig)
+# Twisted closes a silent connection without a word, so the gate's answer must come first.
+IDLE_SECONDS = gate.SILENCE_SECONDS + 10
 
 
 def serve(listener: socket.socket, host: str) -> None:
-    _follow_addresses(host)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-    # Frees the connections of devices that left without a word.
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
-    config = uvicorn.Config(
-        application,
-        ws="websockets-sansio",
-        ws_max_size=LARGEST_FRAME,
-        # Compression costs each socket memory, and lets a small frame unpack to a large one.
-        ws_per_message_deflate=False,
-        ws_ping_timeout=30,
-        timeout_keep_alive=IDLE_SECONDS,
-        ssl_certfile=settings.TLS_CERT,
-        ssl_keyfile=settings.TLS_KEY,
-        lifespan="off",
-        # proxies.py decides whom to believe.
-        proxy_headers=False,
-        server_header=False,
-        log_config=None,
-        log_level="error",
-        access_log=False,
-    )
-    Server(config).run([listener])
-
-
-def _follow_addresses(host: str) -> None:
     named = list(settings.ALLOWED_HOSTS)
 
-    def look() -> None:
+    def follow_addresses() -> None:
         settings.ALLOWED_HOSTS = [*named, *network.host_names(host)]
 
-    def keep_looking() -> None:
-        while True:
-            time.sleep(ADDRESS_SECONDS)
-            look()
+    def adopt() -> None:
+        task.LoopingCall(follow_addresses).start(ADDRESS_SECONDS)
+        listener.setblocking(False)
+        # Frees the connections of devices that left without a word.
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+        factory = streaming.Factory(server)
+        factory.timeOut = IDLE_SECONDS
+        running: Any = reactor
+        running.adoptStreamPort(listener.fileno(), listener.family, tls.wrap(factory) if settings.TLS_CERT else factory)
 
-    look()
-    threading.Thread(target=keep_looking, daemon=True).start()
+    limits = {"websocket_max_message_size": LARGEST_FRAME, "websocket_max_frame_size": LARGEST_FRAME}
+    # Its own five seconds turn sockets away when dozens of members connect at once.
+    limits["websocket_handshake_timeout"] = 20
+    # Daphne insists on an endpoint, but its own way to adopt a socket assumes IPv4.
+    server = streaming.Server(application, endpoints=["adopted"], signal_handlers=False, ready_callable=adopt, **limits)
+    server.endpoints = []
+    server.run()

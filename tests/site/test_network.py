@@ -18,7 +18,6 @@ from websockets.sync.client import connect
 from natmem_site import addresses, network, tls
 from natmem_site.asgi import application
 from natmem_site.folders import StartError
-from natmem_site.postgres import install
 from natmem_site.proxies import behind_proxies
 from tests.support.people import PASSWORD
 from tests.support.server import Server, apart, eventually
@@ -37,16 +36,6 @@ def laptop(monkeypatch):
     monkeypatch.setattr(network, "local_name", lambda: "attic.local")
     monkeypatch.setattr(network, "answers_to_local_name", lambda: True)
     return cards
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tls")
-    request = (
-        "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=natmem -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run([install.programs() / "openssl", *request.split()], cwd=folder, check=True, capture_output=True)
-    return folder
 
 
 def test_the_start_prints_the_address_for_a_phone_with_a_code_and_a_lasting_name(db, laptop, capsys):
