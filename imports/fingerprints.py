@@ -46,8 +46,8 @@ def wording(text: str) -> str:
 def of_item(item: Conversation | Fact) -> str:
     """Tells the items of one import apart."""
     if isinstance(item, Fact):
-        return plain("fact", wording(item.text))
-    return plain(item.id) if item.id else marks(item)[-1]
+        return plain("fact", item.owner, wording(item.text))
+    return plain(item.id, item.part) if item.id else marks(item)[-1]
 
 
 def keyed(member_id: UUID, mark: str) -> str:

@@ -70,6 +70,8 @@ class Message(BaseModel):
     role: Role
     text: Annotated[str, Field(max_length=LONGEST_LOGGED), _STORABLE]
     speaker: Name = ""
+    # Who wrote it, where a log has people by name. Whether that is the member is settled for the whole import.
+    sender: Annotated[Name, Field(exclude_if=lambda name: not name)] = ""
     time: Time | None = None
     state: Literal["live", "withdrawn", "expired"] = "live"
     off_record: bool = False
@@ -90,8 +92,10 @@ class Conversation(BaseModel):
     pinned: bool = False
     archived: bool = False
     distill: bool = True
-    # How many messages were left out because nothing says whose they are.
-    unattributed: Annotated[int, Field(exclude=True, le=10**6)] = 0
+    # Tells apart the pieces of a long log, which share its id.
+    part: Annotated[Text, Field(exclude_if=lambda part: not part)] = ""
+    # The account that it belongs to, in an export that may hold several.
+    owner: Annotated[Name, Field(exclude_if=lambda name: not name)] = ""
 
     @model_validator(mode="after")
     def _exported_messages_have_ids(self) -> Self:
@@ -106,6 +110,9 @@ class Fact(BaseModel):
     type: Literal["fact"] = "fact"
     text: Annotated[str, Field(max_length=LONGEST_FACT), _STORABLE]
     time: Time | None = None
+    # The text without the headings or the name that it begins with.
+    bare: Text = ""
+    owner: Name = ""
 
 
 class Link(BaseModel):
@@ -243,6 +250,7 @@ class LeftOut(BaseModel):
     outcome: Literal["passed_over", "unreadable", "skipped", "failed", "known"] = "skipped"
     # Anything but a conversation.
     is_memory: bool = False
+    count: int = 1
 
 
 Item = Conversation | Fact | Memory | Evidence | Document | Persona | Settings

@@ -18,8 +18,8 @@ class Reason(BaseModel):
     names: list[str] = []
 
     @property
-    def unnamed(self) -> int:
-        return self.count - len(self.names)
+    def has_unnamed(self) -> bool:
+        return self.count > len(self.names) == MOST_NAMES
 
 
 class Talk(BaseModel):
@@ -62,8 +62,8 @@ class Tally(BaseModel):
 
     def leave_out(self, item: LeftOut) -> None:
         if not item.is_memory:
-            self.skipped += item.outcome in ("skipped", "known")
-            self.failed += item.outcome in ("failed", "unreadable")
+            self.skipped += item.count * (item.outcome in ("skipped", "known"))
+            self.failed += item.count * (item.outcome in ("failed", "unreadable"))
         same = [each for each in self.left_out if each.reason == item.reason]
         # Reasons that name a line all differ, and a file can have a million bad lines.
         if not same and len(self.left_out) >= MOST_REASONS:
@@ -71,8 +71,8 @@ class Tally(BaseModel):
         if not same:
             self.left_out.append(Reason(reason=item.reason, outcome=item.outcome))
         entry = same[0] if same else self.left_out[-1]
-        entry.count += 1
-        if item.name and len(entry.names) < MOST_NAMES:
+        entry.count += item.count
+        if item.name and len(entry.names) < MOST_NAMES and item.name not in entry.names[-1:]:
             entry.names.append(item.name)
 
     def add(self, new: "Tally") -> None:

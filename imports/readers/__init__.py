@@ -13,14 +13,19 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from chat.messages import LONGEST_LOGGED
-from imports.items import Conversation, Item, LeftOut
+from imports.items import Item, LeftOut
 from imports.readers import (
     chatgpt,
     claude,
     claude_memories,
+    copied_page,
+    deepseek,
+    gemini,
     json_stream,
+    librechat,
     lines,
     mem0,
+    messengers,
     natmem,
     open_webui,
     open_webui_memories,
@@ -30,9 +35,10 @@ from imports.readers import (
     strings,
     table,
     talk,
+    telegram,
     transcript,
 )
-from imports.readers.context import Context, Foreign, Unreadable
+from imports.readers.context import LARGEST_TEXT, Context, Foreign, Unreadable
 from memories.documents.decoding import as_text, is_binary, without_colours
 
 
@@ -44,13 +50,13 @@ class Reader(Protocol):
     def read(self, entry: Any, context: Context) -> Iterator[Item | LeftOut]: ...
 
 
-CHATS: list[Reader] = [natmem, chatgpt, claude, open_webui, sillytavern, sharegpt, openai_messages]
+CHATS: list[Reader] = [natmem, deepseek, chatgpt, claude, gemini, librechat, telegram, open_webui, sillytavern, sharegpt, openai_messages]
 MEMORIES: list[Reader] = [mem0, claude_memories, open_webui_memories, strings]
-TEXTS: list[Reader] = [table, transcript, lines]
+TALKS: list[Reader] = [copied_page, messengers, transcript]
+TEXTS: list[Reader] = [table, *TALKS, lines]
 # A file is foreign if none of its first entries is recognised.
 TRIED_ENTRIES = 50
 TRIED_CHARACTERS = 100_000
-LARGEST_TEXT = 32_000_000
 _JSON = re.compile(
     r'[\s\ufeff]*(?:\{\s*(?:["}\']|/[/*]|$)|\[\s*(?:[\[\]{"]|/[/*]|null|$|-?[\d.]+\s*[,\]]\s*(?:[\d\[{"n]|$)))'
 )
@@ -65,6 +71,8 @@ def read(file: IO[bytes], context: Context) -> Found:
     text = as_text(file)
     opening = text.read(4096)
     text.seek(0)
+    if re.search(r'<title>Exported Data</title>|<title>My Activity|class="mdl-', opening) and context.chosen:
+        raise Foreign(_("This export is in HTML. Export it again, and choose JSON as the format."))
     if is_binary(opening) or opening.startswith("%PDF") or re.match(r"\s*<[!?a-zA-Z]", opening):
         raise Foreign(_("This is no chat export or list of memories. PDF, Word and HTML files go under Documents."))
     above = _ABOVE_JSON.match(opening).end()  # type: ignore[union-attr]
@@ -77,24 +85,38 @@ def read(file: IO[bytes], context: Context) -> Found:
 
 def is_plain_lines(text: str, context: Context) -> bool:
     """Pasted text that is neither a table nor a transcript is meant as a list, whatever it looks like."""
-    return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [table, transcript]) is None
+    return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [table, *TALKS]) is None
 
 
 def _read_text(file: IO[str], context: Context) -> Found:
     text = file.read(TRIED_CHARACTERS)
     if not (opening := _bare(text)).strip():
         raise Foreign(_("The file is empty."))
-    reader = lines if context.as_list else _reader_of(opening, context, TEXTS)
-    if reader in (None, lines) and not context.as_list and table.looks_like_one(opening):
+    reader = _text_reader(opening, context)
+    text += file.read(LARGEST_TEXT)
+    if len(text) > LARGEST_TEXT:
+        raise Unreadable(_("A text file can have %(limit)s characters. Split it.") % {"limit": f"{LARGEST_TEXT:,}"})
+    yield from _read_entry(reader, _bare(text), context, "")
+
+
+def _text_reader(opening: str, context: Context) -> Reader:
+    if context.read_as == "list":
+        return lines
+    if context.read_as == "conversation":
+        if reader := _reader_of(opening, context, TALKS):
+            return reader
+        for reader, has_turns in ((messengers, messengers.has_turns), (transcript, transcript.has_turns)):
+            if has_turns(opening):
+                return reader
+        raise Foreign(_("No line of the text begins with a speaker, as in “Name: text”."))
+    reader = _reader_of(opening, context, TEXTS)
+    if reader in (None, lines) and table.looks_like_one(opening):
         raise Foreign(_("No column of this table is named “memory”, “fact”, “text” or “content”. Rename one."))
     if reader is None:
         raise Foreign(
             _("The text is neither “Name: text” lines nor a list. To keep each line as a memory, start it with “- ”.")
         )
-    text += file.read(LARGEST_TEXT)
-    if len(text) > LARGEST_TEXT:
-        raise Unreadable(_("A text file can have %(limit)s characters. Split it.") % {"limit": f"{LARGEST_TEXT:,}"})
-    yield from _read_entry(reader, _bare(text), context, "")
+    return reader
 
 
 def _bare(text: str) -> str:
@@ -109,7 +131,8 @@ def _read_json(file: IO[str], context: Context, lines_above: int) -> Found:
             break
     else:
         raise _foreign_json(first)
-    for number, entry in enumerate(chain(first, entries), 1):
+    entries = chain(first, entries)
+    for number, entry in enumerate(gemini.sittings(entries, context) if usual is gemini else entries, 1):
         # An entry that lacks its format's marks is still that format's to judge.
         reader = (
             usual if usual is natmem else _reader_of(entry, context, CHATS if usual in CHATS else MEMORIES) or usual
@@ -135,12 +158,9 @@ def _read_entry(reader: Reader, entry: Any, context: Context, place: str) -> Fou
     failure = ""
     try:
         for item in () if isinstance(entry, Unreadable) else reader.read(entry, context):
-            if isinstance(item, LeftOut):
+            if isinstance(item, LeftOut) and item.outcome != "passed_over":
                 item.name = item.name or place
             yield reader.NAME, item
-            for _message in range(item.unattributed if isinstance(item, Conversation) else 0):
-                reason = _("A message has no role that natmem knows. The rest of its conversation comes in.")
-                yield reader.NAME, LeftOut(reason=reason, name=place, is_memory=True)
     except (AttributeError, TypeError, KeyError, IndexError, ValueError, OverflowError, RecursionError) as error:
         failure = _("The entry is damaged: a part is missing, or is not what its format has there.")
         if isinstance(error, ValidationError) and reader is natmem:

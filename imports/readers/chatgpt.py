@@ -1,7 +1,9 @@
 """ChatGPT's export: each conversation is a tree of nodes, of which one branch is shown."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -30,25 +32,55 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     messages = {key: talk.as_dict(node.get("message")) for key, node in nodes.items()}
     times = {key: moment(each.get("create_time"), context) for key, each in messages.items()}
     shown = talk.branch({key: node.get("parent") for key, node in nodes.items()}, entry.get("current_node"), times)
+    said = [_message(key, messages[key], context) for key in shown if messages[key]]
     known_as = talk.as_string(entry.get("conversation_id") or entry.get("id"))
-    yield talk.conversation(
-        (_message(key, messages[key], context) for key in shown),
+    yield from talk.conversation(
+        said + talk.other_branches([key for key, each in messages.items() if each], shown),
         entry.get("title"),
         moment(entry.get("create_time"), context),
         id=known_as and f"chatgpt:{known_as}",
     )
 
 
-def _message(key: str, message: dict[str, Any], context: Context) -> Message | None:
-    content = talk.as_dict(message.get("content"))
-    is_hidden = talk.as_dict(message.get("metadata")).get("is_visually_hidden_from_conversation")
-    if is_hidden or (message.get("recipient") or "all") != "all" or content.get("content_type") in _UNSEEN:
-        return None
+def _message(key: str, message: dict[str, Any], context: Context) -> Message | talk.Omitted:
+    content, metadata = talk.as_dict(message.get("content")), talk.as_dict(message.get("metadata"))
+    time, recipient = moment(message.get("create_time"), context), message.get("recipient") or "all"
+    if report := _report(metadata):
+        return talk.message("assistant", _text(talk.as_dict(report.get("content"))), time, key)
+    if recipient in ("canmore.create_textdoc", "canmore.update_textdoc"):
+        return talk.message("assistant", _canvas(_written(content)), time, key)
+    is_hidden = metadata.get("is_visually_hidden_from_conversation")
+    if is_hidden or recipient != "all" or content.get("content_type") in _UNSEEN:
+        return talk.Omitted.UNSEEN
+    return talk.message(talk.as_dict(message.get("author")).get("role"), _text(content), time, key)
+
+
+def _report(metadata: dict[str, Any]) -> dict[str, Any]:
+    """Deep research leaves its report in the state of a widget, on a hidden message."""
+    state = talk.as_dict(metadata.get("chatgpt_sdk")).get("widget_state")
+    return talk.as_dict(_decoded(state).get("report_message"))
+
+
+def _canvas(call: str) -> str:
+    """A new canvas whole, and of a change the new words. Its patterns are a stranger's code, and are not run."""
+    canvas = _decoded(call)
+    changes = [talk.as_dict(each).get("replacement") for each in canvas.get("updates") or []]
+    return talk.text_of([canvas.get("name"), canvas.get("content"), *changes]) if canvas else call
+
+
+def _decoded(value: object) -> dict[str, Any]:
+    with suppress(ValueError):
+        return talk.as_dict(json.loads(value, strict=False) if isinstance(value, str) else value)
+    return {}
+
+
+def _text(content: dict[str, Any]) -> str:
+    return _CITATION.sub("", _ENTITY.sub(r"\1", _written(content)))
+
+
+def _written(content: dict[str, Any]) -> str:
     parts = content.get("parts") or [content.get("text")]
-    text = talk.text_of([_part(part) for part in parts] if isinstance(parts, list) else parts)
-    role = talk.as_dict(message.get("author")).get("role")
-    text = _CITATION.sub("", _ENTITY.sub(r"\1", text))
-    return talk.message(role, text, moment(message.get("create_time"), context), key)
+    return talk.text_of([_part(part) for part in parts] if isinstance(parts, list) else parts)
 
 
 def _part(part: object) -> object:

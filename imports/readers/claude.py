@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from imports.items import Item, LeftOut
+from django.utils.translation import gettext as _
+
+from chat.messages import LONGEST_LOGGED
+from imports.items import Item, LeftOut, Message
 from imports.readers import talk
 from imports.readers.context import Context
 from imports.readers.moments import moment
@@ -20,13 +23,12 @@ def recognises(entry: Any, context: Context) -> bool:
 
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
-    shown = _shown(list(entry.get("chat_messages") or []), entry.get("current_leaf_message_uuid"), context)
+    messages = [each for each in entry.get("chat_messages") or [] if each is not None]
+    shown = _shown(messages, entry.get("current_leaf_message_uuid"), context)
+    said = [part for each in shown for part in _messages(each, context)]
     known_as = talk.as_string(entry.get("uuid"))
-    yield talk.conversation(
-        (
-            talk.message(each.get("sender"), _text(each), moment(each.get("created_at"), context), each.get("uuid"))
-            for each in shown
-        ),
+    yield from talk.conversation(
+        said + [talk.Omitted.BRANCH] * (len(messages) - len(shown)),
         entry.get("name"),
         moment(entry.get("created_at"), context),
         id=known_as and f"claude:{known_as}",
@@ -34,7 +36,6 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
 
 
 def _shown(messages: list[Any], leaf: object, context: Context) -> list[Any]:
-    messages = [each for each in messages if each is not None]
     by_id = {talk.as_string(each.get("uuid")): each for each in messages}
     if not any(talk.as_string(each.get("parent_message_uuid")) in by_id.keys() - {""} for each in messages[:50]):
         return messages
@@ -45,9 +46,30 @@ def _shown(messages: list[Any], leaf: object, context: Context) -> list[Any]:
     return [by_id[key] for key in talk.branch(parents, leaf, times)]
 
 
+def _messages(message: dict[str, Any], context: Context) -> Iterator[Message | talk.Omitted]:
+    """Pasted text may be anybody's words, so it comes as a message of its own, under the attachment's name."""
+    time, key = moment(message.get("created_at"), context), talk.as_string(message.get("uuid"))
+    attached = [each for each in map(talk.as_dict, message.get("attachments") or []) if each.get("extracted_content")]
+    for number, each in enumerate(attached):
+        text, name = talk.as_string(each["extracted_content"]), each.get("file_name") or _("Pasted text")
+        fits = len(text) <= LONGEST_LOGGED
+        yield talk.message("user", text, time, key and f"{key}:{number}", name) if fits else talk.Omitted.LONG_ATTACHMENT
+    if (text := _text(message)).strip() or not attached:
+        yield talk.message(message.get("sender"), text, time, key)
+
+
+def _with_artifact(block: object) -> object:
+    """A new artifact or file whole, and of a change the new words."""
+    about = talk.as_dict(block)
+    if about.get("type") != "tool_use" or about.get("name") not in ("artifacts", "create_file", "str_replace"):
+        return block
+    given = talk.as_dict(about.get("input"))
+    return [given.get(name) for name in ("title", "content", "file_text", "new_str")]
+
+
 def _text(message: dict[str, Any]) -> str:
     blocks = message.get("content")
-    text = talk.text_of(blocks)
+    text = talk.text_of(list(map(_with_artifact, blocks)) if isinstance(blocks, list) else blocks)
     # Beside blocks of thinking or tool use, "text" only repeats them.
     if not text and not (isinstance(blocks, list) and any(talk.as_dict(each).get("type") != "text" for each in blocks)):
         text = talk.as_string(message.get("text"))

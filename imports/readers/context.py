@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-DateOrder = Literal["", "day-first", "month-first"]
+DateOrder = Literal["", "day-first", "month-first", "year-first"]
+ReadAs = Literal["", "list", "conversation"]
+LARGEST_TEXT = 32_000_000
 
 
 @dataclass(frozen=True)
@@ -17,8 +19,8 @@ class Context:
     title: str = ""
     # The member chose this very file, so even plain lines in it are meant. In a folder they may be anything.
     chosen: bool = True
-    # The member said that plain text is a list of memories.
-    as_list: bool = False
+    # What the member said that plain text is.
+    read_as: ReadAs = ""
 
 
 class Unreadable(Exception):

@@ -7,15 +7,18 @@ streaming parsers, it accepts the halves of emoji and the NaNs that real exports
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO, Any
 
 from django.utils.translation import gettext as _
 
 from imports.readers.context import Unreadable
+from imports.readers.talk import MESSAGES_A_PART
 
 CHUNK = 1 << 20
 LARGEST_ENTRY = 32_000_000
 WRAPPERS = {"conversations", "chats", "results", "memories", "data", "items"}
+_TELEGRAM_CHAT = re.compile("_(?:chat|group|supergroup|channel|messages)$")
 _DECODER = json.JSONDecoder(strict=False)
 # A file joined from several has a byte-order mark at each seam. DOS ends one with 0x1A, and Markdown with ```.
 _SPACE = re.compile(r"[\s\ufeff\x1a`]*")
@@ -68,6 +71,10 @@ def _outer(buffer: "_Buffer") -> Iterator[Any]:
     for _member in buffer.members("}"):
         key = str(buffer.value())
         buffer.expect(":")
+        if (parts := _telegram(key, fields, buffer)) is not None:
+            is_wrapper = True
+            yield from parts
+            continue
         if key not in WRAPPERS or buffer.peek() != "[":
             fields[key] = buffer.value()
             _within_limit(0 if is_wrapper else buffer.consumed - start)
@@ -82,6 +89,26 @@ def _outer(buffer: "_Buffer") -> Iterator[Any]:
                 yield element
     if not is_wrapper:
         yield fields
+
+
+def _telegram(key: str, fields: dict[str, Any], buffer: "_Buffer") -> Iterator[Any] | None:
+    """Telegram keeps its chats a level deeper, and a group of many years in one list, which comes a part at a time."""
+    if key in ("chats", "left_chats") and buffer.peek() == "{":
+        return _outer(buffer)
+    if key == "list" and buffer.peek() == "[":
+        buffer.expect("[")
+        return (part for _member in buffer.members("]") for part in _outer(buffer))
+    if key == "messages" and _TELEGRAM_CHAT.search(str(fields.get("type"))) and buffer.peek() == "[":
+        return _parts(fields, buffer)
+    return None
+
+
+def _parts(chat: dict[str, Any], buffer: "_Buffer") -> Iterator[Any]:
+    buffer.expect("[")
+    messages = (buffer.value() for _member in buffer.members("]"))
+    yield chat | {"messages": list(islice(messages, MESSAGES_A_PART))}
+    while part := list(islice(messages, MESSAGES_A_PART)):
+        yield chat | {"messages": part}
 
 
 def _elements(buffer: "_Buffer") -> Iterator[Any]:

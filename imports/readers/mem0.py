@@ -17,4 +17,5 @@ def recognises(entry: Any, context: Context) -> bool:
 
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
-    yield fact(talk.as_string(entry["memory"]), moment(entry.get("created_at"), context))
+    owner = entry.get("user_id") or entry.get("agent_id")
+    yield fact(talk.as_string(entry["memory"]), moment(entry.get("created_at"), context), owner=owner)

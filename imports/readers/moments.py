@@ -1,21 +1,31 @@
 """Times as exports, spreadsheets and people write them."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from dateutil import parser
-from django.utils.translation import gettext as _
 
-from imports.readers.context import Context, Unreadable
+from imports.readers import date_order
+from imports.readers.context import Context, DateOrder
+
+_MORNING = r"(?i:a\.?\s?m\.?)(?![a-z])|vorm\.|[上早]午|早上|[凌清]晨|半夜|午[夜前]|오전"
+_AFTERNOON = r"(?i:p\.?\s?m\.?)(?![a-z])|nachm\.|[下中]午|傍晚|晚上|午後|오후"
+_HALF = rf"(?:{_MORNING}|{_AFTERNOON})"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+CLOCK = rf"(?:{_HALF}\s?)?\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d{{1,9}})?)?(?:\s?{_HALF})?(?:Z|[+-]\d\d:?\d\d| \+\d\d:?\d\d(?= ?\]))?"
+DATE = (
+    rf"(?:\d{{1,4}}[-/.年] ?\d\d?[-/.月] ?\d{{1,4}}[日.]?|\d\d? {_MONTH} \d{{4}}|{_MONTH} \d\d?, \d{{4}})"
+)
+_JOIN = r"(?:,?\s{1,2}(?:(?:at|à|às|um|klo|kl\.|星期\w|[周週]\w)\s)?|T|(?<=日))"
+STAMP = rf"{DATE}{_JOIN}{CLOCK}"
+_STAMP = re.compile(rf"(?P<date>{DATE}){_JOIN}(?P<clock>{CLOCK})|(?P<first_clock>{CLOCK}),? (?P<last_date>{DATE})")
+_CLOCK = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[日.]?")
 
 _NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")
-_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)[/.-](\d\d?)[/.-](?:\d{4}|\d\d)(?!\d)")
 _TAVERN = re.compile(r"(\d{4}-\d\d?-\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?(\d{1,3})ms)?")
 _CHINESE = re.compile(r"(\d{4})\s*年\s*(\d\d?)\s*月\s*(\d\d?)\s*[日号]?")
-_CHINESE_HALF = re.compile(r"([上下])午\s*([\d:]+)")
 _SPREADSHEET_DAY = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _LAST_SECOND = 32_503_680_000
 
@@ -36,28 +46,6 @@ def moment(value: object, context: Context) -> datetime | None:
     return None
 
 
-def with_date_order(dates: Iterable[tuple[int, str]], context: Context) -> Context:
-    """Settle whether 01/02/2024 is in January from the file's other dates, each given with its line."""
-    if context.date_order:
-        return context
-    doubtful = None
-    for line, text in dates:
-        if found := _DAY_AND_MONTH.search(text):
-            first, second = int(found[1]), int(found[2])
-            if first > 12 or second > 12:
-                return replace(context, date_order="day-first" if first > 12 else "month-first")
-            doubtful = doubtful or (first != second and {"line": line, "date": found[0]})
-    if doubtful:
-        raise Unreadable(
-            _(
-                "On line %(line)d, %(date)s could have the day or the month first. "
-                "Import it again and say which (on the command line, with --dates)."
-            )
-            % doubtful
-        )
-    return context
-
-
 def _written(text: str, context: Context) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
@@ -65,14 +53,38 @@ def _written(text: str, context: Context) -> datetime | None:
         return datetime(1899, 12, 30, tzinfo=context.zone) + timedelta(seconds=round(float(text) * 86400))
     text = _TAVERN.sub(lambda found: "{} {}:{}:{}.{:0>3}".format(*found.groups("0")), text)
     text = _CHINESE.sub(r"\1-\2-\3 ", text)
-    text = _CHINESE_HALF.sub(lambda found: f" {found[2]} {'am' if found[1] == '上' else 'pm'}", text)
-    day_first = context.date_order == "day-first" and bool(_DAY_AND_MONTH.search(text))
+    if (unordered := date_order.UNORDERED.search(text)) and (day := _day(unordered, context)):
+        text = f"{text[: unordered.start()]}{day}{text[unordered.end() :]}"
+    if stamp := _STAMP.fullmatch(text := " ".join(text.split())):
+        written = stamp["date"] or stamp["last_date"]
+        parts = _YEAR_FIRST.fullmatch(written)
+        text = "{}-{:0>2}-{:0>2}".format(*parts.groups()) if parts else written
+        text += f" {_on_24_hours(stamp['clock'] or stamp['first_clock'])}"
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     # The parser fills what is missing from its default, so two defaults agree only on a whole date.
     one, other = (
-        parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=day_first, tzinfos=_zone)  # noqa: DTZ001
+        parser.parse(text, default=datetime(2000 + n, n, n), tzinfos=_zone)  # noqa: DTZ001
         for n in (1, 3)
     )
     return one if one == other else None
+
+
+def _day(written: re.Match[str], context: Context) -> date | None:
+    """A message can quote a log from a phone that has the other order."""
+    orders: tuple[DateOrder, ...] = (context.date_order or "month-first", "day-first", "month-first")
+    return next(filter(None, (date_order.day(written, order) for order in orders)), None)
+
+
+def _on_24_hours(clock: str) -> str:
+    found = _CLOCK.search(clock)
+    assert found
+    hour, seconds = int(found[1]), found[3] or "00"
+    if re.search(_MORNING, clock) or ("晚上" in clock and hour == 12):
+        hour = 0 if hour == 12 else hour
+    elif re.search(_AFTERNOON, clock) and hour < (10 if "中午" in clock else 12):
+        hour += 12
+    return f"{hour:02}:{found[2]}:{seconds}{re.sub(_HALF, '', clock[found.end() :]).strip()}"
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

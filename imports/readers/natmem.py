@@ -25,6 +25,6 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
         return
     item = ITEM.validate_python(entry)
     if isinstance(item, Conversation) and not item.messages:
-        yield talk.conversation([], item.title)
+        yield from talk.conversation([], item.title)
     else:
         yield item

@@ -30,17 +30,17 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
         shown = [(key, nodes[key]) for key in talk.branch(parents, history.get("currentId"), times)]
     else:
         shown = [(each.get("id"), each) for each in chat.get("messages") or []]
+    hidden = talk.other_branches(nodes, dict(shown)) if nodes else []
+    said = [talk.message(each.get("role"), _text(each), moment(each.get("timestamp"), context), key) for key, each in shown]
     # A bare chat has an empty id, and the same chat in a full export has one. Both have the same first message.
     first = talk.as_string(shown[0][0]) if shown else ""
     known_as = first if len(first) >= 32 else talk.as_string(entry.get("id") or chat.get("id"))
-    yield talk.conversation(
-        (
-            talk.message(each.get("role"), _text(each), moment(each.get("timestamp"), context), key)
-            for key, each in shown
-        ),
+    yield from talk.conversation(
+        said + hidden,
         entry.get("title") or chat.get("title"),
         moment(entry.get("created_at") or chat.get("timestamp"), context),
         id=known_as and f"open-webui:{known_as}",
+        owner=talk.as_string(entry.get("user_id")),
     )
 
 

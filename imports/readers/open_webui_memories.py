@@ -20,4 +20,4 @@ def recognises(entry: Any, context: Context) -> bool:
 
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
-    yield fact(talk.as_string(entry["content"]), moment(entry.get("created_at"), context))
+    yield fact(talk.as_string(entry["content"]), moment(entry.get("created_at"), context), owner=entry.get("user_id"))

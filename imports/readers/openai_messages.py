@@ -18,13 +18,14 @@ def recognises(entry: Any, context: Context) -> bool:
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     about = talk.as_dict(entry)
-    yield talk.conversation(
+    yield from talk.conversation(
         (
             talk.message(
                 each.get("role"),
                 talk.text_of(each.get("content")),
                 moment(each.get("time") or each.get("timestamp") or each.get("created_at"), context),
                 speaker=each.get("name"),
+                sender=each.get("name"),
             )
             for each in _messages(entry)
             if each is not None

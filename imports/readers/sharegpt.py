@@ -17,7 +17,7 @@ def recognises(entry: Any, context: Context) -> bool:
 
 def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     about = talk.as_dict(entry)
-    yield talk.conversation(
+    yield from talk.conversation(
         (talk.message(each.get("from"), talk.text_of(each.get("value"))) for each in _turns(entry) if each is not None),
         about.get("title"),
         label=talk.as_string(about.get("id")),

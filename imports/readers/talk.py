@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
+from enum import Enum
 from typing import Any
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from imports.items import Conversation, LeftOut, Message, Role
 from memories.documents.decoding import storable
@@ -16,9 +19,24 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("assistant", "gpt", "chatgpt", "bard", "bing", "model", "bot", "ai"), "assistant"),
 }
 _UNSEEN_ROLE = re.compile("system|developer|tool|function|observation|ipython|critic|environment")
-UNATTRIBUTED = Message(role="user", text="")
+# A longer log is divided, since each conversation is held in memory whole and stored in one transaction.
+MESSAGES_A_PART = 10_000
 _TEXT_PARTS = ("", "text", "input_text", "output_text")
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.S)
+
+
+class Omitted(Enum):
+    """Why a message is left out, while the rest of its conversation comes in."""
+
+    BLANK = gettext_noop("The message has no text.")
+    UNSEEN = gettext_noop("The message is a system's or a tool's, or was never shown.")
+    BRANCH = gettext_noop("The message is on another branch: it was edited, or its reply was written again.")
+    UNATTRIBUTED = gettext_noop("A message has no role that natmem knows. The rest of its conversation comes in.")
+    MEDIA = gettext_noop("The message is a picture, a recording or a file, without text.")
+    NOTICE = gettext_noop("The line is the app's own notice, such as who joined.")
+    DELETED = gettext_noop("The message was deleted in the app.")
+    OUTSIDE = gettext_noop("The line is no part of a message.")
+    LONG_ATTACHMENT = gettext_noop("The attached text is too long for a message. Add it under Documents.")
 
 
 def as_dict(value: object) -> dict[str, Any]:
@@ -45,33 +63,46 @@ def text_of(content: object) -> str:
 
 
 def message(
-    role: object, text: str, time: datetime | None = None, id: object = "", speaker: object = ""
-) -> Message | None:
-    """None unless it is visible: a user's or an assistant's, and not blank."""
+    role: object, text: str, time: datetime | None = None, id: object = "", speaker: object = "", sender: object = ""
+) -> Message | Omitted:
+    """Omitted unless it is visible: a user's or an assistant's, and not blank."""
     known = ROLES.get(word(role))
     text = storable(_THINKING.sub("", text) if known == "assistant" else text).replace("\r\n", "\n").strip()
-    if not text or _UNSEEN_ROLE.match(word(role)):
-        return None
-    if not known:
-        return UNATTRIBUTED
-    return Message(id=as_string(id), role=known, text=text, time=time, speaker=as_string(speaker))
+    if _UNSEEN_ROLE.match(word(role)):
+        return Omitted.UNSEEN
+    if not text or not known:
+        return Omitted.UNATTRIBUTED if text else Omitted.BLANK
+    sender = as_string(sender) if known == "user" else ""
+    return Message(id=as_string(id), role=known, text=text, time=time, speaker=as_string(speaker), sender=sender)
 
 
 def conversation(
-    messages: Iterable[Message | None], title: object = "", started: datetime | None = None, **fields: str
-) -> Conversation | LeftOut:
-    """A message without a time takes that of the one before it."""
-    with_text = [each for each in messages if each]
-    visible = [each for each in with_text if each is not UNATTRIBUTED]
-    if with_text and not visible:
-        return LeftOut(reason=_("No message of the conversation has a role that natmem knows."), name=as_string(title))
-    if not visible:
-        return LeftOut(reason=_("The conversation has no messages with text."), name=as_string(title))
+    messages: Iterable[Message | Omitted], title: object = "", started: datetime | None = None, **fields: str
+) -> Iterator[Conversation | LeftOut]:
+    """With what is left out of it. A message without a time takes that of the one before it."""
+    messages = list(messages)
+    visible = [each for each in messages if isinstance(each, Message)]
     time = started or next((each.time for each in visible if each.time), None)
     for each in visible:
         time = each.time = each.time or time
-    about = {"title": as_string(title), "unattributed": len(with_text) - len(visible)}
-    return Conversation.model_validate({"messages": visible, **about, **fields})
+    if visible:
+        yield Conversation.model_validate({"messages": visible, "title": as_string(title), **fields})
+    elif Omitted.UNATTRIBUTED in messages:
+        yield LeftOut(reason=_("No message of the conversation has a role that natmem knows."), name=as_string(title))
+        return
+    else:
+        yield LeftOut(reason=_("The conversation has no messages with text."), name=as_string(title))
+    yield from counted(messages)
+
+
+def counted(messages: Iterable[Message | Omitted]) -> Iterator[LeftOut]:
+    for why, count in Counter(each for each in messages if isinstance(each, Omitted)).items():
+        is_loss = why in (Omitted.UNATTRIBUTED, Omitted.LONG_ATTACHMENT)
+        yield LeftOut(reason=_(why.value), outcome="skipped" if is_loss else "passed_over", is_memory=True, count=count)
+
+
+def other_branches(ids: Collection[str], shown: Iterable[str]) -> list[Omitted]:
+    return [Omitted.BRANCH] * len(set(ids).difference(shown))
 
 
 def branch(parents: Mapping[str, object], leaf: object, times: Mapping[str, datetime | None]) -> list[str]:
