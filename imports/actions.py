@@ -14,9 +14,9 @@ from accounts import audit, events, projects, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import member_scope
-from imports import running, tasks, uploads
+from imports import running, tasks, understood, uploads
 from imports.models import UNFINISHED, Import
-from imports.readers.context import DateOrder
+from imports.readers.context import DateOrder, ReadAs
 from imports.storing.talk import BEGINNING
 from jobs import queue
 from memories.documents.decoding import storable
@@ -32,14 +32,14 @@ def get(member: Member, import_id: UUID) -> Import:
         return get_object_or_404(Import, id=import_id)
 
 
-def begin(member: Member, project: Project, date_order: DateOrder = "", *, as_list: bool = False) -> Import:
+def begin(member: Member, project: Project, date_order: DateOrder = "", read_as: ReadAs = "") -> Import:
     with member_scope(member):
         run = Import.objects.create(
             space=spaces.own_space(member, projects.get(member)),
             member=member,
             project_id=project.id,
             date_order=date_order,
-            as_list=as_list,
+            read_as=read_as,
             language=translation.get_language() or "en",
         )
         audit.record("import.begin", member, run.id, project=project.id)
@@ -72,11 +72,43 @@ def read_here(member: Member, run: Import, names: list[str]) -> None:
         current.file_names, current.state = [storable(name) for name in names], State.READING
 
 
-def start(member: Member, run: Import, distill: Distill = None, project: Project | None = None) -> None:
+def shown(run: Import) -> understood.Understood:
+    return understood.load(uploads.understood_path(run)) if run.state == State.READY else understood.Understood()
+
+
+def answer(
+    member: Member,
+    run: Import,
+    *,
+    me: list[str] | None = None,
+    read_as: ReadAs | None = None,
+    date_order: DateOrder | None = None,
+    project: Project | None = None,
+    here: bool = False,
+) -> None:
+    """Make the preview again, with what the member has said about it. `here` leaves that to the caller."""
+    with _changing(member, run, "answer", State.READY, *([State.FAILED] if run.can_reread else [])) as current:
+        _note_answers(current, me, project)
+        before = current.read_as, current.date_order
+        current.read_as = before[0] if read_as is None else read_as
+        current.date_order = before[1] if date_order is None else date_order
+        if current.state == State.FAILED or before != (current.read_as, current.date_order):
+            if not current.can_reread:
+                raise Refused(_("Only plain text can be read in another way."))
+            current.total_work = 0
+        current.state, current.error = State.READING, ""
+        if not here:
+            _hand_to_job(current, State.READING)
+
+
+def start(
+    member: Member, run: Import, distill: Distill = None, project: Project | None = None, me: list[str] | None = None
+) -> None:
     with _changing(member, run, "start", State.READY) as current:
         if distill:
             current.distill_since = BEGINNING if distill == "all" else timezone.now() - timedelta(days=distill)
-        current.project_id = project.id if project else current.project_id
+        _note_answers(current, me, project)
+        uploads.remove_files(current)
         _hand_to_job(current, State.RUNNING)
 
 
@@ -108,8 +140,8 @@ def undo(member: Member, run: Import) -> None:
 def remove(member: Member, run: Import) -> None:
     """Delete the report. What was imported stays, and can no longer be undone as a whole."""
     with member_scope(member):
-        with _changing(member, run, "remove", *ENDED, State.UNDONE):
-            pass
+        with _changing(member, run, "remove", *ENDED, State.UNDONE) as current:
+            current.can_reread = False
         Import.objects.filter(id=run.id).delete()
         # A dry run leaves nothing behind.
         if run.done_work:
@@ -126,6 +158,11 @@ def _changing(member: Member, run: Import, action: str, *states: str) -> Iterato
     except running.Stopped:
         state = get(member, run.id).get_state_display()
         raise Refused(_("That cannot be done now. The import's state is: %(state)s.") % {"state": state}) from None
+
+
+def _note_answers(run: Import, me: list[str] | None, project: Project | None) -> None:
+    run.me = run.me if me is None else shown(run).named(me)
+    run.project_id = project.id if project else run.project_id
 
 
 def _hand_to_job(run: Import, state: str) -> None:

@@ -12,8 +12,9 @@ from accounts.models import Member
 from accounts.scope import member_scope
 from imports import actions, views
 from imports.models import Import
-from imports.readers.context import DateOrder
+from imports.readers.context import DateOrder, ReadAs
 from imports.tally import Tally
+from imports.understood import Line, Speaker
 from memories.documents.api import router as documents
 
 
@@ -28,8 +29,17 @@ class Piece(Schema):
     offset: int = Field(0, ge=0, le=2**50, description="0 begins a new file. Any other continues the last.")
 
 
-class Start(Schema):
+class Choices(Schema):
     project_id: UUID | None = None
+    me: list[str] | None = Field(None, max_length=300, description="The `speakers` who are you.")
+
+
+class Answers(Choices):
+    read_as: ReadAs | None = Field(None, description="What plain text is. Empty, natmem works it out.")
+    dates: DateOrder | None = None
+
+
+class Start(Choices):
     distill_days: Annotated[int, Field(ge=1, le=36_500)] | Literal["all"] | None = None
 
 
@@ -44,6 +54,17 @@ class ImportOut(Schema):
     seconds_left: int | None
     preview: Tally
     report: Tally
+    speakers: list[Speaker] = Field(description="While it is ready: the people, or the several accounts, in the files.")
+    me: list[str] = Field(description="The speakers whose words will be yours.")
+    sample: list[Line] = Field(description="While it is ready: the first lines, as they will be stored.")
+
+    @staticmethod
+    def resolve_speakers(run: Import) -> list[Speaker]:
+        return actions.shown(run).speakers
+
+    @staticmethod
+    def resolve_sample(run: Import) -> list[Line]:
+        return actions.shown(run).sample
 
     @staticmethod
     def resolve_seconds_left(run: Import) -> int | None:
@@ -63,7 +84,9 @@ router.add_router("", documents)
 def begin_import(request: ApiRequest, file: File[UploadedFile], fields: Form[NewImport]) -> Import:
     member = request.auth
     with member_scope(member):
-        run = actions.begin(member, projects.get(member, fields.project_id), fields.dates, as_list=fields.as_list)
+        run = actions.begin(
+            member, projects.get(member, fields.project_id), fields.dates, "list" if fields.as_list else ""
+        )
         actions.receive(member, run, file.name or "", file.chunks())
         if not fields.more:
             actions.read(member, run)
@@ -87,11 +110,19 @@ def get_import(request: ApiRequest, import_id: UUID) -> Import:
     return actions.get(request.auth, import_id)
 
 
+@router.post("/imports/{uuid:import_id}/answers", summary="Correct a preview, and make it again", response=ImportOut)
+def answer_import(request: ApiRequest, import_id: UUID, body: Answers) -> Import:
+    run = actions.get(request.auth, import_id)
+    project = projects.get(request.auth, body.project_id) if body.project_id else None
+    actions.answer(request.auth, run, me=body.me, read_as=body.read_as, date_order=body.dates, project=project)
+    return actions.get(request.auth, import_id)
+
+
 @router.post("/imports/{uuid:import_id}/start", summary="Start an import that is ready", response=ImportOut)
 def start_import(request: ApiRequest, import_id: UUID, body: Start) -> Import:
     run = actions.get(request.auth, import_id)
     project = projects.get(request.auth, body.project_id) if body.project_id else None
-    actions.start(request.auth, run, body.distill_days, project)
+    actions.start(request.auth, run, body.distill_days, project, body.me)
     return actions.get(request.auth, import_id)
 
 

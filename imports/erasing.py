@@ -13,7 +13,7 @@ from django.utils import timezone
 from accounts.models import Member
 from accounts.scope import member_scope
 from imports import running, uploads
-from imports.models import UNFINISHED, Import
+from imports.models import Import
 
 State = Import.State
 # How long an import waits for its member, or for a job that has stopped, before it is cancelled.
@@ -43,8 +43,8 @@ def _is_needed(folder: Path) -> bool:
     except (ValueError, Member.DoesNotExist):
         return False
     with member_scope(member):
-        run = Import.objects.filter(id=import_id, state__in=UNFINISHED).first()
-    if run is None:
+        run = Import.objects.filter(id=import_id).first()
+    if run is None or not run.keeps_files:
         return False
     if run.changed_at > timezone.now() - (WAITS_PAUSED if run.state in (State.PAUSED, State.RUNNING) else WAITS):
         return True

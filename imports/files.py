@@ -57,6 +57,7 @@ class Walk:
     def __init__(self, context: Context, scratch: Path | None = None) -> None:
         self.context, self.scratch = context, scratch
         self.expanded = self.entries = 0
+        self.has_text = False
 
     def read(self, file: File, depth: int = 0) -> Found:
         """A file that cannot be read ends with the reason, and the walk goes on."""
@@ -80,7 +81,11 @@ class Walk:
 
     def _read_one(self, file: File, opened: IO[bytes]) -> Found:
         context = replace(self.context, title=PurePosixPath(file.name).stem, chosen=file.chosen)
-        for format, item in readers.read(opened, context):
+        text, is_json, lines_above = readers.opened(opened, context)
+        self.has_text |= not is_json
+        for format, item in (
+            readers.read_json(text, context, lines_above) if is_json else readers.read_text(text, context)
+        ):
             if isinstance(item, LeftOut):
                 item.name = f"{file.name}: {item.name}" if item.name else file.name
             yield format, item

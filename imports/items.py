@@ -246,8 +246,8 @@ class LeftOut(BaseModel):
     reason: str
     name: Title = ""
     # A file is passed over, as an export's pictures are, or is unreadable. What it holds is skipped, or fails, or is
-    # known: here already, or forgotten.
-    outcome: Literal["passed_over", "unreadable", "skipped", "failed", "known"] = "skipped"
+    # known: here already, or forgotten, or is others'.
+    outcome: Literal["passed_over", "unreadable", "skipped", "failed", "known", "others"] = "skipped"
     # Anything but a conversation.
     is_memory: bool = False
     count: int = 1

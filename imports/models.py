@@ -35,8 +35,12 @@ class Import(Identified, InSpace):
 
     # How to read the files, and the language that the report is written in.
     date_order = models.TextField(default="")
-    as_list = models.BooleanField(default=False)
+    read_as = models.TextField(default="")
     language = models.TextField(default="en")
+    # The files are text that could be read in another way, so they are kept until the import starts.
+    can_reread = models.BooleanField(default=False)
+    # The speakers and accounts in the files that are the member.
+    me = ArrayField(models.TextField(), default=list)
     # Messages since then are distilled. Without it, none are.
     distill_since = models.DateTimeField(null=True)
 
@@ -64,6 +68,10 @@ class Import(Identified, InSpace):
     @property
     def reported(self) -> Tally:
         return Tally.model_validate(self.report)
+
+    @property
+    def keeps_files(self) -> bool:
+        return self.state in UNFINISHED or self.can_reread
 
     @property
     def is_busy(self) -> bool:

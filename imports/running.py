@@ -17,11 +17,11 @@ from accounts import audit, epochs, projects
 from accounts.errors import Refused
 from accounts.models import Member, Space
 from accounts.scope import member_scope
-from imports import stage, storing, survey, uploads
+from imports import stage, storing, survey, understood, uploads
 from imports.files import File
 from imports.items import Item, LeftOut
 from imports.models import UNFINISHED, Import
-from imports.readers.context import Context, DateOrder
+from imports.readers.context import Context, DateOrder, ReadAs
 from imports.storing.target import Plan, Target
 
 # A deletion in the member's spaces waits for the slice under way, and so does Pause.
@@ -44,28 +44,48 @@ def locked(member: Member, import_id: UUID, *states: str) -> Iterator[Import]:
             raise Stopped
         yield run
         run.changed_at = timezone.now()
+        run.can_reread &= run.state in (State.READING, State.READY, State.FAILED)
+        run.me = run.me if run.state in UNFINISHED else []
         run.save()
-        if run.state not in UNFINISHED:
+        if not run.keeps_files:
             uploads.remove_on_commit(uploads.folder(run))
 
 
 def read(member: Member, run: Import, files: Iterable[File], progress: survey.Progress = lambda found: None) -> None:
+    """Makes the preview. After an answer that changes only who is who, or the project, the stage is used again."""
+    with translation.override(run.language), _failing_plainly(member, run.id):
+        if not run.total_work:
+            _stage(member, run, files, progress)
+        project, shown = projects.get(member, run.project_id), understood.load(uploads.understood_path(run))
+        preview, shown.sample = survey.preview(member, project, uploads.stage_path(run), run.reported, _me(run))
+        with locked(member, run.id, State.READING) as current:
+            shown.save(uploads.understood_path(run))
+            current.preview, current.position = preview.model_dump(mode="json"), 0
+            current.report = run.report if preview.is_usable else current.preview
+            current.total_work, current.me, current.can_reread = run.total_work, run.me, run.can_reread
+            current.state = State.READY if preview.is_usable else State.FAILED
+            current.error = "" if preview.is_usable else survey.why_unusable(preview)
+            if not current.can_reread:
+                uploads.remove_files(run)
+
+
+def _stage(member: Member, run: Import, files: Iterable[File], progress: survey.Progress) -> None:
     def note(found: int) -> None:
         progress(found)
         with locked(member, run.id, State.READING) as current:
             current.position = found
 
-    context = Context(member.name, member.zone, cast(DateOrder, run.date_order), as_list=run.as_list)
-    with translation.override(run.language), _failing_plainly(member, run.id):
-        uploads.folder(run).mkdir(parents=True, exist_ok=True)
-        left_out, work = survey.read(files, context, uploads.stage_path(run), note)
-        preview = survey.preview(member, projects.get(member, run.project_id), uploads.stage_path(run), left_out)
-        with locked(member, run.id, State.READING) as current:
-            current.preview, current.position, current.total_work = preview.model_dump(mode="json"), 0, work
-            current.report = (left_out if preview.is_usable else preview).model_dump(mode="json")
-            current.state = State.READY if preview.is_usable else State.FAILED
-            current.error = "" if preview.is_usable else survey.why_unusable(preview)
-            uploads.remove_on_commit(uploads.file_path(run, 0).parent)
+    context = Context(member.name, member.zone, cast(DateOrder, run.date_order), read_as=cast(ReadAs, run.read_as))
+    uploads.folder(run).mkdir(parents=True, exist_ok=True)
+    reading = survey.read(files, context, uploads.stage_path(run), note)
+    reading.understood.save(uploads.understood_path(run))
+    run.report, run.total_work = reading.left_out.model_dump(mode="json"), reading.work
+    run.me = reading.understood.certainly(member.name)
+    run.can_reread = reading.has_text and uploads.file_path(run, 0).exists()
+
+
+def _me(run: Import) -> set[str]:
+    return {*run.me, understood.load(uploads.understood_path(run)).only_account}
 
 
 def store_slice(member: Member, import_id: UUID) -> None:
@@ -77,7 +97,7 @@ def store_slice(member: Member, import_id: UUID) -> None:
         translation.override(run.language),
         stage.opened(uploads.stage_path(run)) as staged,
     ):
-        target = Target(member, projects.get(member, run.project_id), staged, run.id, run.distill_since)
+        target = Target(member, projects.get(member, run.project_id), staged, run.id, run.distill_since, _me(run))
         report, began, ends = run.reported, time.monotonic(), None
         while run.state == State.RUNNING:
             if found := staged.at(run.position + 1):
@@ -136,7 +156,7 @@ def _failing_plainly(member: Member, import_id: UUID) -> Iterator[None]:
         yield
     except (Http404, sqlite3.Error, OSError) as error:
         with locked(member, import_id, *UNFINISHED) as run, translation.override(run.language):
-            run.state = State.FAILED
+            run.state, run.can_reread = State.FAILED, False
             if isinstance(error, Http404):
                 run.error = _("You are no longer in the project that this was for.")
             else:

@@ -53,9 +53,13 @@ class Tally(BaseModel):
         return any(getattr(self, name) for name in COUNTED)
 
     @property
+    def has_others(self) -> bool:
+        return bool(self.reasons("others"))
+
+    @property
     def is_usable(self) -> bool:
-        """Something is new, or nothing is because natmem knows it all."""
-        return self.has_new or bool(self.reasons("known"))
+        """Something is new, or nothing is because natmem knows it all or it may be somebody else's."""
+        return self.has_new or bool(self.reasons("known", "others"))
 
     def reasons(self, *outcomes: str) -> list[Reason]:
         return [each for each in self.left_out if each.outcome in outcomes]

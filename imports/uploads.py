@@ -1,4 +1,4 @@
-"""An import's folder in DATA_DIR/uploads: its files until they are read, then its stage until it ends."""
+"""An import's folder in DATA_DIR/uploads: its files while they may be read, and its stage until it ends."""
 
 import shutil
 from collections.abc import Iterable
@@ -27,6 +27,10 @@ def stage_path(run: Import) -> Path:
     return folder(run) / "stage.sqlite"
 
 
+def understood_path(run: Import) -> Path:
+    return folder(run) / "understood.json"
+
+
 def file_path(run: Import, number: int) -> Path:
     """Files are numbered, so that no name from outside becomes a path."""
     return folder(run) / "files" / str(number)
@@ -49,6 +53,10 @@ def write(run: Import, number: int, offset: int, chunks: Iterable[bytes]) -> Non
     if sum(each.stat().st_size for each in path.parent.iterdir()) > LARGEST_UPLOAD:
         path.unlink()
         raise Refused(_("An upload can be %(limit)d GB. Import it in parts.") % {"limit": LARGEST_UPLOAD // 10**9})
+
+
+def remove_files(run: Import) -> None:
+    remove_on_commit(file_path(run, 0).parent)
 
 
 def remove_on_commit(path: Path) -> None:

@@ -10,6 +10,7 @@ urlpatterns = [
     path("imports/<uuid:import_id>/", views.detail, name="import"),
     path("imports/<uuid:import_id>/upload/", views.upload, name="upload-import"),
     path("imports/<uuid:import_id>/read/", views.doing(actions.read), name="read-import"),
+    path("imports/<uuid:import_id>/answer/", views.answer, name="answer-import"),
     path("imports/<uuid:import_id>/start/", views.start, name="start-import"),
     path("imports/<uuid:import_id>/pause/", views.doing(actions.pause), name="pause-import"),
     path("imports/<uuid:import_id>/resume/", views.doing(actions.resume), name="resume-import"),

@@ -1,6 +1,6 @@
 from collections.abc import AsyncIterator, Callable, Iterator
 from datetime import timedelta
-from typing import cast, get_args
+from typing import Any, get_args
 from uuid import UUID
 
 from asgiref.sync import sync_to_async
@@ -21,7 +21,7 @@ from accounts.models import Member
 from accounts.pages import MemberRequest, View, current_project, go, is_htmx, member_page, signed_in
 from imports import actions, costs, export, readers
 from imports.models import Import
-from imports.readers.context import Context, DateOrder
+from imports.readers.context import Context, DateOrder, ReadAs
 from imports.storing.talk import RECENT
 from memories import index
 
@@ -39,7 +39,7 @@ def import_list(request: MemberRequest) -> HttpResponse:
 @signed_in
 def begin(request: MemberRequest) -> HttpResponse:
     """Files follow in pieces, so that the server never holds a large one in memory."""
-    run = actions.begin(request.user, current_project(request), _date_order(request))
+    run = actions.begin(request.user, current_project(request))
     urls = {name: reverse(f"{name}-import", args=[run.id]) for name in ("upload", "read", "cancel")}
     return JsonResponse(urls | {"page": run.get_absolute_url()})
 
@@ -60,7 +60,7 @@ def paste(request: MemberRequest) -> HttpResponse:
     if not (text := request.POST.get("text", "")).strip():
         raise Refused(_("Paste some text first."))
     as_list = readers.is_plain_lines(text.replace("\r\n", "\n"), Context(request.user.name))
-    run = actions.begin(request.user, current_project(request), _date_order(request), as_list=as_list)
+    run = actions.begin(request.user, current_project(request), read_as="list" if as_list else "")
     actions.receive(request.user, run, _("Pasted text"), [text.encode(errors="replace")])
     actions.read(request.user, run)
     return go(request, run.get_absolute_url())
@@ -76,6 +76,7 @@ def detail(request: MemberRequest, import_id: UUID) -> HttpResponse:
         "run": run,
         "tally": preview if run.state == Import.State.READY else run.reported,
         "formats": [_(name) for name in preview.formats],
+        "understood": actions.shown(run),
         "projects": mine,
         "target": next((each for each in mine if each.id == run.project_id), None),
         "time_left": _in_words(run.time_left),
@@ -91,10 +92,20 @@ def detail(request: MemberRequest, import_id: UUID) -> HttpResponse:
 
 @require_POST
 @signed_in
+def answer(request: MemberRequest, import_id: UUID) -> HttpResponse:
+    run = actions.get(request.user, import_id)
+    project = current_project(request) if request.POST.get("project") else None
+    read_as, dates = _choice(request, "read_as", ReadAs), _choice(request, "dates", DateOrder)
+    actions.answer(request.user, run, me=_me(request), read_as=read_as, date_order=dates, project=project)
+    return go(request, run.get_absolute_url())
+
+
+@require_POST
+@signed_in
 def start(request: MemberRequest, import_id: UUID) -> HttpResponse:
     run = actions.get(request.user, import_id)
     project = current_project(request) if request.POST.get("project") else None
-    actions.start(request.user, run, DISTILL.get(request.POST.get("distill", "")), project)
+    actions.start(request.user, run, DISTILL.get(request.POST.get("distill", "")), project, _me(request))
     return go(request, run.get_absolute_url())
 
 
@@ -130,9 +141,13 @@ async def _one_by_one(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
         yield piece
 
 
-def _date_order(request: MemberRequest) -> DateOrder:
-    chosen = request.POST.get("dates", "")
-    return cast(DateOrder, chosen if chosen in get_args(DateOrder) else "")
+def _choice(request: MemberRequest, name: str, choices: object) -> Any:
+    return chosen if (chosen := request.POST.get(name)) in get_args(choices) else None
+
+
+def _me(request: MemberRequest) -> list[str] | None:
+    """The form always sends one empty name, so that no tick differs from no question."""
+    return list(filter(None, request.POST.getlist("me"))) if "me" in request.POST else None
 
 
 def _in_words(length: timedelta | None) -> str:

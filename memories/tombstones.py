@@ -1,6 +1,7 @@
 """Keyed hashes of what was deleted. They hold no text, and without the data folder's key they confirm no guess."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from uuid import UUID
 
 from accounts import journal
@@ -31,6 +32,11 @@ def of_fact(space_id: UUID, text: str) -> str:
 def of_quote(source_id: UUID, start: int, end: int) -> list[str]:
     """The stretch of a message whose fact was undone or forgotten. It gives no fact again, in whatever words."""
     return [digest("quote", source_id, block) for block in range(start // QUOTE_BLOCK, (end - 1) // QUOTE_BLOCK + 1)]
+
+
+def of_said(author_id: UUID | None, time: datetime, text: str) -> str:
+    """An imported message by its time and words, which are the same whichever file brings it again."""
+    return digest("said", author_id, time.timestamp(), text)
 
 
 def leave(digests: Iterable[str]) -> None:

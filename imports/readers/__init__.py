@@ -50,7 +50,19 @@ class Reader(Protocol):
     def read(self, entry: Any, context: Context) -> Iterator[Item | LeftOut]: ...
 
 
-CHATS: list[Reader] = [natmem, deepseek, chatgpt, claude, gemini, librechat, telegram, open_webui, sillytavern, sharegpt, openai_messages]
+CHATS: list[Reader] = [
+    natmem,
+    deepseek,
+    chatgpt,
+    claude,
+    gemini,
+    librechat,
+    telegram,
+    open_webui,
+    sillytavern,
+    sharegpt,
+    openai_messages,
+]
 MEMORIES: list[Reader] = [mem0, claude_memories, open_webui_memories, strings]
 TALKS: list[Reader] = [copied_page, messengers, transcript]
 TEXTS: list[Reader] = [table, *TALKS, lines]
@@ -66,8 +78,8 @@ _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.S)
 Found = Iterator[tuple[str, Item | LeftOut]]
 
 
-def read(file: IO[bytes], context: Context) -> Found:
-    """Each item of the file, with the name of its format."""
+def opened(file: IO[bytes], context: Context) -> tuple[IO[str], bool, int]:
+    """Its text, whether that is JSON, and how many lines above the JSON were passed."""
     text = as_text(file)
     opening = text.read(4096)
     text.seek(0)
@@ -78,9 +90,8 @@ def read(file: IO[bytes], context: Context) -> Found:
     above = _ABOVE_JSON.match(opening).end()  # type: ignore[union-attr]
     if _JSON.match(opening, above):
         text.read(above)
-        yield from _read_json(text, context, opening.count("\n", 0, above))
-    else:
-        yield from _read_text(text, context)
+        return text, True, opening.count("\n", 0, above)
+    return text, False, 0
 
 
 def is_plain_lines(text: str, context: Context) -> bool:
@@ -88,7 +99,8 @@ def is_plain_lines(text: str, context: Context) -> bool:
     return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [table, *TALKS]) is None
 
 
-def _read_text(file: IO[str], context: Context) -> Found:
+def read_text(file: IO[str], context: Context) -> Found:
+    """Each item of the file, with the name of its format."""
     text = file.read(TRIED_CHARACTERS)
     if not (opening := _bare(text)).strip():
         raise Foreign(_("The file is empty."))
@@ -123,7 +135,7 @@ def _bare(text: str) -> str:
     return without_colours(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
 
 
-def _read_json(file: IO[str], context: Context, lines_above: int) -> Found:
+def read_json(file: IO[str], context: Context, lines_above: int) -> Found:
     entries, first = json_stream.entries(file, lines_above), []
     for entry in islice(entries, TRIED_ENTRIES):
         first.append(entry)

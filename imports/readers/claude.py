@@ -53,7 +53,9 @@ def _messages(message: dict[str, Any], context: Context) -> Iterator[Message | t
     for number, each in enumerate(attached):
         text, name = talk.as_string(each["extracted_content"]), each.get("file_name") or _("Pasted text")
         fits = len(text) <= LONGEST_LOGGED
-        yield talk.message("user", text, time, key and f"{key}:{number}", name) if fits else talk.Omitted.LONG_ATTACHMENT
+        yield (
+            talk.message("user", text, time, key and f"{key}:{number}", name) if fits else talk.Omitted.LONG_ATTACHMENT
+        )
     if (text := _text(message)).strip() or not attached:
         yield talk.message(message.get("sender"), text, time, key)
 

@@ -15,7 +15,8 @@ NAME = gettext_noop("Copied chat page")
 YOU = {"you", "你", "您"}
 _LABEL = re.compile(r"(?m)^(?:#{1,6} )?([^\n:：]{1,40}?)(?: said:?| ?[说說][:：])[ \t]*$")
 _AROUND = re.compile(
-    r"(?:Thought|Reasoned) for [\w ]{1,30}|已思考 ?[\w ]{1,20}|\w+ (?:can make mistakes|也?可能会犯错|可能會出錯).{0,90}"
+    r"(?:Thought|Reasoned) for [\w ]{1,30}|已思考 ?[\w ]{1,20}"
+    r"|\w+ (?:can make mistakes|也?可能会犯错|可能會出錯).{0,90}"
     r"|No file chosen(?:No file chosen)?|未选择任何文件|Updated saved memory|Memory updated"
 )
 

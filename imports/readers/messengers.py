@@ -23,7 +23,8 @@ _SENDER = r"(?P<name>[^\s:：][^:：]{0,79}?)"
 _DAY = re.compile(rf"\s*[—–-]{{2,20}}\s*({DATE})\s*[—–-]{{2,20}}\s*")
 # Each is matched against a line or, if it names no sender, against a line with the one above it.
 INLINE = re.compile(
-    rf"{_LEAD}(?P<open>\[)?{_TIME}(?(open)\] ?|(?: [-–] |: | ))(?:\*{{0,2}}{_SENDER}\*{{0,2}} ?[:：]\*{{0,2}}(?!//|(?<=\d:)\d\d))?"
+    rf"{_LEAD}(?P<open>\[)?{_TIME}(?(open)\] ?|(?: [-–] |: | ))"
+    rf"(?:\*{{0,2}}{_SENDER}\*{{0,2}} ?[:：]\*{{0,2}}(?!//|(?<=\d:)\d\d))?"
 )
 NAME_AFTER = re.compile(rf"{_LEAD}{_TIME}\s{{1,4}}(?![-–] )(?P<name>[^:：]{{1,80}}?)[:：]?\s*$")
 NAME_BEFORE = re.compile(rf"{_LEAD}{_SENDER}[,:：]? {{1,4}}[\[(（]?{_TIME}[\])）]?[:：]?\s*$")
@@ -35,11 +36,13 @@ _QQ_NOTICE = re.compile(r"系统消息|.*\(10{4}(?:00)?\)$")
 _ATTACHED = re.compile(
     r"^\u200e?<[^\W\d][^<>=]{2,90}>$|\u200e<[^<>]{3,90}>|\u200e?\b(?:image|video|audio|sticker|GIF|document) omitted$"
     r"|^\u200e?[^\n]{1,99}\.\w{3,4} \((?:file attached|文件附件|附件檔案)\)$|^null$"
-    r"|\[(?:图片|圖片|照片|语音|語音|视频|影片|(?:动画|動畫)?表情|文件|位置|Photo|Video|Voice|Sticker)\]|^\[ (?:Photo|Video|Album) \]$"
+    r"|\[(?:图片|圖片|照片|语音|語音|视频|影片|(?:动画|動畫)?表情|文件|位置|Photo|Video|Voice|Sticker)\]"
+    r"|^\[ (?:Photo|Video|Album) \]$"
 )
 _EDITED = re.compile(r"\s?\u200e?<(?:This message was edited|此消息已编辑|這則訊息已編輯|此訊息已編輯)>$")
 _DELETED = re.compile(
-    r"\u200e?(?:This message was deleted|You deleted this message|[这這此][条則]?[消訊]息已[删刪]除|你已?[删刪]除了?[这這此][条則]?[消訊]息)[.。]?"
+    r"\u200e?(?:This message was deleted|You deleted this message"
+    r"|[这這此][条則]?[消訊]息已[删刪]除|你已?[删刪]除了?[这這此][条則]?[消訊]息)[.。]?"
 )
 
 

@@ -13,10 +13,9 @@ _MORNING = r"(?i:a\.?\s?m\.?)(?![a-z])|vorm\.|[上早]午|早上|[凌清]晨|半
 _AFTERNOON = r"(?i:p\.?\s?m\.?)(?![a-z])|nachm\.|[下中]午|傍晚|晚上|午後|오후"
 _HALF = rf"(?:{_MORNING}|{_AFTERNOON})"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
-CLOCK = rf"(?:{_HALF}\s?)?\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d{{1,9}})?)?(?:\s?{_HALF})?(?:Z|[+-]\d\d:?\d\d| \+\d\d:?\d\d(?= ?\]))?"
-DATE = (
-    rf"(?:\d{{1,4}}[-/.年] ?\d\d?[-/.月] ?\d{{1,4}}[日.]?|\d\d? {_MONTH} \d{{4}}|{_MONTH} \d\d?, \d{{4}})"
-)
+_OFFSET = r"Z|[+-]\d\d:?\d\d| [+-]\d\d:?\d\d(?=\])"
+CLOCK = rf"(?:{_HALF}\s?)?\d\d?[:.]\d\d(?:[:.]\d\d(?:\.\d{{1,9}})?)?(?:\s?{_HALF})?(?:{_OFFSET})?"
+DATE = rf"(?:\d{{1,4}}[-/.年] ?\d\d?[-/.月] ?\d{{1,4}}[日.]?|\d\d? {_MONTH} \d{{4}}|{_MONTH} \d\d?, \d{{4}})"
 _JOIN = r"(?:,?\s{1,2}(?:(?:at|à|às|um|klo|kl\.|星期\w|[周週]\w)\s)?|T|(?<=日))"
 STAMP = rf"{DATE}{_JOIN}{CLOCK}"
 _STAMP = re.compile(rf"(?P<date>{DATE}){_JOIN}(?P<clock>{CLOCK})|(?P<first_clock>{CLOCK}),? (?P<last_date>{DATE})")

@@ -31,7 +31,9 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     else:
         shown = [(each.get("id"), each) for each in chat.get("messages") or []]
     hidden = talk.other_branches(nodes, dict(shown)) if nodes else []
-    said = [talk.message(each.get("role"), _text(each), moment(each.get("timestamp"), context), key) for key, each in shown]
+    said = [
+        talk.message(each.get("role"), _text(each), moment(each.get("timestamp"), context), key) for key, each in shown
+    ]
     # A bare chat has an empty id, and the same chat in a full export has one. Both have the same first message.
     first = talk.as_string(shown[0][0]) if shown else ""
     known_as = first if len(first) >= 32 else talk.as_string(entry.get("id") or chat.get("id"))

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from imports.items import LeftOut
 from imports.readers import people
+from memories.ledger import LONGEST_FACT
 
 _BULLET = re.compile(r"[-*+]\s+|[•·▪◦–]\s*|\d{1,5}[.)]\s+|\d{1,5}[、）]\s*|(?=\[[ xX]\]\s|[☐☑☒✅✓✔])")
 _MARKED = re.compile(r"(#{1,6})\s+(.*)")
@@ -39,7 +40,9 @@ class Line:
     @property
     def is_sentence(self) -> bool:
         is_long = len(self.text.split()) > 4 or (not self.text.isascii() and max(map(len, self.text.split())) > 10)
-        said = people.is_first_person(self.text) and not re.fullmatch(r"(?i)(?:my|our) \w+(?: \w+)?|我的?\w{1,3}", self.text)
+        said = people.is_first_person(self.text) and not re.fullmatch(
+            r"(?i)(?:my|our) \w+(?: \w+)?|我的?\w{1,3}", self.text
+        )
         return not is_general(self.text) and (is_long or said or self.text[-1] in ".!?。！？")
 
 
@@ -101,19 +104,26 @@ def lines(text: str) -> Iterator[Line]:
             columns = cells
             continue
         columns = columns if cells else []
-        labelled = (f"{name}: {cell}" for name, cell in zip(chain(columns, ["…"] * len(cells)), cells, strict=False) if cell)
+        labelled = (
+            f"{name}: {cell}" for name, cell in zip(chain(columns, ["…"] * len(cells)), cells, strict=False) if cell
+        )
         line = _line(number, "; ".join(labelled) or words)
         line.indent, line.after_gap = len(written.expandtabs(4)) - len(written.expandtabs(4).lstrip()), after_gap
-        if held and held.is_bulleted and not (after_gap or line.is_bulleted or held.rank) and line.indent > held.indent:
-            if len(held.text.split(maxsplit=2)) > 1:
-                held.text += f" {words}"
-                continue
-        if line.text:
+        if held and _wraps_onto(held, line):
+            held.text += f" {words}"
+        elif line.text:
             if held:
                 yield held
             held, after_gap = line, False
     if held:
         yield held
+
+
+def _wraps_onto(bullet: Line, line: Line) -> bool:
+    """One word is a name, and does not wrap."""
+    is_below = line.indent > bullet.indent and not (line.after_gap or line.is_bulleted)
+    is_long = " " in bullet.text or len(bullet.text) > 10
+    return bullet.is_bulleted and not bullet.rank and is_below and is_long and len(bullet.text) <= LONGEST_FACT
 
 
 def _line(number: int, words: str) -> Line:
@@ -134,7 +144,9 @@ def _with_next(text: str) -> Iterator[tuple[Line, Line]]:
 
 def _may_head_block(line: Line, below: Line) -> bool:
     """A name alone on a line, above lines without bullets."""
-    is_name = _NAMING.fullmatch(line.text) or (" " not in line.text and len(line.text) <= (20 if line.text.isascii() else 4))
+    is_name = _NAMING.fullmatch(line.text) or (
+        " " not in line.text and len(line.text) <= (20 if line.text.isascii() else 4)
+    )
     return bool(is_name) and line.after_gap and not (line.is_bulleted or below.after_gap)
 
 

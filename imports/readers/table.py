@@ -124,7 +124,7 @@ def _is_header(row: Row, above: list[Row], below: list[Row], text: str) -> bool:
         return False
     if len(names) > 1 and len(names & {*TEXT_COLUMNS, *DATE_COLUMNS, *NAME_COLUMNS, *ACCOUNT_COLUMNS, "id"}) > 1:
         # A table in Markdown can be one part of a longer list.
-        return not row.cells[0].strip() == "" or all(len(each.cells) > 1 for each in above[1:] + below)
+        return bool(row.cells[0].strip()) or all(len(each.cells) > 1 for each in above[1:] + below)
     if any(people.is_first_person(cell) for each in [*above[1:], row] for cell in each.cells):
         return False
     if len(row.cells) > 1:

@@ -98,8 +98,10 @@ def _is_fence(line: str) -> bool:
 
 def _is_tight(found: re.Match[str]) -> bool:
     """`mailto:x` names no speaker, but `Mei:Yes` is Mei's if she speaks elsewhere."""
-    return found[0].endswith(":") and found.string[found.end() - 2 : found.end() + 1].isascii() and bool(
-        found.string[found.end() :]
+    return (
+        found[0].endswith(":")
+        and found.string[found.end() - 2 : found.end() + 1].isascii()
+        and bool(found.string[found.end() :])
     )
 
 

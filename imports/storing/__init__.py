@@ -30,6 +30,12 @@ def count(outcome: Plan | LeftOut, tally: Tally) -> None:
         tally.leave_out(outcome)
         return
     tally.add(outcome.new)
-    for _message in range(outcome.forgotten_messages):
-        reason = _("The message was deleted here, and stays so. The rest of its conversation came in.")
-        tally.leave_out(LeftOut(reason=reason, outcome="known", is_memory=True))
+    for reason, number in (
+        (
+            _("The message was deleted here, and stays so. The rest of its conversation came in."),
+            outcome.forgotten_messages,
+        ),
+        (_("The message is already here. What is new in its conversation came in."), outcome.known_messages),
+    ):
+        if number:
+            tally.leave_out(LeftOut(reason=reason, outcome="known", is_memory=True, count=number))

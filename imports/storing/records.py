@@ -5,6 +5,7 @@ from uuid import UUID, uuid5
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from accounts import events
 from accounts.scope import space_scope
@@ -12,21 +13,28 @@ from imports import fingerprints, items
 from imports.models import Addition
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Tally
+from imports.understood import Line, excerpt
 from memories import index, ledger, tombstones
 from memories.models import Edge, Record, Source
 
 
 def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
+    if item.owner and item.owner not in target.me:
+        reason = _("The memory belongs to an account that you have not marked as yours.")
+        return items.LeftOut(reason=reason, outcome="others", is_memory=True)
     if fingerprints.wording(item.text) in target.facts:
         return already_here(is_memory=True)
-    if tombstones.among([tombstones.of_fact(target.space.id, item.text)]):
+    if tombstones.among(tombstones.of_fact(target.space.id, text) for text in (item.text, item.bare) if text):
         return forgotten(is_memory=True)
 
     def store() -> Addition:
         fact = ledger.add(target.member, target.space, item.text, said_at=item.time or timezone.now())
+        target.facts.add(fingerprints.wording(item.text))
         return Addition(record_ids=[fact.id])
 
-    return Plan(Tally(memories=1, earliest=item.time, latest=item.time), store)
+    line = partial(Line, role="memory", time=item.time)
+    new = Tally(memories=1, earliest=item.time, latest=item.time)
+    return Plan(new, store, sample=lambda: [line(text=excerpt(item.text))])
 
 
 def plan_memory(item: items.Memory, target: Target) -> Plan | items.LeftOut:

@@ -12,8 +12,10 @@ from chat import conversations, messages, titles
 from chat.models import Conversation, Message
 from imports import fingerprints, items
 from imports.models import Addition
+from imports.storing import moved
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Talk, Tally
+from imports.understood import SAMPLE, Line, excerpt
 from memories import sources, tombstones
 from memories.language.secrets import mask
 from memories.models import Source
@@ -33,12 +35,14 @@ def plan(item: items.Conversation, target: Target) -> Plan | items.LeftOut:
     if item.place:
         home, here = _find_exported(item, prints, gone, target)
     elif item.id:
-        home, here = _find_by_id(prints, target)
+        home, here = _find_by_id(item, prints, gone, target)
     else:
         home, here = _find_by_words(marks, prints, gone, target)
     new = [pair for pair in zip(item.messages, prints, strict=True) if pair[1] not in here and pair[1] not in gone]
     if not new:
         return already_here(is_memory=False) if here else forgotten(is_memory=False)
+    for message, _print in new:
+        message.speaker = _speaker(message, item, target)
     times = [message.time for message, _print in new if message.time]
     tally = Tally(
         conversations=home is None,
@@ -49,12 +53,33 @@ def plan(item: items.Conversation, target: Target) -> Plan | items.LeftOut:
         all_talk=_talk(item, new, BEGINNING),
     )
     # A title can repeat what was forgotten.
-    return Plan(tally, partial(_store, item, new, home, "" if gone else item.title, target), len(gone - here))
+    store = partial(_store, item, new, home, "" if gone else item.title, target)
+    return Plan(tally, store, len(gone - here), len(here), partial(_sample, new))
 
 
-def _find_by_id(prints: list[str], target: Target) -> tuple[UUID | None, set[str]]:
+def _speaker(message: items.Message, item: items.Conversation, target: Target) -> str:
+    """Empty for the member's own words."""
+    if name := message.sender or (item.owner if message.role == "user" else ""):
+        return "" if name in target.me else name
+    return message.speaker
+
+
+def _sample(new: New) -> list[Line]:
+    return [
+        Line(role=each.role, speaker=each.speaker, text=excerpt(each.text), time=each.time)
+        for each, _print in new[:SAMPLE]
+    ]
+
+
+def _find_by_id(
+    item: items.Conversation, prints: list[str], gone: set[str], target: Target
+) -> tuple[UUID | None, set[str]]:
     found = dict(target.sources().filter(fingerprint__in=prints).values_list("fingerprint", "conversation_id"))
-    return next(iter(found.values()), None), set(found)
+    if len(gone.union(found)) == len(prints):
+        return next(iter(found.values()), None), set(found)
+    home, here, deleted = moved.find(item, prints, target)
+    gone.update(deleted)
+    return next(iter(found.values()), home), here.union(found)
 
 
 def _find_exported(

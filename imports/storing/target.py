@@ -17,6 +17,7 @@ from imports.items import LeftOut, Place
 from imports.models import Addition
 from imports.stage import Stage
 from imports.tally import Tally
+from imports.understood import Line
 from memories import tombstones
 from memories.models import Record, Source
 from personas import roster
@@ -29,6 +30,8 @@ class Plan:
     new: Tally
     store: Callable[[], Addition | None]
     forgotten_messages: int = 0
+    known_messages: int = 0
+    sample: Callable[[], list[Line]] = list
 
 
 def already_here(*, is_memory: bool) -> LeftOut:
@@ -49,6 +52,8 @@ class Target:
     stage: Stage
     run_id: UUID
     distill_since: datetime | None = None
+    # The speakers and accounts that are the member.
+    me: Collection[str] = ()
     _projects: dict[tuple[str, str], Project] = field(default_factory=dict)
 
     @cached_property

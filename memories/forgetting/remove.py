@@ -52,7 +52,9 @@ def _tombstones_of_rows(fallout: Fallout, parents: graph.Parents) -> list[str]:
 
 def _tombstones_of_words(fallout: Fallout) -> list[str]:
     facts = [record for record in fallout.records.values() if record.kind == Record.Kind.FACT]
-    messages = [source.fingerprint for source in fallout.sources.values()]
+    imported = [source for source in fallout.sources.values() if source.fingerprint]
+    messages = [source.fingerprint for source in imported]
+    messages += [tombstones.of_said(source.author_id, source.said_at, source.text) for source in imported]
     # The starter model's guess is dropped for being a misreading, and a better model may read the same words well.
     unwanted = [fact.id for fact in facts if fact.id in fallout.forgotten and fact.origin != Record.Origin.STARTER]
     for quote in Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=unwanted):

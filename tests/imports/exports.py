@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections import Counter
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -114,7 +115,7 @@ CHAT_FILES = {
 MEMORY_FILES = {
     "mem0": {"results": [{"id": "1", "memory": text, "created_at": "2023-05-07T02:00:00-07:00"} for text in FACTS]},
     "Open WebUI memories": [{"content": text, "created_at": MAY} for text in FACTS],
-    "Claude memories": [{"conversations_memory": f"**Hobbies**\n\n{FACTS[0]}", "project_memories": {"p": FACTS[1]}}],
+    "Claude memories": [{"conversations_memory": f"**About me**\n\n{FACTS[0]}", "project_memories": {"p": FACTS[1]}}],
     "CSV": "memory,date\n" + "".join(f'"{text}",2023-05-07\n' for text in FACTS),
     "List of memories": "".join(f"- {text}\n" for text in FACTS),
 }
@@ -127,7 +128,20 @@ def found(content, **context):
 
 
 def read(content, **context):
-    return [item for _format, item in found(content, **context)]
+    """Without the counts of what a file is expected to hold beside its words, such as pictures and notices."""
+    return [item for _format, item in found(content, **context) if not _is_aside(item)]
+
+
+def _is_aside(item):
+    return getattr(item, "outcome", "") == "passed_over" and item.is_memory
+
+
+def asides(content, **context):
+    counted = Counter()
+    for _format, item in found(content, **context):
+        if _is_aside(item):
+            counted[item.reason] += item.count
+    return counted
 
 
 def texts(content, **context):

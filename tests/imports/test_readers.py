@@ -10,6 +10,7 @@ from tests.imports.exports import (
     MEMORY_FILES,
     SHANGHAI,
     TALK,
+    asides,
     chatgpt,
     claude,
     found,
@@ -35,7 +36,7 @@ def test_a_chat_format_is_known_by_its_content(name):
 
 @pytest.mark.parametrize("name", MEMORY_FILES)
 def test_a_memory_list_is_known_by_its_content(name):
-    assert [(format, fact.text) for format, fact in found(MEMORY_FILES[name])] == [(name, text) for text in FACTS]
+    assert ({format for format, _item in found(MEMORY_FILES[name])}, texts(MEMORY_FILES[name])) == ({name}, list(FACTS))
 
 
 @pytest.mark.parametrize("name", ["mem0", "Open WebUI memories"])
@@ -137,9 +138,11 @@ def test_sillytavern_dates_without_a_zone_are_local(date):
     assert read(sillytavern("hi", date=date), zone=SHANGHAI)[0].messages[0].time == NINE
 
 
-def test_sillytavern_needs_no_header_and_leaves_out_hidden_messages():
+def test_sillytavern_needs_no_header_and_keeps_hidden_messages_but_not_its_own_notes():
     lines = [{"name": "Mira", "mes": "shown"}, {"name": "You", "is_user": True, "is_system": True, "mes": "hidden"}]
-    assert [(each.speaker, each.text) for each in read(json_lines(*lines))[0].messages] == [("Mira", "shown")]
+    lines.append({"name": "Note", "is_system": True, "mes": "a comment", "extra": {"type": "comment"}})
+    said = [(each.speaker, each.text) for each in read(json_lines(*lines))[0].messages]
+    assert (said, asides(json_lines(*lines)).total()) == ([("Mira", "shown"), ("", "hidden")], 1)
 
 
 @pytest.mark.parametrize("wrap", [list, lambda chats: json_lines(*chats)])

@@ -2,6 +2,7 @@ import json
 import sys
 from argparse import ArgumentTypeError
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,17 +39,30 @@ class Command(DatabaseCommand):
         add("--json", action="store_true", help="end with the counts as one line of JSON")
         add("--distill", action="store_true", help=f"also form facts and episodes from the last {RECENT.days} days")
         add("--distill-days", type=days, metavar="DAYS", help="distil from this many days, or from all")
-        add("--dates", choices=["day-first", "month-first"], default="", help="how to read a date like 01/02/2024")
-        add("--list", action="store_true", dest="as_list", help="keep each line of plain text as a memory")
+        add(
+            "--dates",
+            choices=["day-first", "month-first", "year-first"],
+            default="",
+            help="how to read a date like 01/02/2024",
+        )
+        add("--me", action="append", metavar="NAME", help="a speaker or account in the files that is the member")
+        text_is = partial(parser.add_mutually_exclusive_group().add_argument, action="store_const", dest="read_as")
+        text_is("--list", const="list", help="keep each line of plain text as a memory")
+        text_is("--conversation", const="conversation", help="read plain text as “Name: text” lines")
 
     def handle(self, *, paths: list[Path], user: str, dry_run: bool, **options: Any) -> None:
         member = members.named(user)
         if missing := next((path for path in paths if not path.exists()), None):
             raise CommandError(f"{missing} does not exist.")
         project = projects.named(member, options["project"])
-        run = actions.begin(member, project, options["dates"], as_list=options["as_list"])
+        run = actions.begin(member, project, options["dates"], options["read_as"] or "")
         try:
             run = self._read(member, run, paths)
+            if run.state == State.READY and options["me"]:
+                actions.answer(member, run, me=options["me"], here=True)
+                running.read(member, actions.get(member, run.id), [])
+                run = actions.get(member, run.id)
+            self._show(run, with_sample=dry_run)
             if run.state == State.READY and not dry_run:
                 self._describe(run.previewed, "Found")
                 actions.start(member, run, options["distill_days"] or (RECENT.days if options["distill"] else None))
@@ -83,6 +97,17 @@ class Command(DatabaseCommand):
     def _progress(self, line: str) -> None:
         if sys.stderr.isatty():
             sys.stderr.write(f"\r{line}\x1b[K\r")
+
+    def _show(self, run: Import, *, with_sample: bool) -> None:
+        self._progress("")
+        shown = actions.shown(run)
+        for speaker in shown.speakers:
+            whose = ": the member's own words" if speaker.name in run.me else ""
+            self.stdout.write(f"Speaker {_printable(speaker.name)} ({speaker.count:,}){whose}")
+        if shown.speakers and not run.me:
+            self.stdout.write("None of them counts as the member. --me NAME says which one does.")
+        for line in shown.sample if with_sample else []:
+            self.stdout.write(_printable(f"  {line.speaker or line.role}: {' '.join(line.text.split())}"))
 
     def _describe(self, tally: Tally, verb: str) -> None:
         self._progress("")
