@@ -112,6 +112,8 @@ class Fact(BaseModel):
     time: Time | None = None
     # The text without the headings or the name that it begins with.
     bare: Text = ""
+    # Whom it is about, if not the member.
+    subject: Name = ""
     owner: Name = ""
 
 

@@ -69,8 +69,10 @@ TEXTS: list[Reader] = [table, *TALKS, lines]
 # A file is foreign if none of its first entries is recognised.
 TRIED_ENTRIES = 50
 TRIED_CHARACTERS = 100_000
+# A log can begin with "[17.08.25, 10:12]", and a list with "[ ]".
 _JSON = re.compile(
-    r'[\s\ufeff]*(?:\{\s*(?:["}\']|/[/*]|$)|\[\s*(?:[\[\]{"]|/[/*]|null|$|-?[\d.]+\s*[,\]]\s*(?:[\d\[{"n]|$)))'
+    r'[\s\ufeff]*(?:\{\s*(?:["}\']|/[/*]|$)|\[\s*(?:[\[{"]|\](?! +\w)|/[/*]|null|$'
+    r'|-?\d+(?:\.\d+)?\s*[,\]]\s*(?!\d+[:./]\d+[:./\]])(?:[\d\[{"n]|$)))'
 )
 # What comes along when text is copied from a chat or a web page.
 _ABOVE_JSON = re.compile(r"(?:\s*(?:```|//|#).*\n)*")

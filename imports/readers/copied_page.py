@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
 from django.utils.translation import gettext_noop
 
@@ -33,7 +32,7 @@ def read(entry: str, context: Context) -> Iterator[Item | LeftOut]:
 def _messages(text: str) -> Iterator[Message | talk.Omitted]:
     names = [name.casefold() for name in _LABEL.findall(text)]
     # A custom GPT has a name of its own. Any other "Mei said:" is part of a message.
-    answering = Counter(after for name, after in pairwise(names) if name in YOU and after not in YOU)
+    answering = Counter(name for name in reversed(names) if name not in YOU)
     assistants = people.ASSISTANT & set(names) or {name for name, _count in answering.most_common(1)}
     labels = [found for found in _LABEL.finditer(text) if found[1].casefold() in YOU | assistants]
     yield from (talk.Omitted.OUTSIDE for line in text[: labels[0].start()].split("\n") if line.strip())

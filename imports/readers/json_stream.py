@@ -67,7 +67,7 @@ def _outer(buffer: "_Buffer") -> Iterator[Any]:
         yield from _elements(buffer)
         return
     buffer.expect("{")
-    fields, is_wrapper, start = {}, False, buffer.consumed
+    fields, is_wrapper, start = dict[str, Any](), False, buffer.consumed
     for _member in buffer.members("}"):
         key = str(buffer.value())
         buffer.expect(":")

@@ -18,12 +18,12 @@ _DATED = re.compile(r"\[([^\]]{6,40})\][\s.:–—-]*(.+)", re.S)
 
 def recognises(entry: str, context: Context) -> bool:
     """Any text is lines, so this asks whether they look like a list and not like prose, code or a table."""
-    every = [line for line in outline.lines(entry) if line.text]
+    every = list(outline.lines(entry))
     found = [line for line in every if line.is_bulleted or not line.rank] or every
-    lines = [line.text for line in found]
+    lines = [each.text for each in outline.statements(entry) if isinstance(each, outline.Statement)]
     if not context.chosen or not lines or sum('":' in line for line in lines) * 3 > len(lines):
         return False
-    if sum(line.is_bulleted for line in found) * 2 > len(lines):
+    if sum(line.is_bulleted for line in found) * 2 > len(found):
         return True
     worded = sum(sum(map(str.isalpha, line)) * 3 > len(line) and (" " in line or not line.isascii()) for line in lines)
     worded = max(worded, sum(bool(re.match(r"[^\W\d][\w /-]{0,30}: \S", line)) for line in lines))
@@ -35,9 +35,14 @@ def recognises(entry: str, context: Context) -> bool:
 def read(entry: str, context: Context) -> Iterator[Item | LeftOut]:
     dates = ((number, found[1]) for number, line in people.lines_of(entry) if (found := _DATED.search(line[:60])))
     context = date_order.settled(dates, context)
+    own = context.member_name.casefold()
     for each in outline.statements(entry):
         if isinstance(each, LeftOut):
             yield each
             continue
         time = moment(dated[1], context) if (dated := _DATED.fullmatch(each.text)) else None
-        yield fact(dated[2] if dated and time else each.text, time, under=each.under)
+        yield fact(
+            dated[2] if dated and time else each.text,
+            time,
+            under=[name for name in each.under if name.casefold() != own],
+        )

@@ -75,6 +75,7 @@ def read(entry: str, context: Context) -> Iterator[Item | LeftOut]:
             item: Item | LeftOut = LeftOut(reason=fault, outcome="failed", is_memory=True)
         else:
             about = " ".join(filter(None, map(row.cell, name_at)))
+            about = "" if about.casefold() in {context.member_name.casefold(), *people.MEMBER} else about
             item = fact(_GUARD.sub("", row.cell(text_at)), time, under=(about,), owner=row.cell(owner_at))
         if isinstance(item, LeftOut):
             item.name = _("line %(line)d") % {"line": row.line}

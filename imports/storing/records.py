@@ -28,7 +28,9 @@ def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
         return forgotten(is_memory=True)
 
     def store() -> Addition:
-        fact = ledger.add(target.member, target.space, item.text, said_at=item.time or timezone.now())
+        fact = ledger.add(
+            target.member, target.space, item.text, said_at=item.time or timezone.now(), subject=item.subject
+        )
         target.facts.add(fingerprints.wording(item.text))
         return Addition(record_ids=[fact.id])
 

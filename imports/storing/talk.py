@@ -77,7 +77,7 @@ def _find_by_id(
     found = dict(target.sources().filter(fingerprint__in=prints).values_list("fingerprint", "conversation_id"))
     if len(gone.union(found)) == len(prints):
         return next(iter(found.values()), None), set(found)
-    home, here, deleted = moved.find(item, prints, target)
+    home, here, deleted = moved.find(item, prints, set(found), target)
     gone.update(deleted)
     return next(iter(found.values()), home), here.union(found)
 

@@ -35,7 +35,7 @@ def test_a_memory_keeps_the_name_that_it_stood_under(written):
         ("Mei:\n- has asthma\nI live in Leeds", ["Mei: has asthma", "I live in Leeds"]),
         ("- I have a dog\n  - called Rex", ["I have a dog", "I have a dog: called Rex"]),
         ("**I am allergic to latex**\nI like tea\n**No pork**", ["I am allergic to latex", "I like tea", "No pork"]),
-        ("- [x] Flu jab\n- [ ] Tetanus jab\n- ~~Vegan~~", ["[x] Flu jab", "[ ] Tetanus jab"]),
+        ("[ ] Flu jab\n- [x] Tetanus jab\n- ~~Vegan~~", ["[ ] Flu jab", "[x] Tetanus jab"]),
         (
             "I like tea\nNote, I own a boat\nIn Leeds, it rains",
             ["I like tea", "Note, I own a boat", "In Leeds, it rains"],
@@ -52,8 +52,8 @@ def test_a_memory_keeps_the_name_that_it_stood_under(written):
             ["Jabs: Who: Mei; When: in May", "Jabs: None due"],
         ),
         (
-            "2025-03-14 09:00 I took the bus\n2025-03-15 09:00 I walked",
-            ["2025-03-14 09:00 I took the bus", "2025-03-15 09:00 I walked"],
+            "2025-03-14 09:00 I took the bus\n2025-03-15 09:00 I walked home with Mei",
+            ["2025-03-14 09:00 I took the bus", "2025-03-15 09:00 I walked home with Mei"],
         ),
     ],
 )
