@@ -32,6 +32,8 @@ class TokenAuth(HttpBearer):
         reads = request.method == "GET" or subject == "recall"
         if admitted.read_only and not reads:
             raise tokens.NotAdmitted(403, "This token is read-only.")
+        if admitted.persona_id:
+            raise tokens.NotAdmitted(403, "This token keeps to one persona, and works only at /v1 and /mcp.")
         if admitted.project_id and subject not in self.WITHIN_A_PROJECT and not (reads and subject == "projects"):
             raise tokens.NotAdmitted(403, "This token is tied to one project, and this call reaches beyond it.")
         return admitted.member
@@ -68,6 +70,8 @@ class NewToken(Schema):
     label: str
     project_id: UUID | None = None
     read_only: bool = False
+    ask_first: bool = Field(False, description="Facts from it wait for review.")
+    persona_id: UUID | None = Field(None, description="It talks only as this persona, with a memory of its own.")
 
 
 class TokenOut(NewToken):
@@ -124,7 +128,8 @@ def list_tokens(request: ApiRequest) -> QuerySet[Token]:
 @router.post("/tokens", summary="Create a token, which is shown only this once", response=Secret)
 def add_token(request: ApiRequest, body: NewToken) -> Secret:
     project = projects.get(request.auth, body.project_id) if body.project_id else None
-    return Secret(token=tokens.add(request.auth, body.label, project=project, read_only=body.read_only))
+    setting = body.model_dump(include={"read_only", "ask_first", "persona_id"})
+    return Secret(token=tokens.add(request.auth, body.label, project=project, **setting))
 
 
 @router.delete("/tokens/{uuid:token_id}", summary="Revoke a token", response={204: None})

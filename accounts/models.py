@@ -61,6 +61,9 @@ class Member(Identified, AbstractBaseUser):
 
     # For the length of a request, the one project that its token reaches.
     confined_to: uuid.UUID | None = None
+    # Likewise that token's label, and whether what it teaches waits for review.
+    client = ""
+    client_asks_first = False
 
     USERNAME_FIELD = "name"
     objects: ClassVar[MemberManager] = MemberManager()
@@ -137,6 +140,9 @@ class Token(Identified):
     # Reaches only this project, which is then meant where none is named.
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     read_only = models.BooleanField(default=False)
+    ask_first = models.BooleanField(default=False, db_default=False)
+    # Talks only as this persona, and keeps to the persona's own memory.
+    persona_id = models.UUIDField(null=True)
     used_at = models.DateTimeField(null=True)
 
     class Meta:

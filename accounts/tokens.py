@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from uuid import UUID
 
@@ -20,6 +21,9 @@ from accounts.text import checked_name
 PREFIX = "natmem_"
 CALLS_A_MINUTE = 12_000
 
+# Set by the app that keeps personas. It raises unless the member may tie a token to this one.
+require_persona: Callable[[Member, UUID], None] = lambda member, persona_id: None  # noqa: E731
+
 
 class NotAdmitted(Exception):
     def __init__(self, status: int, reason: str, headers: dict[str, str] | None = None) -> None:
@@ -28,12 +32,27 @@ class NotAdmitted(Exception):
 
 
 def add(
-    member: Member, label: str, *, project: Project | None = None, read_only: bool = False, by_operator: bool = False
+    member: Member,
+    label: str,
+    *,
+    project: Project | None = None,
+    read_only: bool = False,
+    ask_first: bool = False,
+    persona_id: UUID | None = None,
+    by_operator: bool = False,
 ) -> str:
+    if persona_id:
+        require_persona(member, persona_id)
     secret = PREFIX + secrets.token_urlsafe(32)
     with scope(member.workspace_id):
         token = Token.objects.create(
-            member=member, label=checked_name(label), digest=_digest(secret), project=project, read_only=read_only
+            member=member,
+            label=checked_name(label),
+            digest=_digest(secret),
+            project=project,
+            read_only=read_only,
+            ask_first=ask_first,
+            persona_id=persona_id,
         )
         audit.record("token.add", None if by_operator else member, token.id, of=[member.id])
     return secret
@@ -65,6 +84,7 @@ def admit(request: HttpRequest) -> Token:
     if token.used_at is None or now - token.used_at > timedelta(minutes=10):
         Token.objects.filter(id=token.id).update(used_at=now)
     token.member.confined_to = token.project_id
+    token.member.client, token.member.client_asks_first = token.label, token.ask_first
     return token
 
 

@@ -17,6 +17,5 @@ urlpatterns = [
     path("settings/second-factor/", second_factor_views.show, name="second-factor"),
     path("settings/second-factor/codes/", second_factor_views.renew_codes, name="recovery-codes"),
     path("settings/second-factor/remove/", second_factor_views.remove, name="remove-second-factor"),
-    path("settings/tokens/", views.token_list, name="tokens"),
     path("settings/tokens/<uuid:token_id>/revoke/", views.revoke_token, name="revoke-token"),
 ]

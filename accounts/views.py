@@ -93,16 +93,6 @@ def change_password(request: MemberRequest) -> HttpResponse:
     return back(request)
 
 
-@member_page
-def token_list(request: MemberRequest) -> HttpResponse:
-    member, form = request.user, request.POST
-    context: dict[str, object] = {"tokens": member.tokens.all(), "projects": projects.of(member)}
-    if request.method == "POST":
-        project = current_project(request) if form.get("project") else None
-        context["secret"] = tokens.add(member, form.get("label", ""), project=project, read_only="read_only" in form)
-    return render(request, "accounts/tokens.html", context)
-
-
 @require_POST
 @member_page
 def revoke_token(request: MemberRequest, token_id: UUID) -> HttpResponse:

@@ -104,6 +104,8 @@ def append(conversation: Conversation, rows: Sequence[Source], state: str = Mess
     current = conversations.lock(conversation)
     for position, source in enumerate(rows, current.next_position):
         source.space_id, source.conversation_id, source.position = current.space_id, current.id, position
+        if source.author:
+            source.client, source.ask_first = source.author.client, source.author.client_asks_first
     Source.objects.bulk_create(rows)
     Conversation.objects.filter(id=current.id).update(
         next_position=current.next_position + len(rows), updated_at=max(source.said_at for source in rows)

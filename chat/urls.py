@@ -1,7 +1,7 @@
 from django.urls import path
 
 from chat.socket import ConversationSocket
-from chat.views import conversation, home, message, personas, settings, why
+from chat.views import conversation, home, message, personas, settings, tokens, why
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -28,6 +28,7 @@ urlpatterns = [
     path("memory/why/", why.show, name="why"),
     path("memory/why/answer/", why.answer, name="why-answer"),
     path("settings/", settings.replies, name="settings"),
+    path("settings/tokens/", tokens.token_list, name="tokens"),
 ]
 
 socket_urlpatterns = [path("chat/<uuid:conversation_id>/socket/", ConversationSocket.as_asgi())]

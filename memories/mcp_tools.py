@@ -31,9 +31,9 @@ INSTRUCTIONS = (
 
 
 class Tools:
-    def __init__(self, member: Member) -> None:
+    def __init__(self, member: Member, persona_id: UUID | None) -> None:
         self.member, self.project = member, projects.get(member)
-        self.space = spaces.own_space(member, self.project)
+        self.space = spaces.own_space(member, self.project, persona_id)
 
     def remember(self, text: str) -> dict[str, Any]:
         """Store one fact that the user stated, as a whole sentence in their language."""
@@ -54,24 +54,32 @@ class Tools:
         """List the current facts, newest first."""
         with member_scope(self.member):
             facts = Record.current_facts().filter(space__project=self.project)
+            if self.space.persona_id:
+                facts = facts.filter(space=self.space)
             page = facts.order_by("-said_at", "id")[offset : offset + limit]
             return {"items": [_described(fact) for fact in page], "count": facts.count()}
 
     def correct(self, id: UUID, text: str) -> dict[str, Any]:
         """Replace a memory's words. The old version is kept as history."""
-        return _described(ledger.correct(self.member, ledger.get(self.member, id), text))
+        return _described(ledger.correct(self.member, self._record(id), text))
 
     def forget(self, id: UUID) -> dict[str, Any]:
         """Forget a memory for good, in every version. Do this only when the user asks."""
         with member_scope(self.member):
-            fallout = forgetting.forget(forgetting.Target(records=[ledger.get(self.member, id).id]), self.member)
+            fallout = forgetting.forget(forgetting.Target(records=[self._record(id).id]), self.member)
         return {"records_removed": len(fallout.records), "messages_withdrawn": len(fallout.withdrawn)}
+
+    def _record(self, record_id: UUID) -> Record:
+        record = ledger.get(self.member, record_id)
+        if self.space.persona_id and record.space_id != self.space.id:
+            raise Http404
+        return record
 
 
 def server_for(token: Token) -> MCPServer:
     # A subscription would hold its thread for ever, and has nothing to tell.
     server = MCPServer("natmem", instructions=INSTRUCTIONS, version=version("natmem"), subscriptions=False)
-    tools = Tools(token.member)
+    tools = Tools(token.member, token.persona_id)
     for reader in (tools.recall, tools.list):
         server.add_tool(_in_thread(reader), annotations=ToolAnnotations(read_only_hint=True))
     for writer in () if token.read_only else (tools.remember, tools.correct, tools.forget):
@@ -93,4 +101,4 @@ def _in_thread(tool: Callable[..., dict[str, Any]]) -> Callable[..., Any]:
 
 
 def _described(record: Record) -> dict[str, str]:
-    return {"id": str(record.id), "text": record.text, "time": record.said_at.isoformat()}
+    return {"id": str(record.id), "text": record.text, "status": record.status, "time": record.said_at.isoformat()}

@@ -4,10 +4,12 @@ from uuid import UUID
 
 from django.db.models.functions import Lower
 from django.http import Http404
+from django.utils.translation import gettext as _
 
+from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope
-from personas.built_in import all_built_in
+from personas.built_in import EVERYDAY, all_built_in
 from personas.models import Persona
 
 
@@ -27,3 +29,14 @@ def get(member: Member, persona_id: UUID) -> Persona:
     if persona := find(member, persona_id):
         return persona
     raise Http404
+
+
+def named(member: Member, name: str) -> Persona:
+    if persona := next((each for each in of(member) if each.name.casefold() == name.casefold()), None):
+        return persona
+    raise Refused(_("%(name)s has no such persona.") % {"name": member.name})
+
+
+def require_for_token(member: Member, persona_id: UUID) -> None:
+    if get(member, persona_id).id == EVERYDAY:
+        raise Refused(_("The everyday assistant has no memory of its own. Choose another persona, or none."))

@@ -130,6 +130,8 @@ class Completion:
             min(call.longest_reply or usual, spare),
             call.reply_schema,
             call.temperature,
+            # Only a chore has no tenant, and nobody is waiting for one.
+            background=not tenant,
             sampling=call.sampling,
             member=str(self.member.id),
             tenant=tenant,

@@ -51,7 +51,8 @@ class Exchange:
 
     @property
     def is_chore(self) -> bool:
-        return bool(self.question and wrappings.is_chore(self.instructions, self.question.text))
+        said = self.question
+        return bool(said and wrappings.is_chore(self.instructions, self.lines[self.newest].turn.text, said.text))
 
     def without(self, forgotten: Sequence[Said]) -> "Exchange":
         """The tool calls that a message led to may repeat it, and go with it."""

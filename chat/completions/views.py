@@ -18,7 +18,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from accounts import projects, spaces, tokens
 from accounts.errors import Refused
-from accounts.models import Member, Token
+from accounts.models import Token
 from chat.completions import calls, embeddings
 from chat.completions.calls import CallError
 from chat.completions.completion import Completion
@@ -71,12 +71,12 @@ def _as_call_error(error: Exception) -> CallError:
 
 @endpoint("GET")
 def list_models(request: HttpRequest, token: Token) -> JsonResponse:
-    return JsonResponse({"object": "list", "data": [_model(name) for name in _personas(token.member)]})
+    return JsonResponse({"object": "list", "data": [_model(name) for name in _personas(token)]})
 
 
 @endpoint("GET")
 def show_model(request: HttpRequest, token: Token, name: str) -> JsonResponse:
-    _persona(token.member, name)
+    _persona(token, name)
     return JsonResponse(_model(name))
 
 
@@ -96,8 +96,8 @@ def embed(request: HttpRequest, token: Token) -> JsonResponse:
 @endpoint("POST")
 def complete(request: HttpRequest, token: Token) -> HttpResponseBase:
     call = calls.read(request.body)
-    member, persona = token.member, _persona(token.member, call.model)
-    space = spaces.own_space(member, projects.get(member), persona.id if persona.own_memory else None)
+    member, persona = token.member, _persona(token, call.model)
+    space = spaces.own_space(member, projects.get(member), persona.id if persona.own_memory else token.persona_id)
     completion = Completion(member, persona, space, call, call.store and not token.read_only)
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": call.model}
     pieces = completion.pieces()
@@ -113,16 +113,20 @@ def complete(request: HttpRequest, token: Token) -> HttpResponseBase:
     return StreamingHttpResponse(_events(chunks, completion), content_type="text/event-stream")
 
 
-def _personas(member: Member) -> dict[str, Persona]:
+def _personas(token: Token) -> dict[str, Persona]:
     named: dict[str, Persona] = {}
-    for persona in sorted(roster.of(member), key=lambda each: (not each.is_built_in, each.created_at)):
+    for persona in sorted(roster.of(token.member), key=lambda each: (not each.is_built_in, each.created_at)):
         name = "natmem" if persona.id == EVERYDAY else f"natmem-{slugify(persona.name, allow_unicode=True)}"
         named[f"{name}-{persona.id.hex[:6]}" if name in named else name] = persona
-    return named
+    return {name: each for name, each in named.items() if token.persona_id in (None, each.id)}
 
 
-def _persona(member: Member, model: str) -> Persona:
-    named = _personas(member)
+def _persona(token: Token, model: str) -> Persona:
+    named = _personas(token)
+    if token.persona_id:
+        if not named:
+            raise CallError("This token's persona is gone. Create another token.", status=404, code="model_not_found")
+        return next(iter(named.values()))
     by_own_name = (each for each in named.values() if model.casefold() in (each.name.casefold(), str(each.id)))
     if persona := named.get(model) or next(by_own_name, None):
         return persona

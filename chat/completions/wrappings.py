@@ -25,15 +25,19 @@ _METADATA = re.compile(r"(?m)^[\w ]{1,40} \(untrusted[^\n)]{0,40}\):\n```json\n(
 _DOCUMENTS = re.compile(r"(?s)\A\s*Attached document\(s\):\s*```.*```")
 _FILE_NAME = re.compile(r"\s*(?:[Ff]ile: ?)?[^\n/]{1,120}\.(?:txt|md|pdf|docx?|xlsx?|pptx?|csv|json|html?|py|js)\n")
 
-_TALK = r"(?:conversation|chat|discussion|dialogue|session)s?\b(?! (?:app|bot|room|group|with|about|I\b))"
+# Narrow, since "What was the name of the hotel in our last chat?" is just what memory is for.
+_MAKE = r"\b(?:generate|create|provide|write|give|suggest|propose|produce|come up with)\b"
+_TALK = r"(?:this|the|our)(?: following| above| entire)? (?:conversation|chat)\b(?! (?:app|bot|room|group|with|I)\b)"
+_LABELS = r"(?:title|tags|a (?:\w+ )?name|follow-up questions)\b"
 _CHORE = re.compile(
-    r"(?im)\A\s*(?:### Task:|Your task is to reflect|You have been provided with a set of responses)"
-    r"|^<(?:chat|conversation)_history>"
-    rf"|\b(?:title|tags|name|follow-up questions)\b[^.\n]{{0,80}}\b(?:this|the|our)(?: \w+)? {_TALK}"
-    rf"|\bbased on (?:this|the|our)(?: \w+)? {_TALK}[^\n]{{0,80}}\b(?:title|tags|a name|follow-up questions)\b"
-    r"|\b(?:title generator|generat\w+ (?:\w+,? ){0,4}(?:chat|conversation) titles?)\b"
-    r"|(?:对话|会话|聊天记录)[^。\n]{0,30}(?:标题|标签)|这句话的简要主题"
+    r"(?i)\A\s*(?:### Task:|Your task is to reflect|You have been provided with a set of responses)"
+    rf"|{_MAKE}(?: (?!the\b)[\w,()-]+){{0,8}} {_LABELS}[^.?\n]{{0,30}} (?:for|of|to|on|summari[sz]ing) {_TALK}"
+    rf"|{_MAKE} {_TALK} (?:a )?(?:\w+ )?(?:title|name)\b"
+    rf"|\bbased on {_TALK}[^?\n]{{0,20}}{_MAKE}[^?\n]{{0,40}} {_LABELS}"
+    r"|\byou are an? (?:\w+ )?title generator\b|\bgenerat\w+ (?:\w+,? ){0,4}(?:chat|conversation) titles?\b"
+    r"|(?:对话|会话|聊天记录)[，,]?(?:生成|起|取|拟|总结为)[^。？?\n]{0,30}(?:标题|标签)|这句话的简要主题"
 )
+_HISTORY = re.compile(r"(?m)^<chat_history>")
 _TRANSCRIPT = re.compile(r"(?im)^(?:(user|human)|assistant|ai): ")
 _ROLE_PLAY = re.compile(
     r"(?i)(?P<denial>\b(?:not|never|no|refuse|avoid)\b[^.\n]{0,20}|n['’]t [^.\n]{0,20}|(?:不要|禁止|拒绝)[^。\n]{0,6})?"
@@ -58,13 +62,13 @@ def own_words(parts: Sequence[str]) -> str:
     return words if words == "\n".join(parts) else words.strip()
 
 
-def is_chore(instructions: str, words: str) -> bool:
-    """Whether the client itself asks, for a title, tags, follow-ups or the like."""
+def is_chore(instructions: str, sent: str, words: str) -> bool:
+    """Whether the client itself asks, for a title, tags, follow-ups or the like. `words` are what `sent` wraps."""
     quotes_a_chat = len({bool(line[1]) for line in _TRANSCRIPT.finditer(words)}) == 2
     # A long system message that mentions titles is an agent's, and members talk to agents.
     brief = instructions if len(instructions) < 600 else ""
-    chooses_tools = instructions.startswith("Available Tools:")
-    return bool(_CHORE.search(words) or _CHORE.search(brief) or chooses_tools or (quotes_a_chat and brief))
+    is_marked = _HISTORY.search(sent) or instructions.startswith("Available Tools:")
+    return bool(_CHORE.search(words) or _CHORE.search(brief) or is_marked or (quotes_a_chat and brief))
 
 
 def sets_up_role_play(instructions: str) -> bool:

@@ -17,6 +17,7 @@ class Memory(Schema):
     persona_id: UUID | None = Field(validation_alias="space.persona_id")
     shared: bool
     origin: str
+    client: str = Field(description="The label of the token that it came through, or empty.")
     subject: str
     attribute: str
     value: str

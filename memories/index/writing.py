@@ -68,6 +68,7 @@ def _utterances(source: Source) -> Iterator[Record]:
             author_id=source.author_id,
             role=source.role,
             speaker=source.speaker,
+            client=source.client,
             conversation_id=source.conversation_id,
         )
 

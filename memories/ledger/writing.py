@@ -28,10 +28,12 @@ def add(member: Member, space: Space, text: str, **fields: Any) -> Record:
     with space_scope(space):
         epochs.hold([space.id])
         given = {name: value for name, value in fields.items() if value}
-        fact = Record(space=space, text=text, **{"author": member} | rules.describe(text) | given)
+        fact = Record(space=space, text=text, **{"author": member} | rules.describe(text) | _through(member) | given)
         if fact.category == Record.Category.PROMISE and not fact.due_at:
             fact.due_at = due_by(find_periods(text, fact.said_at.astimezone(member.zone), ahead=True))
-        note_conflict(write(member, fact))
+        write(member, fact)
+        if not fact.review:
+            note_conflict(fact)
         audit.record("memory.add", member, fact.id)
     return fact
 
@@ -44,12 +46,21 @@ def remember(member: Member, space: Space, source: Source, span: tuple[int, int]
         fact = Record.current_facts().filter(space=space, author=member, speaker=source.speaker, text=text).first()
         if fact is None:
             said = {name: getattr(source, name) for name in ("said_at", "speaker", "conversation_id")}
-            fact = write(member, Record(space=space, text=text, author=member, **said, **rules.describe(text)))
+            fact = write(
+                member,
+                Record(space=space, text=text, author=member, **said, **rules.describe(text), **_through(member)),
+            )
             audit.record("memory.add", member, fact.id)
         edge = Edge(kind=Edge.Kind.MADE_FROM, child_id=fact.id, child_space_id=space.id, parent_id=source.id)
         edge.start, edge.end = start, end
         Edge.objects.bulk_create([edge], ignore_conflicts=True)
     return fact
+
+
+def _through(member: Member) -> dict[str, Any]:
+    """A program, unlike a person, may be made to ask even about what it is sure of."""
+    waiting = {"status": Record.Status.QUARANTINED, "review": Record.Review.ASKED}
+    return {"client": member.client, **(waiting if member.client_asks_first else {})}
 
 
 def checked_fact(text: str) -> str:

@@ -74,6 +74,8 @@ class Record(Identified, InSpace):
     role = models.TextField(choices=Source.Role, default=Source.Role.USER)
     speaker = models.TextField(default="")
     conversation_id = models.UUIDField(null=True, db_index=True)
+    # The label of the token that it came through.
+    client = models.TextField(default="", db_default="")
 
     # An utterance or a passage is a stretch of one source, from this offset.
     source = models.ForeignKey(Source, models.DO_NOTHING, null=True, db_constraint=False, related_name="records")

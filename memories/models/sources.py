@@ -51,6 +51,9 @@ class Source(Identified, InSpace):
     forming = models.TextField(choices=Forming, default=Forming.NEVER)
     # What last looked for its facts and changes, which come ahead of its episode. Empty and done, it is read again.
     read_by = models.TextField(choices=Reader, default="", db_default="")
+    # The label of the token that it came through, and whether that token has its facts wait for review.
+    client = models.TextField(default="", db_default="")
+    ask_first = models.BooleanField(default=False, db_default=False)
     # A keyed hash by which the same message is known when it is sent again. Its tombstone is this hash.
     fingerprint = models.TextField(default="")
 

@@ -60,12 +60,14 @@ def test_what_a_client_wraps_around_the_words_comes_off(parts):
         "[2026-12-29 14:28] Ben: I live in Hull",
         "Question: where do I live?",
         "Suggest a title for my talk on the chat app that I built",
-        "What was the name of the plumber?",
+        "What was the name of the hotel in our last chat?",
+        "Give me the title of the book from our conversation",
+        "上次对话里说的那本书的标题是什么",
         "给我的论文起个标题",
     ],
 )
 def test_what_a_member_typed_stays_as_it_is(text):
-    assert own_words([text]) == text and not is_chore("Be brief.", text)
+    assert own_words([text]) == text and not is_chore("Be brief.", text, text)
 
 
 def test_a_file_reaches_the_model_and_not_memory(ada, model):
@@ -90,7 +92,8 @@ def test_a_file_reaches_the_model_and_not_memory(ada, model):
 def test_a_clients_chore_neither_reads_nor_writes_memory(ada, model, messages):
     ada.remember("My locker code is K-4719")
     send(ada, *messages)
-    assert "K-4719" not in model.last_prompt and not tables_holding("Zanzibar")
+    [request] = model.requests
+    assert request.background and "K-4719" not in str(request.turns) and not tables_holding("Zanzibar")
 
 
 def test_a_time_prefix_does_not_hide_a_request_to_remember(ada, model):

@@ -69,7 +69,8 @@ def _write_episode(episode: Episode, sources: Sequence[Source], writer: FactWrit
     source_ids = {source.id for source in sources}
     if tombstones.among(map(tombstones.of_episode, source_ids)) or _is_told(source_ids, writer.origin):
         return []
-    review = Record.Review.ASKED if any(author.ask_first for author in writer.authors.values()) else ""
+    asks_first = any(each.ask_first for each in writer.authors.values()) or any(each.ask_first for each in sources)
+    review = Record.Review.ASKED if asks_first else ""
     review = Record.Review.STARTER if writer.origin == Record.Origin.STARTER else review
     first = next(source for source in sources if source.role == Source.Role.USER)
     record = Record(
@@ -84,6 +85,7 @@ def _write_episode(episode: Episode, sources: Sequence[Source], writer: FactWrit
         said_at=episode.ended,
         author_id=first.author_id,
         speaker=first.speaker,
+        client=first.client,
         conversation_id=first.conversation_id,
     )
     if episode.id:

@@ -71,7 +71,8 @@ class FactWriter:
             return
         self.tally[f"updates.{change}"] += 1
         edge_to(update.quote, kind, fact).save()
-        if change != "repeated" and update.is_sure and may_overrule(update.quote, update.fact):
+        is_sure = update.is_sure and not self.sources[message.id].ask_first
+        if change != "repeated" and is_sure and may_overrule(update.quote, update.fact):
             versions.apply_change(fact, change)
             # What was said before the denial, and is read after it, must not bring the fact back.
             Record.objects.filter(id=fact.id, status=Status.RETRACTED).update(status_changed_at=message.said_at)
@@ -133,7 +134,8 @@ class FactWriter:
         if self._origin(claim) == Origin.STARTER:
             return Review.STARTER
         author = self.authors.get(claim.quote.message.author_id)
-        return claim.review or (Review.ASKED if author and author.ask_first else "")
+        asks_first = self.sources[claim.quote.message.id].ask_first or (author and author.ask_first)
+        return claim.review or (Review.ASKED if asks_first else "")
 
     def _origin(self, claim: Claim) -> Origin:
         return Origin.RULE if claim.by_rule else self.origin if claim.value else Origin.VERBATIM
@@ -156,6 +158,7 @@ class FactWriter:
             importance=IMPORTANCE.get(claim.category, 0.5),
             promise=self._promise(claim),
             due_at=claim.due,
+            client=source.client,
             **{name: getattr(claim, name) for name in _AS_CLAIMED.split()},
             **{name: getattr(source, name) for name in ("said_at", "author_id", "role", "speaker", "conversation_id")},
         )
