@@ -49,7 +49,7 @@ def _lines(member: Member, by: Member | None) -> Iterator[bytes]:
         audit.record("member.export", by, member.id, of=[member.id])
         settings = items.Settings(**settings_of(member))
         talk = list(Conversation.objects.order_by("created_at").values_list("id", flat=True))
-        documents = library.listed().filter(Q(space__member=member) | Q(source__author=member))
+        documents = library.listed().exclude(outline=[]).filter(Q(space__member=member) | Q(source__author=member))
         parts: list[tuple[Callable[[Member, Any], Iterator[items.Item]], Sequence[object], int]] = [
             (_personas, list(Persona.objects.filter(owner=member).values_list("id", flat=True)), 20),
             (_conversations, talk, 20),

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from accounts.models import Space
 from jobs import queue
 from memories import index, learning, ledger
+from memories.documents import scans
 from memories.forgetting import Fallout
 from memories.forgetting.remove import remove
 from memories.index.embedding import embed_backlog
@@ -48,6 +49,7 @@ def _resume_work(sources: set[UUID], old: Space, new: Space) -> None:
     waiting = Source.objects.filter(id__in=sources, forming=Source.Forming.WAITING)
     learning.form_again(list(waiting.values_list("id", flat=True)))
     queue.enqueue(embed_backlog, new, new.id, new.member_id)
+    scans.resume(new)
     ledger.announce_change([old.id, new.id])
 
 

@@ -1,5 +1,6 @@
 """Imports every module that declares a job."""
 
+import memories.documents.scans
 import memories.index.embedding
 import memories.learning
 import memories.recall.embedding  # noqa: F401

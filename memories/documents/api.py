@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from ninja import Field, File, Form, Query, Router, Schema, Status, UploadedFile
@@ -25,6 +26,16 @@ class DocumentOut(Schema):
     version: int
     passages: int
     time: datetime = Field(validation_alias="added_at")
+    pages_to_read: int = Field(description="Pictures whose text is still being recognised.")
+    pages_without_text: list[int]
+
+    @staticmethod
+    def resolve_pages_to_read(document: Any) -> int:
+        return len(document.pages_left or ())
+
+    @staticmethod
+    def resolve_pages_without_text(document: Document) -> list[int]:
+        return library.blank_pages(document)
 
     @staticmethod
     def resolve_shared(document: Document) -> bool:
@@ -56,16 +67,16 @@ router = Router(tags=["documents"])
 
 @router.post("/documents", summary="Add a document", response=DocumentOut)
 def add_document(request: ApiRequest, file: File[UploadedFile], fields: Form[NewDocument]) -> Document:
-    """It replaces nothing. If a document there has the very same contents, that one is returned."""
+    """It replaces nothing. If the same is there already, or is shared with the project, that one is returned."""
     project = projects.get(request.auth, fields.project_id)
     return library.add(request.auth, project, file.name or "", contents(file), shared=fields.shared)
 
 
-@router.get("/documents", summary="List a project's documents", response=DocumentPage)
+@router.get("/documents", summary="List the documents that a project uses", response=DocumentPage)
 def list_documents(request: ApiRequest, query: Query[DocumentFilter]) -> dict[str, object]:
     project = projects.get(request.auth, query.project_id)
     with member_scope(request.auth):
-        return query.page(library.listed().filter(space__project=project))
+        return query.page(library.used_in(project))
 
 
 @router.get("/documents/{uuid:document_id}", summary="Read about a document", response=DocumentOut)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from contextlib import suppress
 from typing import IO
 
 from charset_normalizer import from_bytes
@@ -16,8 +17,11 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
     codecs.BOM_UTF8: "utf-8-sig",
 }
+# As browsers take them.
+_SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932"}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_ACCENTS = re.compile(rb"(?<=[A-Za-z])[\xc0-\xff]{1,3}(?![\x80-\xff])|(?<![\x80-\xff])[\xc0-\xff]{1,3}(?=[a-z])")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -26,6 +30,16 @@ def as_text(file: IO[bytes]) -> io.TextIOWrapper:
     encoding = _encoding(file)
     file.seek(0)
     return io.TextIOWrapper(file, encoding, errors="replace")
+
+
+def decoded(data: bytes, declared: str | None = None) -> str:
+    """A declared character set is obeyed, unless the bytes are plainly Unicode, as after an editor has saved them."""
+    if declared and not data.startswith(tuple(_MARKS)) and (data.isascii() or _share(data, "utf-8", "utf-8") < 0.8):
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(declared).name
+            if not name.startswith(("utf-16", "utf-32")):
+                return re.sub("\r\n?", "\n", data.decode(_SUPERSETS.get(name, name)))
+    return as_text(io.BytesIO(data)).read()
 
 
 def is_binary(opening: str) -> bool:
@@ -61,6 +75,9 @@ def _encoding(file: IO[bytes]) -> str:
 def _guess(sample: bytes) -> str:
     if _share(sample, "utf-8", "utf-8") >= 0.8:
         return "utf-8"
+    # Two accented letters in one word, as in Größe, are also a Chinese character.
+    if len(b"".join(_ACCENTS.findall(sample))) >= 0.7 * len(re.findall(rb"[\x80-\xff]", sample)):
+        return "cp1252"
     # Almost any bytes are valid GBK, but real Chinese keeps to the everyday characters of GB 2312.
     if _share(sample, "gb18030", "gb2312") >= 0.85:
         return "gb18030"

@@ -8,34 +8,39 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import connection
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Lower
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events, journal, spaces
+from accounts import audit, epochs, journal, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, space_scope
 from accounts.text import checked
-from memories import forgetting, index
-from memories.documents import formats
+from memories import forgetting
+from memories.documents import formats, scans, writing
 from memories.documents.sections import Section
-from memories.documents.splitting import passages
-from memories.language.secrets import mask
-from memories.models import Edge, Record, Source
+from memories.models import Record, Source
 from memories.models.documents import Document
 
 LONGEST_FILE_NAME = 255
-BETWEEN_SECTIONS = "\n\n"
+# The pages of a scan that are read before it replaces a document.
+TRIED = 3
+_FOR_EVERYONE = Q(space__project__kind=Project.Kind.EVERYONE, space__member=None)
 
 
 def listed() -> QuerySet[Document]:
-    """The documents of the spaces in force, each with its number of `passages`."""
+    """The documents of the spaces in force, each with its number of `passages`, and how far its scan has been read."""
     counts = Record.objects.filter(source_id=OuterRef("pk")).values("source_id").annotate(count=Count("id"))
     rows = Document.objects.filter(source__state=Source.State.LIVE).select_related("source__author", "space__project")
     rows = rows.annotate(passages=Coalesce(Subquery(counts.values("count")), 0), added_at=F("source__said_at"))
+    rows = rows.annotate(pages_left=F("source__scan__pages_left"), page_count=F("source__scan__page_count"))
     return rows.defer("source__text").order_by(Lower("name"), "pk")
+
+
+def used_in(project: Project) -> QuerySet[Document]:
+    return listed().filter(Q(space__project=project) | _FOR_EVERYONE)
 
 
 def get(member: Member, document_id: UUID) -> Document:
@@ -44,35 +49,48 @@ def get(member: Member, document_id: UUID) -> Document:
 
 
 def add(member: Member, project: Project, name: str, data: bytes, *, shared: bool = False) -> Document:
-    """It replaces nothing. If a document there has the very same contents, that one is returned."""
+    """It replaces nothing. If the same is there already, or is shared with the project, that one is returned."""
     if shared and project.kind == Project.Kind.PERSONAL:
         raise Refused(_("A personal project cannot be shared."))
     space = spaces.shared_space(project) if shared else spaces.own_space(member, project)
-    name, sections = _read(name, data)
+    name = file_name(name)
+    return add_reading(member, space, name, formats.read(name, data))
+
+
+def add_reading(member: Member, space: Space, name: str, reading: formats.Reading) -> Document:
+    in_reach = Q(space=space) | Q(space__project=space.project_id, space__member=None) | _FOR_EVERYONE
     with _taking_turns(member, space):
-        return holding(sections).filter(space=space).first() or get(member, store(member, space, name, sections).pk)
+        return _twins(reading).filter(in_reach).first() or _store_reading(member, space, name, reading)
 
 
 def replace(member: Member, document: Document, name: str, data: bytes) -> Document:
-    name, sections = _read(name, data)
+    name = file_name(name)
+    reading = formats.read(name, data)
+    # The old version must not go for one that gives nothing.
+    if not reading.sections and not any(each.text for each in formats.recognise(reading.scan, reading.pages[:TRIED])):
+        raise Refused(_("No text was found in the picture, so the old version stays."))
     with _taking_turns(member, document.space):
         document = get(member, document.pk)
-        if holding(sections).filter(pk=document.pk, name=name).exists():
+        if _twins(reading).filter(pk=document.pk, name=name).exists():
             return document
         new_id = uuid4()
         with journal.deleting(document.pk, successor=new_id):
             delete(member, document)
-        return get(member, store(member, document.space, name, sections, document.version + 1, id=new_id).pk)
+        return _store_reading(member, document.space, name, reading, document.version + 1, id=new_id)
 
 
 def holding(sections: Sequence[Section]) -> QuerySet[Document]:
     """Those with just these contents, under any name."""
-    return listed().filter(source__text=_text(sections), outline=_outline(sections))
+    return listed().filter(source__text=writing.text_of(sections), outline=writing.outline_of(sections))
 
 
-def _read(name: str, data: bytes) -> tuple[str, Sequence[Section]]:
-    name = " ".join(checked(name, _("The name"), LONGEST_FILE_NAME).split())
-    return name, formats.read(name, data)
+def _twins(reading: formats.Reading) -> QuerySet[Document]:
+    """What a picture says is not known yet."""
+    return listed().filter(digest=reading.digest) if reading.pages else holding(reading.sections)
+
+
+def file_name(name: str) -> str:
+    return " ".join(checked(name, _("The name"), LONGEST_FILE_NAME).split())
 
 
 @contextmanager
@@ -84,14 +102,6 @@ def _taking_turns(member: Member, space: Space) -> Iterator[None]:
         yield
 
 
-def _text(sections: Sequence[Section]) -> str:
-    return BETWEEN_SECTIONS.join(section.text for section in sections)
-
-
-def _outline(sections: Sequence[Section]) -> list[list[object]]:
-    return [[len(section.text), section.heading, section.page] for section in sections]
-
-
 def _free_name(space: Space, name: str) -> str:
     """A namesake is numbered, so that a citation names one document."""
     taken = set(Document.objects.filter(space=space).values_list("name", flat=True))
@@ -100,61 +110,35 @@ def _free_name(space: Space, name: str) -> str:
     return next(each for each in chain([name], numbered) if each not in taken)
 
 
+def _store_reading(
+    member: Member, space: Space, name: str, reading: formats.Reading, version: int = 1, **fields: Any
+) -> Document:
+    document = store(member, space, name, reading.sections, version, **fields)
+    Document.objects.filter(pk=document.pk).update(digest=reading.digest)
+    scans.begin(document, reading)
+    return get(member, document.pk)
+
+
 def store(
     member: Member, space: Space, name: str, sections: Sequence[Section], version: int = 1, **fields: Any
 ) -> Document:
     """`fields` are the source's."""
-    text, outline = _text(sections), _outline(sections)
     with space_scope(space):
         epochs.hold([space.id])
-        name = _free_name(space, name)
-        source = Source.objects.create(space=space, kind=Source.Kind.DOCUMENT, text=text, author=member, **fields)
-        document = Document.objects.create(source=source, space=space, name=name, version=version, outline=outline)
-        records = Record.objects.bulk_create(_passages(source, name, sections), batch_size=1000)
-        made_from = {"kind": Edge.Kind.MADE_FROM, "child_space_id": space.id, "parent_id": source.id}
-        Edge.objects.bulk_create(
-            (
-                Edge(child_id=each.id, start=each.start, end=each.start + len(each.text), **made_from)
-                for each in records
-            ),
-            batch_size=1000,
-        )
-        index.add_records(space, records, member.id)
-        audit.record("document.add", member, source.id, passages=len(records), version=version)
-        events.memory_changed(space.id)
+        source = Source.objects.create(space=space, kind=Source.Kind.DOCUMENT, text="", author=member, **fields)
+        document = Document.objects.create(source=source, space=space, name=_free_name(space, name), version=version)
+        audit.record("document.add", member, source.id, passages=writing.extend(document, sections), version=version)
     return document
 
 
-def _passages(source: Source, name: str, sections: Sequence[Section]) -> Iterator[Record]:
-    offset = 0
-    for section in sections:
-        masked = mask(section.text)
-        for start, end in passages(masked):
-            yield Record(
-                space_id=source.space_id,
-                kind=Record.Kind.PASSAGE,
-                origin=Record.Origin.VERBATIM,
-                text=masked[start:end],
-                source=source,
-                start=offset + start,
-                cue=mask(section.citation(name)),
-                said_at=source.said_at,
-                author_id=source.author_id,
-            )
-        offset += len(section.text) + len(BETWEEN_SECTIONS)
-
-
 def sections_of(document: Document) -> Iterator[Section]:
-    text, offset = document.source.text, 0
-    for length, heading, page in document.outline:
-        yield Section(text[offset : offset + length], heading, page)
-        offset += length + len(BETWEEN_SECTIONS)
+    return writing.sections_of(document.source.text, document.outline)
 
 
-def pages_without_text(document: Document) -> int:
-    """Among a PDF's pages, up to the last that has some."""
-    pages = {page for _length, _heading, page in document.outline if page}
-    return max(pages, default=0) - len(pages)
+def blank_pages(document: Any) -> list[int]:
+    """Of a listed document: those whose pictures gave nothing, and those without text before the last with some."""
+    read = {page for _length, _heading, page in document.outline if page} | set(document.pages_left or ())
+    return sorted({*document.blank_pages, *(set(range(1, max(read, default=0))) - read)})
 
 
 def may_change(member: Member, document: Document) -> bool:

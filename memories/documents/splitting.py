@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from memories.language.script import HAN, Span
@@ -22,10 +22,18 @@ _BREAKS = [
 ]
 
 
-def passages(text: str) -> Iterator[Span]:
+def tokens(text: str) -> float:
+    return sum(_tokens(piece, text) for piece in _PIECE.finditer(text))
+
+
+def fits_one_passage(paragraphs: Sequence[str]) -> bool:
+    return sum(map(len, paragraphs)) <= 10 * WINDOW and sum(map(tokens, paragraphs)) <= WINDOW - 1
+
+
+def passages(text: str, window: float = WINDOW) -> Iterator[Span]:
     pieces = list(_PIECE.finditer(text))
     edges = [*(piece.start() for piece in pieces), len(text)]
-    tokens = [0.0, *accumulate(_tokens(piece, text) for piece in pieces)]
+    totals = [0.0, *accumulate(_tokens(piece, text) for piece in pieces)]
     strength = {found.end(): rank for rank, pattern in enumerate(_BREAKS, 1) for found in pattern.finditer(text)}
 
     def best_break(candidates: range) -> int:
@@ -33,7 +41,7 @@ def passages(text: str) -> Iterator[Span]:
 
     first = 0
     while first < len(pieces):
-        last = bisect_right(tokens, tokens[first] + WINDOW) - 1
+        last = bisect_right(totals, totals[first] + window) - 1
         if last < len(pieces):
             last = best_break(range(last, first + (last - first) * 3 // 5, -1))
         start, end = edges[first], edges[first] + len(text[edges[first] : edges[last]].rstrip())

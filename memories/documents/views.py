@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -11,11 +12,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Refused
+from accounts.models import Project
 from accounts.pages import MemberRequest, back, choose_project, current_project, go, member_page, signed_in
 from memories import review
 from memories.documents import formats, library
 from memories.models import Record
-from memories.models.documents import Document
 
 PER_PAGE = 50
 
@@ -23,7 +24,7 @@ PER_PAGE = 50
 @member_page
 def document_list(request: MemberRequest) -> HttpResponse:
     project = current_project(request)
-    page = Paginator(library.listed().filter(space__project=project), PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(library.used_in(project), PER_PAGE).get_page(request.GET.get("page"))
     context = {"project": project, "page": page, "to_review": review.waiting().count()}
     return render(request, "documents/list.html", context | _limit())
 
@@ -50,25 +51,28 @@ def add(request: MemberRequest) -> HttpResponse:
     return back(request)
 
 
-def _outcome(file: UploadedFile, document: Document, *, is_new: bool) -> str:
+def _outcome(file: UploadedFile, document: Any, *, is_new: bool) -> str:
     names = {"file": file.name, "name": document.name}
     if not is_new:
         return _("“%(file)s” was not added: “%(name)s” has the same contents.") % names
     if document.name.split() != (file.name or "").split():
         return _("Added as “%(name)s”. The other “%(file)s” is still here.") % names
+    if document.pages_left:
+        return _("Added. Replies can draw on each page as soon as it is read.")
     return _("Added. Replies can now draw on it.")
 
 
 @member_page
 def detail(request: MemberRequest, document_id: UUID) -> HttpResponse:
     document = library.get(request.user, document_id)
-    choose_project(request, document.space.project)
+    if document.space.member_id or document.space.project.kind != Project.Kind.EVERYONE:
+        choose_project(request, document.space.project)
     passages = Record.objects.filter(source_id=document.pk).order_by("start")
     context = {
         "document": document,
         "page": Paginator(passages, PER_PAGE).get_page(request.GET.get("page")),
         "may_change": library.may_change(request.user, document),
-        "blank_pages": library.pages_without_text(document),
+        "blank_pages": library.blank_pages(document),
     }
     return render(request, "documents/detail.html", context | _limit())
 

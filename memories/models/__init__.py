@@ -1,4 +1,4 @@
-from memories.models.documents import Document
+from memories.models.documents import Document, Scan
 from memories.models.edges import Edge, Tombstone
 from memories.models.index import Backlog, Posting, StoredReading, VectorTable
 from memories.models.records import Record
@@ -11,6 +11,7 @@ __all__ = [
     "Edge",
     "Posting",
     "Record",
+    "Scan",
     "Source",
     "StoredReading",
     "Tombstone",

@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from accounts.models import InSpace
@@ -13,6 +14,22 @@ class Document(InSpace):
     version = models.IntegerField(default=1)
     # For each section: its length in the text, its heading and its page.
     outline = models.JSONField(default=list)
+    # The file's SHA-256, by which a scan is known before it is read.
+    digest = models.TextField(default="")
+    # Those with a picture in which no text was found.
+    blank_pages = ArrayField(models.IntegerField(), default=list)
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="source", name="document_on_source")]
+
+
+class Scan(InSpace):
+    """A document's file, for as long as it has pages to be recognised."""
+
+    source = models.OneToOneField(Source, models.DO_NOTHING, primary_key=True, db_constraint=False)
+    file = models.BinaryField()
+    pages_left = ArrayField(models.IntegerField())
+    page_count = models.IntegerField()
+
+    class Meta(InSpace.Meta):
+        constraints = [*InSpace.Meta.constraints, HangsOn(field="source", name="scan_on_source")]

@@ -10,3 +10,15 @@ for (const form of document.querySelectorAll("form[data-largest]")) {
     chooser.value = "";
   });
 }
+
+// Follows text recognition, without disturbing a form that is being filled in.
+async function follow() {
+  if (!document.querySelector("[data-recognising]")) return;
+  const response = await fetch(location.href).catch(() => null);
+  if (response?.ok) {
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    for (const part of fresh.querySelectorAll("#facts, #as-read")) document.getElementById(part.id)?.replaceWith(part);
+  }
+  setTimeout(follow, 2000);
+}
+setTimeout(follow, 2000);

@@ -1,13 +1,17 @@
-"""Small PDF and Word files, made on the spot."""
+"""Small files of each format, made on the spot."""
 
 import io
+import zipfile
 
 import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from PIL import Image
-from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, StreamObject
+from PIL import Image, ImageDraw, ImageFont
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, RectangleObject, StreamObject, TextStringObject
+
+from memories.documents import formats
+from memories.documents.formats import inside
 
 
 def saved(save):
@@ -16,8 +20,17 @@ def saved(save):
     return output.getvalue()
 
 
+def reading(name, data):
+    """In this process, which is quicker."""
+    return formats.gathered(inside.read(name, data), data)
+
+
+def text(name, data):
+    return "\n\n".join(each.text for each in reading(name, data.encode() if isinstance(data, str) else data).sections)
+
+
 def named(**entries):
-    values = {key: NameObject(value) if isinstance(value, str) else value for key, value in entries.items()}
+    values = {key: NameObject(value) if type(value) is str else value for key, value in entries.items()}
     return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
 
 
@@ -35,8 +48,52 @@ def pdf(*pages, password=None):
     return saved(writer.write)
 
 
-def scanned_pdf():
-    return saved(lambda output: Image.new("L", (60, 80), 200).save(output, "PDF"))
+def picture(*lines, size=(500, 160)):
+    image = Image.new("RGB", size, "white")
+    ImageDraw.Draw(image).multiline_text((20, 20), "\n".join(lines), "black", ImageFont.load_default(24), spacing=16)
+    return image
+
+
+def photo(*lines, kind="JPEG", **options):
+    return saved(lambda output: picture(*lines).save(output, kind, **options))
+
+
+def scanned_pdf(*lines):
+    return photo(*lines, kind="PDF")
+
+
+def joined(*files, stamp=None):
+    writer = PdfWriter()
+    for data in files:
+        writer.append(io.BytesIO(data))
+    if stamp:
+        writer.pages[-1].merge_translated_page(PdfReader(io.BytesIO(pdf(stamp))).pages[0], -30, -690)
+    return saved(writer.write)
+
+
+def form(text, *fields):
+    """The text begins at 50, 700. A field is its box and its entries."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf(text)))
+    added = ArrayObject()
+    for number, (box, entries) in enumerate(fields):
+        usual = {"Type": "/Annot", "Subtype": "/Widget", "FT": "/Tx", "T": f"field{number}"}
+        texts = {key: TextStringObject(each) if each[0] != "/" else each for key, each in (usual | entries).items()}
+        if state := entries.get("AS"):
+            texts["AP"] = named(N=named(**{state[1:]: writer._add_object(StreamObject())}))
+        added.append(writer.add_annotation(0, named(Rect=RectangleObject(box), **texts)).indirect_reference)
+    writer.root_object[NameObject("/AcroForm")] = named(Fields=added)
+    return saved(writer.write)
+
+
+def word_of(body, **parts):
+    """Each part is the XML inside its root."""
+
+    def write(output):
+        with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, xml in (parts | {"document": f"<w:body>{body}</w:body>"}).items():
+                archive.writestr(f"word/{name}.xml", f"<w:{name} {nsdecls('w', 'm')}>{xml}</w:{name}>")
+
+    return saved(write)
 
 
 def word():

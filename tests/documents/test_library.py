@@ -1,7 +1,8 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from accounts.models import Project
 from imports import export
-from tests.documents.files import pdf, scanned_pdf
+from tests.documents.files import pdf
 from tests.imports.exports import bring, upload
 from tests.support.people import settle, tables_holding
 
@@ -38,6 +39,15 @@ def test_a_document_is_private_unless_it_is_shared(ada, ben, garden):
     assert ben.request("GET", f"/documents/{private['id']}").status_code == 404
     add(ada, project_id=garden.id, shared=True)
     assert "R-17" in ben.recalled(QUESTION, project_id=str(garden.id))
+
+
+def test_a_document_shared_with_everyone_is_listed_wherever_it_is_used_and_gets_no_twin(ada, ben, garden):
+    with ada.scope():
+        everyone = Project.objects.get(kind=Project.Kind.EVERYONE)
+    shared = add(ada, project_id=everyone.id, shared=True)
+    assert add(ben)["id"] == add(ben, project_id=garden.id, shared=True)["id"] == shared["id"]
+    assert names(ben) == names(ben, project_id=garden.id) == ["boiler.md"]
+    assert "Shared with everyone by Ada" in ben.read("/memory/documents/")
 
 
 def test_a_new_version_replaces_the_old_passages(ada):
@@ -90,7 +100,7 @@ def test_an_imported_document_comes_in_beside_another_of_its_name(ada, cyd):
 
 
 def test_a_version_that_cannot_be_read_leaves_the_old_one(ada):
-    assert "scanned" in replace(ada, add(ada), scanned_pdf()).json()["detail"]
+    assert "damaged" in replace(ada, add(ada), pdf("Q-99")[:200]).json()["detail"]
     assert "R-17" in ada.recalled(QUESTION)
 
 
@@ -108,7 +118,7 @@ def test_a_teammate_can_neither_replace_nor_delete_a_shared_document(ada, ben, g
 
 def test_one_refused_file_does_not_stop_the_others(ada):
     ada.htmx(
-        "/memory/documents/add/", file=[SimpleUploadedFile("scan.pdf", scanned_pdf()), SimpleUploadedFile("a", b"Hi")]
+        "/memory/documents/add/", file=[SimpleUploadedFile("cut.pdf", b"%PDF-1.4"), SimpleUploadedFile("a", b"Hi")]
     )
-    assert "scan.pdf: This PDF is scanned" in ada.read("/memory/documents/")
+    assert "cut.pdf: The PDF is damaged" in ada.read("/memory/documents/")
     assert ada.call("GET", "/documents")["count"] == 1

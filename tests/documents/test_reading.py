@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from accounts.errors import Refused
 from memories.documents import formats, splitting
-from tests.documents.files import pdf, scanned_pdf, word, word_with_text_box
+from tests.documents.files import pdf, photo, reading, saved, word, word_with_text_box
 
 MARKDOWN = "# Boiler\n\n## Reset\n\nHold the red button.\n\nE4 | 水压过低\n\nWarranty\n===\n\nFive years.\n"
 HTML = """<!doctype html><title>Tab</title><style>p {}</style><nav>Home</nav><h1>Boiler</h1><h2>Reset</h2><!-- no -->
@@ -44,24 +45,24 @@ TEXTS = {
 
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_gives_the_same_sections_under_their_headings(name):
-    assert [(each.citation("Manual"), each.text) for each in formats.read(name, FILES[name]())] == [
+    assert [(each.citation("Manual"), each.text) for each in formats.read(name, FILES[name]()).sections] == [
         ("Manual, Boiler › Reset", "Boiler\n\nReset\n\nHold the red button.\n\nE4 | 水压过低"),
         ("Manual, Warranty", "Warranty\n\nFive years."),
     ]
 
 
 def test_a_text_box_in_word_is_read_once():
-    assert [each.text for each in formats.read("a.docx", word_with_text_box("Mind the step"))] == ["Mind the step"]
+    assert [each.text for each in reading("a.docx", word_with_text_box("Mind the step")).sections] == ["Mind the step"]
 
 
 def test_a_comment_in_code_is_no_heading():
-    assert [each.heading for each in formats.read("a.md", b"# Use\n```\n# comment\nrun()\n```\n")] == ["Use"]
-    assert [each.heading for each in formats.read("a.py", b"# comment\nrun()\n")] == [""]
+    assert [each.heading for each in reading("a.md", b"# Use\n```\n# comment\nrun()\n```\n").sections] == ["Use"]
+    assert [each.heading for each in reading("a.py", b"# comment\nrun()\n").sections] == [""]
 
 
 @pytest.mark.parametrize("password", [None, ""])
 def test_a_pdf_is_cited_by_its_pages(password):
-    sections = formats.read("a.pdf", pdf("Rent is due", "", "No pets", password=password))
+    sections = reading("a.pdf", pdf("Rent is due", "", "No pets", password=password)).sections
     assert [(each.citation("Lease"), each.text) for each in sections] == [
         ("Lease, p. 1", "Rent is due"),
         ("Lease, p. 3", "No pets"),
@@ -71,10 +72,11 @@ def test_a_pdf_is_cited_by_its_pages(password):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (scanned_pdf, "scanned"),
+        (lambda: photo("Rent")[:900], "picture is damaged"),
+        (lambda: saved(lambda file: Image.new("1", (11000, 11000)).save(file, "PNG")), "110 million pixels"),
         (lambda: pdf("Rent", password="secret"), "locked with a password"),
         (lambda: pdf("Rent")[:200], "PDF is damaged"),
-        (lambda: word()[:500], "Word file is damaged"),
+        (lambda: word()[:500], "Office file is damaged"),
         (lambda: b"\xd0\xcf\x11\xe0\xa1\xb1", "older Office file"),
         (lambda: bytes(range(256)), "none of them"),
         (lambda: b" \n", "no text"),
@@ -83,7 +85,7 @@ def test_a_pdf_is_cited_by_its_pages(password):
 )
 def test_a_file_that_cannot_be_read_says_why(make, cause):
     with pytest.raises(Refused, match=cause):
-        formats.read("file", make())
+        reading("file", make())
 
 
 @pytest.mark.parametrize("data", [pdf("Rent is due"), word(), HTML.encode()], ids=["PDF", "Word", "HTML"])
@@ -92,7 +94,7 @@ def test_a_file_that_cannot_be_read_says_why(make, cause):
 def test_a_mutated_file_is_read_or_refused(data, where, put):
     at = int(where * len(data))
     try:
-        sections = formats.read("file", data[:at] + put + data[at + len(put) :])
+        sections = reading("file", data[:at] + put + data[at + len(put) :]).sections
     except Refused as refusal:
         assert str(refusal)
     else:

@@ -1,0 +1,60 @@
+"""A page's characters, as the ones that a person would type to find them."""
+
+import re
+import unicodedata
+from ctypes import c_double
+from typing import Any
+
+from pypdfium2 import raw
+
+from memories.documents import marks
+from memories.language.script import HAN
+
+_BROKEN_CHINESE_LINE = re.compile(rf"(?<=[{HAN}，、])[ ]?\n(?=[{HAN}])")
+# Ligatures, and the radicals and variants that some fonts give for whole characters.
+_LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fd5\uf900-\ufad9]")
+# Unicode's normal forms leave these, of the block CJK Radicals Supplement, as they are.
+_RADICALS = str.maketrans(
+    "⺁⺇⺎⺏⺐⺒⺓⺛⺜⺝⺞⺠⺩⺪⺫⺬⺮⺯⺰⺶⺷⺸⺹⺺⺻⺼⺽⻁⻃⻄⻅⻆⻇⻈⻉⻋⻐⻑⻒⻓⻔⻗⻘⻙⻚⻛⻜⻝⻠⻡⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+    "厂几兀尣尢巳幺旡日月歺民王疋目示竹糹纟羊羊羊耂肀聿肉臼虎覀西见角角讠贝车钅長镸长门雨青韦页风飞食饣首马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
+)
+# PDFium's marks for a hyphen at a line's end.
+_HYPHENS = str.maketrans({"\x02": "-", "\ufffe": "-", "\r": None})
+
+
+def characters(text: Any) -> list[str]:
+    found = [chr(min(raw.FPDFText_GetUnicode(text, at), 0x10FFFF)) for at in range(text.count_chars())]
+    base = None
+    for at, character in enumerate(found):
+        if base is not None and character in "0123456789-−+" and _is_raised(text, at, base):
+            # PDFium takes the step up for a new line.
+            found[base + 1 : at + 1] = [*(each.strip() for each in found[base + 1 : at]), marks.superscript(character)]
+        elif not character.isspace():
+            base = at
+    return found
+
+
+def unmapped(text: Any, found: list[str]) -> int:
+    return sum(raw.FPDFText_HasUnicodeMapError(text, at) == 1 and not each.isascii() for at, each in enumerate(found))
+
+
+def joined(found: list[str]) -> str:
+    text = "".join(found).translate(_HYPHENS).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    text = _LOOK_ALIKES.sub(lambda each: unicodedata.normalize("NFKC", each.group()).translate(_RADICALS), text)
+    return _BROKEN_CHINESE_LINE.sub("", text)
+
+
+def _is_raised(text: Any, at: int, base: int) -> bool:
+    """Smaller than the character before it, close after it, and above its line."""
+    left, bottom, _right, top = text.get_charbox(at, loose=True)
+    _left, base_bottom, base_right, base_top = text.get_charbox(base, loose=True)
+    size = base_top - base_bottom
+    if top - bottom > 0.9 * size or not -0.2 * size < left - base_right < 0.4 * size * min(at - base, 4):
+        return False
+    return 0.15 * size < _baseline(text, at) - _baseline(text, base) < 0.7 * size
+
+
+def _baseline(text: Any, at: int) -> float:
+    x, y = c_double(), c_double()
+    raw.FPDFText_GetCharOrigin(text, at, x, y)
+    return y.value
