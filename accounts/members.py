@@ -1,5 +1,6 @@
 """Workspaces and their members."""
 
+from django.contrib.auth.hashers import check_password
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -53,7 +54,8 @@ def set_password(member: Member, password: str, by: Member | None) -> None:
 
 
 def confirm_password(member: Member, password: str) -> None:
-    if not member.check_password(password):
+    # The member's own method would store a stronger hash where there is one, and so end this very sign-in.
+    if not check_password(password, member.password):
         raise Refused(_("That is not your current password."))
 
 

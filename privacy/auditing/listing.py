@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from ninja import Schema
 
 from accounts import audit
-from accounts.models import AuditEntry, Member, Space
+from accounts.models import AuditEntry, Member, Project, Space
 from privacy import workspace
 from privacy.auditing import wording
 from privacy.models import PrivacyRequest
@@ -75,7 +75,8 @@ class Reader:
 
     def __init__(self) -> None:
         self.names = {str(key): name for key, name in workspace.names().items()}
-        spaces = Space.objects.values_list("id", Coalesce("member_id", "project_id"))
+        in_use = Space.objects.exclude(member=None, project__kind=Project.Kind.PERSONAL)
+        spaces = in_use.values_list("id", Coalesce("member_id", "project_id"))
         requests = PrivacyRequest.objects.exclude(member=None).values_list("id", "member_id")
         self.owners = {str(key): str(owner) for key, owner in (*spaces, *requests)}
 

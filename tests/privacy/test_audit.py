@@ -92,7 +92,7 @@ def test_the_filters_narrow_the_log(ada, ben):
 def test_a_bad_filter_gets_a_message_in_the_form_which_keeps_the_others(ada, query, message):
     for path in ("/admin/audit/", "/admin/audit/export/"):
         form = re.search(
-            '<form class="row filters.*?</form>',
+            '<form class="audit-filters.*?</form>',
             ada.pages.get(path, query | {"action": "hold"}, follow=True).text,
             re.S,
         )[0]

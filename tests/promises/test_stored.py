@@ -1,13 +1,20 @@
 """What people stored with a release opens, whole, in today's natmem."""
 
 import json
+from importlib import import_module
 
+from django.apps import apps
+from django.db import connections
+from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
+from accounts import audit
+from accounts.scope import scope
 from jobs.kinds import KINDS
 from jobs.models import Job, Lane
 from memories.models import Source
 from privacy.auditing import chain
+from privacy.models import PrivacyRequest
 from tests.forming.talk import StagedModel
 from tests.imports.exports import bring, finish
 from tests.support.people import PASSWORD, settle, tables_holding
@@ -127,3 +134,19 @@ def test_an_export_is_imported_whole(release, ada):
     settle()
     for name, question, answer in RECALLED:
         assert name != "Ada" or answer.lower() in ada.recalled(question).lower(), question
+
+
+def test_what_only_the_audit_log_knew_is_now_told_and_a_member_who_came_back_keeps_the_account(household):
+    """The release could reactivate a member whom a hold had kept from erasure."""
+    ada, ben = household.ada.member, household.ben.member
+    with scope(ada.workspace_id):
+        for action, by in (("member.reset_link", ada), ("request.copy", ada), ("request.copy", ben)):
+            audit.record(action, by, ben.id)
+        begun = {"kind": "erasure", "member": ben, "filed_by": ada, "started_at": timezone.now()}
+        request = PrivacyRequest.objects.create(workspace_id=ada.workspace_id, **begun)
+        ben.notices.all().delete()
+    with connections["owner"].schema_editor() as editor:
+        import_module("privacy.migrations.0002_earlier_dealings").bring_up_to_date(apps, editor)
+    page = household.ben.read("/settings/privacy/")
+    assert page.count("Ada made a link to reset") == page.count("downloaded a copy of your data") == 1
+    assert household.ada.call("GET", f"/admin/requests/{request.id}")["keeps_account"]
