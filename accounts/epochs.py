@@ -7,9 +7,9 @@ bring back what was deleted meanwhile. Whoever deletes raises them before lookin
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import F
 
+from accounts import locks
 from accounts.models import Space
 from accounts.scope import in_force
 
@@ -26,7 +26,7 @@ def read(space_ids: Iterable[UUID]) -> Epochs:
 
 def hold(space_ids: Iterable[UUID]) -> Epochs:
     """Wait for any deletion under way, and hold off the next until this transaction ends."""
-    _lock("pg_advisory_xact_lock_shared")
+    locks.deletions_in(in_force().workspace_id, shared=True)
     return read(space_ids)
 
 
@@ -36,11 +36,5 @@ def confirm(epochs: Epochs) -> None:
 
 
 def advance(space_ids: Iterable[UUID]) -> None:
-    _lock("pg_advisory_xact_lock")
+    locks.deletions_in(in_force().workspace_id, shared=False)
     Space.objects.filter(id__in=list(space_ids)).update(epoch=F("epoch") + 1)
-
-
-def _lock(function: str) -> None:
-    # One lock a workspace. A deletion finds its spaces as it follows edges, so a lock on each could deadlock.
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(hashtextextended(%s, 2))", [str(in_force().workspace_id)])

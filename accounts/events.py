@@ -18,6 +18,8 @@ from channels.layers import get_channel_layer
 from django.conf import settings
 from django.db import connection, transaction
 
+from accounts.wiring import Need
+
 CHANNEL = "natmem"
 REDIS_SECONDS = 3
 
@@ -27,8 +29,6 @@ _loop: asyncio.AbstractEventLoop | None = None
 
 # What a process does on each kind of broadcast.
 handlers: dict[str, Callable[..., object]] = {}
-# Set by the site, since tombstones belong to a package above this one.
-leave_tombstone: Callable[[UUID], object] = lambda row_id: None  # noqa: E731
 
 
 def deliver_on_this_loop() -> None:
@@ -62,9 +62,9 @@ def memory_changed(space_id: UUID) -> None:
     send(space_id, "memory.changed")
 
 
+@Need
 def deleted(row_id: UUID) -> None:
-    """A row is gone for good. Restoring an older backup deletes it again."""
-    leave_tombstone(row_id)
+    """Leaves the tombstone of a row that is gone for good. Restoring an older backup deletes it again."""
 
 
 def broadcast(kind: str, *ids: str) -> None:

@@ -1,6 +1,5 @@
 """Which space a conversation writes to, and which it reads."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from uuid import UUID
@@ -10,9 +9,6 @@ from django.http import Http404
 
 from accounts.models import Member, Membership, Project, Space
 from accounts.scope import scope
-
-# Set by the app that keeps legal holds. It refuses to let anything leave a held space, or anything of a held author's.
-require_unheld: Callable[[UUID, UUID | None], None] = lambda space_id, author_id: None  # noqa: E731
 
 
 @dataclass(frozen=True)

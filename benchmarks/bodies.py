@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from accounts import tokens
 from benchmarks.household import await_rest, new_member
-from natmem_site import database
+from operations import database
 from tests.site.services import Natmem
 from tests.support.server import eventually, plain_http
 

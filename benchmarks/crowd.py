@@ -25,7 +25,7 @@ from chat import conversations
 from chat.models import Message
 from inference.engines import Request
 from jobs import queue
-from natmem_site import database
+from operations import database
 from tests.site import faults
 from tests.site.services import Natmem
 from tests.support.scripted import ScriptedServer, slowly

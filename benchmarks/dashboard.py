@@ -17,7 +17,7 @@ from accounts.scope import member_scope
 from benchmarks.household import new_member
 from chat import conversations, messages
 from memories.models import Record
-from natmem_site import database
+from operations import database
 
 SIZES = (500, 50_000)
 RUNS = 7

@@ -14,7 +14,7 @@ from inference.engines import Request, Turn
 from inference.local.chat import LocalChat
 from inference.local.context import Context
 from inference.local.weights import Weights
-from natmem_site import database
+from operations import database
 from tests.site.services import Natmem
 
 TURNS = [

@@ -12,7 +12,7 @@ from accounts import projects
 from accounts.models import Member
 from benchmarks.household import new_member
 from chat import conversations, messages
-from natmem_site import database
+from operations import database
 from privacy import scrub
 from privacy.requests import erasure
 from privacy.retention import enforcing, periods

@@ -17,7 +17,7 @@ from benchmarks.models import arguments, load, model_path, report
 from benchmarks.served import ada_and_ben
 from inference.engines import Turn
 from inference.turns import as_messages
-from natmem_site import database
+from operations import database
 from tests.site.services import Service, llama_server_program
 from tests.support.server import free_port
 

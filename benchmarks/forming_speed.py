@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts import projects
 from benchmarks.household import new_member
 from chat import conversations, messages
-from natmem_site import database
+from operations import database
 
 SIZES = (20, 200)
 RUNS = 5

@@ -21,12 +21,13 @@ from benchmarks.household import reach_of
 from benchmarks.models import starter_tokenizer
 from inference.engines import Vectors
 from inference.vectors import unit
-from memories.engines import models
-from memories.index import terms, vectors
+from memories.index import vectors
+from memories.index.engines import models
 from memories.index.postings import postings
 from memories.index.readings import read
+from memories.language import search_terms
 from memories.models import Edge, Posting, Record, Source, StoredReading
-from natmem_site.folders import cache_dir
+from operations.folders import cache_dir
 
 TOPICS, TOPIC_WORDS = 2000, 200
 CONVERSATION = 20
@@ -46,7 +47,7 @@ class Language:
             kept.parent.mkdir(parents=True, exist_ok=True)
             np.save(kept, models().embedder(wait=True).embed(self.words.tolist()))
         embedded = np.load(kept)
-        self.means_something = np.array([bool(terms.words(word)) for word in self.words])
+        self.means_something = np.array([bool(search_terms.words(word)) for word in self.words])
         self.vectors = unit(embedded - embedded.mean(0)) * self.means_something[:, None]
         seeds = np.random.default_rng(0).choice(np.flatnonzero(self.means_something), TOPICS, replace=False)
         self.topics = np.argsort(-self.vectors[seeds] @ self.vectors.T)[:, :TOPIC_WORDS]

@@ -22,9 +22,9 @@ from chat import conversations, messages
 from chat.models import Conversation, Message
 from jobs import worker
 from jobs.models import Lane
-from memories.engines import models
+from memories.index.engines import models
 from memories.language.script import has_chinese
-from natmem_site.evaluation.exams import World
+from operations.evaluation.exams import World
 from tests.support.server import Server
 from training.worlds import written_worlds
 

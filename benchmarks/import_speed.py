@@ -18,11 +18,11 @@ from benchmarks.models import report
 from imports import actions, files, running
 from jobs import queue, worker
 from jobs.models import Lane
-from memories.engines import models
+from memories.index.engines import models
 from memories.index.labels import label_of
 from memories.index.parts import embed_records
 from memories.models import Record
-from natmem_site import database
+from operations import database
 
 TURNS = 10
 # A reply is as long as this many of a member's messages.

@@ -15,7 +15,7 @@ from inference.local.chat import LocalChat
 from inference.local.random_qwen import write_random_qwen
 from inference.local.shapes import SHAPES
 from inference.models import Models, ModelSettings
-from natmem_site.folders import cache_dir
+from operations.folders import cache_dir
 
 TEMPLATE = Path(__file__).parent.parent / "tests/inference/qwen_template.jinja"
 RANDOM = {f"random-{name}": shape for name, shape in SHAPES.items()}

@@ -8,10 +8,10 @@ from benchmarks.household import conversation_of, member_of
 from chat import prompt
 from inference.engines import Turn
 from inference.local.chat import LocalChat
-from memories.engines import models
+from memories.index.engines import models
 from memories.models import Source
-from natmem_site import database
-from natmem_site.evaluation import exams
+from operations import database
+from operations.evaluation import exams
 
 
 def main() -> None:

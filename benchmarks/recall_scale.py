@@ -23,11 +23,12 @@ from accounts.models import Member
 from benchmarks import SCRATCH
 from benchmarks.generated import Language, fill
 from benchmarks.household import reach_of
-from memories.engines import models
-from memories.index import search, terms, vectors
+from memories.index import search, vectors
+from memories.index.engines import models
+from memories.language import search_terms
 from memories.models import Record
 from memories.recall import Question, recall
-from natmem_site import database
+from operations import database
 
 SMALL = 200
 WARM_UP = 30
@@ -66,8 +67,10 @@ def questions(name: str, count: int, seed: int) -> list[tuple[str, set[str]]]:
     chance = random.Random(seed)
     with reach_of(members.named(name)).scope():
         texts = list(Record.objects.order_by("id").values_list("text", flat=True)[:1000])
-    chosen = [chance.sample(words, 3) for words in map(terms.words, chance.choices(texts, k=2 * count)) if words[2:]]
-    return [(chance.choice(FORMS).format(*words), set(terms.terms(" ".join(words)))) for words in chosen[:count]]
+    chosen = [
+        chance.sample(words, 3) for words in map(search_terms.words, chance.choices(texts, k=2 * count)) if words[2:]
+    ]
+    return [(chance.choice(FORMS).format(*words), set(search_terms.terms(" ".join(words)))) for words in chosen[:count]]
 
 
 def ask(name: str, text: str) -> Answer:
@@ -130,7 +133,7 @@ def main() -> None:
 
 
 def _holds_all(answer: Answer, wanted: set[str]) -> bool:
-    return any(wanted <= set(terms.terms(text)) for text in answer.texts)
+    return any(wanted <= set(search_terms.terms(text)) for text in answer.texts)
 
 
 def _times(answers: tuple[Answer, ...], baseline: tuple[Answer, ...]) -> str:

@@ -21,10 +21,10 @@ from accounts.models import Member
 from benchmarks import SCRATCH
 from benchmarks.household import member_of, reach_of
 from inference.engines import Vectors
-from memories.engines import models
+from memories.index.engines import models
 from memories.recall import Question, recall
-from natmem_site import database
-from natmem_site.evaluation import exams
+from operations import database
+from operations.evaluation import exams
 
 MESSAGES = 600
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

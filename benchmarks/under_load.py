@@ -11,7 +11,7 @@ from accounts.models import Member
 from benchmarks.household import TALK
 from benchmarks.models import arguments, load, model_path, report
 from benchmarks.served import ada_and_ben
-from natmem_site import database
+from operations import database
 from tests.site.services import Natmem
 from tests.support.server import eventually
 

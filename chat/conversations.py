@@ -14,7 +14,7 @@ from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, space_scope
 from chat import drafts
 from chat.models import Conversation
-from memories import forgetting, moving
+from memories import actions
 from memories.models import Source
 from personas import roster
 from personas.built_in import EVERYDAY
@@ -98,8 +98,8 @@ def move(member: Member, conversation: Conversation, project: Project) -> None:
         return
     with member_scope(member):
         epochs.advance([old.id, new.id])
-        spaces.require_unheld(old.id, None)
-        moving.move_conversation(lock(conversation).id, old, new)
+        actions.require_unheld(old.id, None)
+        actions.moving.move_conversation(lock(conversation).id, old, new)
         Conversation.objects.filter(id=conversation.id).update(space=new)
         audit.record("conversation.move", member, conversation.id, project=project.id)
         events.access_changed(member.id)
@@ -109,8 +109,10 @@ def sources_of(conversation: Conversation) -> QuerySet[Source]:
     return Source.objects.filter(conversation_id=conversation.id)
 
 
-def deletion(conversation: Conversation) -> forgetting.Target:
-    return forgetting.Target(sources=set(sources_of(conversation).values_list("id", flat=True)))
+def deletion(conversation: Conversation) -> actions.Target:
+    sources = set(sources_of(conversation).values_list("id", flat=True))
+    is_temporary = conversation.kind == Conversation.Kind.TEMPORARY
+    return actions.Target(sources=sources, when_held="delete" if is_temporary else "refuse")
 
 
 def may_delete(member: Member, conversation: Conversation) -> bool:
@@ -122,8 +124,8 @@ def delete(member: Member | None, conversation: Conversation) -> None:
         raise Refused(_("Only an admin, or the member who started it, can delete a group conversation."))
     with member_scope(member) if member else space_scope(conversation.space), journal.deleting(conversation.id):
         epochs.advance([conversation.space_id])
-        forgetting.forget(deletion(conversation), member)
-        Conversation.objects.filter(id=conversation.id).delete()
+        actions.forget(target := deletion(conversation), member)
+        actions.remove_rows(Conversation.objects.filter(id=conversation.id), when_held=target.when_held)
         events.deleted(conversation.id)
         audit.record("conversation.delete", member, conversation.id)
         events.send(conversation.id, "access.changed")

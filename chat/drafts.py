@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from accounts import events
+from accounts.markdown import to_html
 from chat import presence
-from chat.markdown import to_html
 
 PUSH_SECONDS = 0.05
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from accounts.markdown import to_html
 from accounts.models import Member
 from chat import drafts, messages
-from chat.markdown import to_html
 from chat.models import Conversation, Message
-from memories import notes, requests
+from memories import language, ledger
 from memories.models import Edge, Record, Source
 
 PAGE = 40
@@ -27,7 +27,7 @@ class Entry:
     message: Message
     draft: drafts.Draft | None
     shown: Sequence[Shown]
-    learnt: Sequence[notes.Note]
+    learnt: Sequence[ledger.notes.Note]
     is_own: bool
     may_delete: bool
 
@@ -53,7 +53,7 @@ class Entry:
 
     @property
     def was_not_saved(self) -> bool:
-        return not self.is_reply and self.source.off_record and bool(requests.to_remember(self.source.text))
+        return not self.is_reply and self.source.off_record and bool(language.commands.to_remember(self.source.text))
 
 
 def first_position(conversation: Conversation, before: int | None = None) -> int:
@@ -70,7 +70,7 @@ def entries(member: Member, conversation: Conversation, start: int) -> list[Entr
     log = list(messages.log_of(conversation).filter(source__position__gte=start))
     writing |= drafts.in_conversation(conversation.id)
     ids = [message.pk for message in log]
-    shown, learnt = _shown(ids), notes.under(ids)
+    shown, learnt = _shown(ids), ledger.notes.under(ids)
     return [
         Entry(
             message,

@@ -18,7 +18,7 @@ from accounts.scope import member_scope, space_scope
 from accounts.text import LONGEST_NAME, checked
 from chat import conversations, drafts, titles
 from chat.models import Conversation, Message
-from memories import forgetting, requests, sources
+from memories import actions, language
 from memories.models import Source
 
 LONGEST_MESSAGE = 100_000
@@ -61,13 +61,13 @@ def post(
     """A member's new message. It is stored and searchable when this returns."""
     checked(text, _("The message"), LONGEST_MESSAGE)
     # A request to forget often repeats what is to be forgotten.
-    off_record |= is_off_record(member, conversation) or bool(requests.to_forget(text))
+    off_record |= is_off_record(member, conversation) or bool(language.commands.to_forget(text))
     source = Source(
         text=text, author=member, speaker=speaker[:LONGEST_NAME], fingerprint=fingerprint, off_record=off_record
     )
     with space_scope(conversation.space):
         [message] = append(conversation, [source])
-        sources.take_in(conversation.space, [message.source], member, distill=conversation.distill)
+        actions.learning.take_in(conversation.space, [message.source], member, distill=conversation.distill)
         titles.give_first(conversation, member)
         audit.record("message.post", member, message.pk)
     return message
@@ -95,7 +95,7 @@ def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said
         return []
     with space_scope(conversation.space):
         added = append(conversation, rows)
-        sources.take_in(conversation.space, rows, member, distill=conversation.distill, finished=True)
+        actions.learning.take_in(conversation.space, rows, member, distill=conversation.distill, finished=True)
         audit.record("messages.add", member, conversation.id, messages=len(added))
     return added
 
@@ -139,7 +139,7 @@ def discard_from(member: Member, message: Message, *, may_return: bool = False) 
 
 def _delete(member: Member, conversation_id: UUID, ids: set[UUID], *, may_return: bool = False) -> None:
     """A reply that is still being written would keep the model busy for nothing."""
-    forgetting.forget(forgetting.Target(sources=ids, may_return=may_return), member)
+    actions.forget(actions.Target(sources=ids, may_return=may_return), member)
     for message_id, draft in drafts.in_conversation(conversation_id).items():
         if message_id in ids:
             transaction.on_commit(draft.stop.set)

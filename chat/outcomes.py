@@ -18,7 +18,7 @@ from chat.models import Conversation, Message
 from chat.prompt import Prompt
 from inference.engines import ChatEngine
 from jobs import queue
-from memories import sources
+from memories import actions
 from memories.models import Edge, Source
 from memories.recall import Item, Recall, not_from_memory
 
@@ -45,7 +45,7 @@ def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
     )
     with stable.reach.scope():
         _save(reply, stable.epochs, prompt.recalled.items, stable.primed)
-        sources.take_in(conversation.space, [message.source], reply.member, distill=conversation.distill)
+        actions.learning.take_in(conversation.space, [message.source], reply.member, distill=conversation.distill)
         if not stable.history and not engine.is_starter and conversation.kind != Conversation.Kind.TEMPORARY:
             queue.enqueue(titles.name_topic, conversation.space, conversation.id, None)
     return message

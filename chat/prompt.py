@@ -22,9 +22,8 @@ from chat import conversations, instructions, lookback, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
-from memories import requests
-from memories.engines import models
-from memories.forming import summaries
+from memories import forming, language
+from memories.index import models
 from memories.models import Source
 from memories.recall import Question, Recall, evidence_prefix, profile, profile_text, recall
 from personas.models import Persona
@@ -98,10 +97,10 @@ def stable_part(
         room = _room(system(summary=""), engine) - LEAST_EVIDENCE
         history = window.recent(conversation.id, before, room, engine) if with_history else []
         shown_from = history[0].position if history else before
-        summary = summaries.of(conversation.id, shown_from)
+        summary = forming.summaries.of(conversation.id, shown_from)
         off_record = window.off_record(conversation.id, before)
         past = [source for source in off_record if source.position < shown_from]
-        excerpts = summaries.in_passing(past, engine.count_tokens)
+        excerpts = forming.summaries.in_passing(past, engine.count_tokens)
     text = system(summary="\n".join([summary.text if summary else "", excerpts]).strip())
     primed = [each for fact in facts for each in (fact.record_id, *fact.also_shows)] + ([summary.id] if summary else [])
     return Stable(
@@ -155,8 +154,8 @@ def _briefing(
     recalled = recall(replace(asking, budget=budget)) if stable.reads_memory else NOTHING
     note = render(
         "note",
-        not_saved=asked.off_record and requests.to_remember(asked.text),
-        not_forgotten=requests.to_forget(asked.text),
+        not_saved=asked.off_record and language.commands.to_remember(asked.text),
+        not_forgotten=language.commands.to_forget(asked.text),
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
         passages=passages,
         evidence=evidence_prefix(recalled, member.zone),

@@ -7,7 +7,7 @@ from accounts.models import Member, Project, Space
 from accounts.scope import member_scope
 from chat.models import Conversation, DeletedProject
 from jobs.models import Job
-from memories import moving
+from memories import actions
 from memories.models import Record, Source
 
 
@@ -27,7 +27,7 @@ def move_private_spaces(project: Project, by: Member | None) -> None:
             for old, new in moves.items():
                 Conversation.objects.filter(space=old).update(space=new)
                 Job.objects.filter(space_id=old.id).update(space_id=new.id)
-                moving.move_everything(old, new)
+                actions.moving.move_everything(old, new)
             DeletedProject.objects.create(space=home, name=project.name)
         events.access_changed(member.id)
 

@@ -15,16 +15,16 @@ from django.utils.translation import gettext as _
 from accounts import epochs, events, spaces
 from accounts.epochs import Stale
 from accounts.errors import Refused
+from accounts.failures import worded
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
 from chat import conversations, drafts, messages, outcomes, prompt, window
-from chat.failures import worded
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
-from memories import requests
-from memories.engines import models
-from memories.language.words import share_found
+from memories import language
+from memories.index import models
+from memories.language import share_found
 from memories.models import Source
 from memories.recall import Question, recall
 from personas.built_in import EVERYDAY
@@ -120,7 +120,7 @@ def write(reply: Reply) -> Message:
 def _attempt_reply(reply: Reply) -> Message:
     member, asked = reply.member, reply.asked
     conversation = reply.conversation = conversations.get(member, reply.conversation.id)
-    if reply.may_offer_forgetting and (subject := requests.to_forget(asked.text)):
+    if reply.may_offer_forgetting and (subject := language.commands.to_forget(asked.text)):
         return _offer_forgetting(reply, subject)
     engine = models().chat()
     stable = prompt.stable_part(member, conversation, engine, asked.position)

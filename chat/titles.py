@@ -17,9 +17,8 @@ from chat.prompts import render
 from inference.engines import Request, Turn
 from jobs.kinds import job
 from jobs.models import Job, Lane
-from memories.engines import models
-from memories.language.secrets import mask
-from memories.language.specifics import unsupported
+from memories.index import models
+from memories.language import mask, unsupported
 from memories.models import Source
 
 LONGEST_TITLE = 500

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from chat.socket import ConversationSocket
-from chat.views import conversation, home, message, personas, settings, tokens, why
+from chat.views import conversation, home, message, settings, tokens, why
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -17,14 +17,6 @@ urlpatterns = [
     path("messages/<uuid:message_id>/", message.show, name="message"),
     path("messages/<uuid:message_id>/edit/", message.edit, name="edit-message"),
     path("messages/<uuid:message_id>/delete/", message.delete, name="delete-message"),
-    path("personas/", personas.persona_list, name="personas"),
-    path("personas/new/", personas.create, name="create-persona"),
-    path("personas/import/", personas.import_file, name="import-persona"),
-    path("personas/preview/", personas.preview, name="preview-persona"),
-    path("personas/<uuid:persona_id>/", personas.edit, name="edit-persona"),
-    path("personas/<uuid:persona_id>/export/", personas.export, name="export-persona"),
-    path("personas/<uuid:persona_id>/picture/", personas.picture, name="persona-picture"),
-    path("personas/<uuid:persona_id>/delete/", personas.delete, name="delete-persona"),
     path("memory/why/", why.show, name="why"),
     path("memory/why/answer/", why.answer, name="why-answer"),
     path("settings/", settings.replies, name="settings"),

@@ -15,9 +15,8 @@ from accounts.text import checked
 from chat import prompt
 from chat.models import Conversation
 from inference.engines import ChatEngine, Request
-from memories import listing, mentions
-from memories.engines import models
-from memories.index import Progress
+from memories import ledger, recall
+from memories.index import Progress, models
 from memories.models import Record, Source
 from memories.recall import Explanation, explain, reindex_progress
 from personas import roster
@@ -49,7 +48,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Steps:
     stored: int
-    mentions: Sequence[mentions.Mention]
+    mentions: Sequence[recall.mentions.Mention]
     # None once every record can be found by meaning.
     indexing: Progress | None
     explanation: Explanation
@@ -69,9 +68,9 @@ def steps(trial: Trial) -> Steps:
     member, engine, now = trial.member, models().chat(), timezone.now()
     stable, asked = _setting(trial, engine)
     with stable.reach.scope():
-        stored, indexing = listing.worth_showing(Record.objects.all()).count(), reindex_progress()
+        stored, indexing = ledger.listing.worth_showing(Record.objects.all()).count(), reindex_progress()
     with member_scope(member):
-        found = mentions.of(trial.text, stable.reach.reads)
+        found = recall.mentions.of(trial.text, stable.reach.reads)
     explanation = explain(prompt.question(member, stable, asked, engine, now))
     return Steps(stored, found, indexing, explanation, prompt.assemble(member, stable, asked, engine, now))
 

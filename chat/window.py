@@ -9,7 +9,7 @@ from django.db.models.functions import Length
 
 from chat.models import Message
 from inference.engines import ChatEngine, Turn
-from memories import requests
+from memories import language
 from memories.models import Source
 
 MOST_MESSAGES = 20
@@ -48,7 +48,7 @@ def off_record(conversation_id: UUID, before: int) -> list[Source]:
         role=Source.Role.USER,
         off_record=True,
     )
-    return [source for source in said.order_by("position") if not requests.to_forget(source.text)]
+    return [source for source in said.order_by("position") if not language.commands.to_forget(source.text)]
 
 
 def within(history: Sequence[Source], room: int, engine: ChatEngine) -> Sequence[Source]:

@@ -19,7 +19,7 @@ from imports.models import UNFINISHED, Import
 from imports.readers.context import DateOrder, ReadAs
 from imports.storing.talk import BEGINNING
 from jobs import queue
-from memories.documents.decoding import storable
+from memories.documents import storable
 
 State = Import.State
 ENDED = (State.DONE, State.CANCELLED, State.FAILED)

@@ -15,7 +15,6 @@ from imports.models import Import
 from imports.readers.context import DateOrder, ReadAs
 from imports.tally import Tally
 from imports.understood import Line, Speaker
-from memories.documents.api import router as documents
 
 
 class NewImport(Schema):
@@ -77,7 +76,6 @@ class ImportPage(Schema):
 
 
 router = Router(tags=["imports"])
-router.add_router("", documents)
 
 
 @router.post("/imports", summary="Upload a file. Once its state is `ready`, it has a preview", response=ImportOut)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from imports.tally import Talk
 from inference.engines import ModelError
-from memories.engines import models
+from memories.index import models
 
 # By forming mode, how many times as long as one reading it takes: the talk is read at several stages, beside their
 # instructions, and writing is slower than reading. A guess from the stages, so the page says "roughly".

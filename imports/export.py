@@ -22,8 +22,8 @@ from chat.models import Conversation, Message
 from imports import fingerprints, items
 from imports.readers import natmem
 from imports.storing.belongings import settings_of
-from memories.documents import library
-from memories.forgetting.trace import SEEN
+from memories import documents
+from memories.actions import SEEN
 from memories.models import Edge, Record, Source
 from personas.models import Persona
 from personas.sheet import Sheet
@@ -49,11 +49,13 @@ def _lines(member: Member, by: Member | None) -> Iterator[bytes]:
         audit.record("member.export", by, member.id, of=[member.id])
         settings = items.Settings(**settings_of(member))
         talk = list(Conversation.objects.order_by("created_at").values_list("id", flat=True))
-        documents = library.listed().exclude(outline=[]).filter(Q(space__member=member) | Q(source__author=member))
+        files = (
+            documents.library.listed().exclude(outline=[]).filter(Q(space__member=member) | Q(source__author=member))
+        )
         parts: list[tuple[Callable[[Member, Any], Iterator[items.Item]], Sequence[object], int]] = [
             (_personas, list(Persona.objects.filter(owner=member).values_list("id", flat=True)), 20),
             (_conversations, talk, 20),
-            (_documents, list(documents.values_list("pk", flat=True)), 1),
+            (_documents, list(files.values_list("pk", flat=True)), 1),
             (_memories, _histories(member), 200),
             (_evidence, talk, 1),
         ]
@@ -130,14 +132,14 @@ def _conversations(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
 
 
 def _documents(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
-    for document in library.listed().filter(pk__in=ids):
+    for document in documents.library.listed().filter(pk__in=ids):
         yield items.Document(
             id=document.pk,
             place=_place(document.space),
             name=document.name,
             version=document.version,
             time=document.source.said_at,
-            sections=[items.Section(**vars(section)) for section in library.sections_of(document)],
+            sections=[items.Section(**vars(section)) for section in documents.library.sections_of(document)],
         )
 
 

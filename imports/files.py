@@ -18,7 +18,7 @@ from imports import readers
 from imports.items import LeftOut
 from imports.readers import Found
 from imports.readers.context import Context, Foreign, Unreadable
-from memories.documents.decoding import storable
+from memories.documents import storable
 
 GB = 10**9
 LARGEST_EXPANSION = 50 * GB

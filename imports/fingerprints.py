@@ -9,7 +9,7 @@ from collections import Counter
 from uuid import UUID
 
 from imports.items import Conversation, Fact, RecordMark
-from memories import tombstones
+from memories import ledger
 from memories.models import Record
 
 _STOP_OR_SPACE = re.compile(r"""[\s;!?'"‘’“”。，、；！？…()（）*_–—]|[.,:：](?!\d)|-(?=[a-z])|(?<=\s)-(?=\s)""")
@@ -51,7 +51,7 @@ def of_item(item: Conversation | Fact) -> str:
 
 
 def keyed(member_id: UUID, mark: str) -> str:
-    return tombstones.digest("import", member_id, mark)
+    return ledger.tombstones.digest("import", member_id, mark)
 
 
 def of_exported(member_id: UUID, source_id: object) -> str:

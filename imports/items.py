@@ -18,7 +18,7 @@ from pydantic import (
 from accounts.text import LONGEST_NAME
 from chat.messages import LONGEST_LOGGED
 from chat.titles import LONGEST_TITLE
-from memories.documents.decoding import storable
+from memories.documents import storable
 from memories.ledger import LONGEST_FACT
 from memories.models import Record
 from personas.sheet import Sheet

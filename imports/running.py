@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from typing import cast
 from uuid import UUID
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, projects
+from accounts import audit, epochs, locks, projects
 from accounts.errors import Refused
 from accounts.models import Member, Space
 from accounts.scope import member_scope
@@ -124,8 +124,7 @@ def store_slice(member: Member, import_id: UUID) -> None:
 def _taking_turns(member: Member) -> Iterator[None]:
     """Two imports of one member would each find a message new, and a deletion must leave its tombstones first."""
     with member_scope(member):
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"import {member.id}"])
+        locks.imports_of(member.id)
         epochs.hold(Space.objects.filter(member=member).values_list("id", flat=True))
         yield
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from accounts.errors import Refused
 from imports.items import Conversation, Fact, Item
 from imports.readers.people import MEMBER
-from memories.language.secrets import mask
+from memories.language import mask
 
 SAMPLE = 6
 MOST_SPEAKERS = 300

@@ -4,14 +4,14 @@ from uuid import UUID
 
 from django.utils import translation
 
-from accounts import journal, spaces
+from accounts import journal
 from accounts.errors import Refused
 from accounts.models import Member
 from chat import conversations
 from chat.models import Conversation
 from imports.models import Addition, Import
 from imports.running import locked
-from memories import forgetting
+from memories import actions
 from memories.models import Source
 from personas.models import Persona
 
@@ -37,7 +37,7 @@ def undo_slice(member: Member, import_id: UUID) -> None:
 def _take_back(member: Member, additions: list[Addition]) -> None:
     sources = {each for addition in additions for each in addition.source_ids}
     records = {each for addition in additions for each in addition.record_ids}
-    forgetting.forget(forgetting.Target(sources=sources, unlearned=records, may_return=True), member)
+    actions.forget(actions.Target(sources=sources, unlearned=records, may_return=True), member)
     touched = {addition.conversation_id for addition in additions} - {None}
     in_use = Source.objects.filter(conversation_id__in=touched, kind=Source.Kind.MESSAGE).values("conversation_id")
     for conversation in Conversation.objects.filter(id__in=touched).exclude(id__in=in_use).select_related("space"):
@@ -45,7 +45,5 @@ def _take_back(member: Member, additions: list[Addition]) -> None:
     personas = Persona.objects.filter(id__in={addition.persona_id for addition in additions} - {None})
     # One that was shared or talked to since would leave its own memory out of reach.
     unused = personas.filter(space__member=member).exclude(id__in=Conversation.objects.values("persona_id"))
-    for persona in unused:
-        spaces.require_unheld(persona.space_id, member.id)
-    unused.delete()
+    actions.remove_rows(unused)
     Addition.objects.filter(id__in=[addition.id for addition in additions]).delete()

@@ -21,10 +21,16 @@ class NotYet(Exception):
 
 
 @dataclass(frozen=True)
-class Kind:
+class Named:
+    """Enough to ask for a job."""
+
     # Stored in job rows, so it must outlive a renamed function.
     name: str
     lane: Lane
+
+
+@dataclass(frozen=True)
+class Kind(Named):
     handle: Handler
     every: timedelta | None
 

@@ -11,14 +11,14 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Member, Space
 from accounts.scope import scope
-from jobs.kinds import Kind
+from jobs.kinds import Named
 from jobs.models import Job, Lane
 
 # Set by a process that has a Celery broker. Without it, workers find the job when they next poll.
 wake: Callable[[Lane], object] = lambda lane: None  # noqa: E731
 
 
-def enqueue(kind: Kind, space: Space, target_id: UUID, member_id: UUID | None, after: timedelta = timedelta()) -> None:
+def enqueue(kind: Named, space: Space, target_id: UUID, member_id: UUID | None, after: timedelta = timedelta()) -> None:
     """Ask for a job, as part of the transaction in force. One that already waits for this target is rescheduled."""
     run_at = timezone.now() + after
     same = {"kind": kind.name, "space_id": space.id, "target_id": target_id, "member_id": member_id}

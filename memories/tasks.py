@@ -1,6 +1,7 @@
 """Imports every module that declares a job."""
 
+import memories.actions
 import memories.documents.scans
+import memories.forming.upkeep
 import memories.index.embedding
-import memories.learning
 import memories.recall.embedding  # noqa: F401

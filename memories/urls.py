@@ -1,6 +1,6 @@
-from django.urls import include, path
+from django.urls import path
 
-from memories.views import changes, forgetting, learning, lists, record, review
+from memories.views import changes, documents, forgetting, learning, lists, record, review
 
 urlpatterns = [
     path("memory/", lists.facts, name="memories"),
@@ -23,5 +23,9 @@ urlpatterns = [
     path("memory/<uuid:record_id>/undo/", review.undo, name="undo-memory"),
     path("memory/<uuid:record_id>/reinstate/", review.reinstate, name="reinstate-memory"),
     path("settings/learning/", learning.settings, name="learning"),
-    path("", include("memories.documents.urls")),
+    path("memory/documents/", documents.document_list, name="documents"),
+    path("memory/documents/add/", documents.add, name="add-documents"),
+    path("memory/documents/<uuid:document_id>/", documents.detail, name="document"),
+    path("memory/documents/<uuid:document_id>/replace/", documents.replace, name="replace-document"),
+    path("memory/documents/<uuid:document_id>/delete/", documents.delete, name="delete-document"),
 ]

@@ -8,7 +8,8 @@ import segno
 from django.conf import settings
 
 from accounts import first_admin
-from natmem_site import network, strangers
+from natmem_site import strangers
+from operations import network
 
 PLAIN_HTTP = (
     "This is plain HTTP: others on this network can read passwords, messages and memories as they pass.\n"

@@ -10,10 +10,12 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         """Gives the packages below what they cannot import."""
-        from accounts import events
-        from memories import recall, tombstones
-        from memories.engines import models
-        from natmem_site.backups import leftovers
+        from accounts import events, wiring
+        from memories import actions, ledger, recall
+        from memories.index import models
+        from operations.backups import inventory, leftovers
+        from privacy import holds
+        from privacy.requests import receipt
         from privacy.scrub import files
 
         def drop_states() -> None:
@@ -23,5 +25,8 @@ class SiteConfig(AppConfig):
 
         events.handlers["drop_states"] = drop_states
         events.handlers["restart"] = lambda: None
-        events.leave_tombstone = lambda row_id: tombstones.leave([tombstones.of_deleted(row_id)])
-        files.remove_killed_backups = leftovers.remove
+        events.deleted.provider = lambda row_id: ledger.tombstones.leave([ledger.tombstones.of_deleted(row_id)])
+        actions.holds_in_force.provider = holds.held
+        files.remove_killed_backups.provider = leftovers.remove
+        receipt.backups_before.provider = inventory.made_before
+        wiring.require_all()

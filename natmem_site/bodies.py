@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from accounts import tokens
 from imports import uploads
-from memories.documents import formats
+from memories import documents
 from natmem_site.middleware import Respond
 from natmem_site.refusals import is_call, refusal
 from personas import files as persona_files
@@ -23,8 +23,8 @@ MB = 10**6
 FROM_ANYONE = 64_000
 # The routes that take files, by name. Any other takes Django's DATA_UPLOAD_MAX_MEMORY_SIZE.
 UPLOADS = {
-    "add-documents": 20 * formats.LARGEST_FILE,
-    **dict.fromkeys(["replace-document", "api:add_document", "api:replace_document"], formats.LARGEST_FILE),
+    "add-documents": 20 * documents.formats.LARGEST_FILE,
+    **dict.fromkeys(["replace-document", "api:add_document", "api:replace_document"], documents.formats.LARGEST_FILE),
     **dict.fromkeys(["upload-import", "api:begin_import", "api:add_file"], uploads.LARGEST_UPLOAD),
     **dict.fromkeys(["import-persona", "api:import_persona"], persona_files.LARGEST_FILE),
 }

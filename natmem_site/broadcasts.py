@@ -9,7 +9,7 @@ import psycopg
 from django.db import connection
 
 from accounts import events
-from natmem_site.supervisor import RESTART
+from operations.supervisor import RESTART
 
 RECONNECT_SECONDS = 0.3
 # Lets the request that asked for a restart be answered.

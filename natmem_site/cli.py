@@ -11,8 +11,8 @@ from importlib.metadata import version
 import django
 from django.core.management import execute_from_command_line, load_command_class
 
-from natmem_site.folders import StartError
 from natmem_site.management import commands
+from operations.folders import StartError
 
 WITHOUT_DATABASE = {"check", "compilemessages", "diffsettings", "help", "makemessages", "startapp", "version"}
 
@@ -37,7 +37,7 @@ def main() -> None:
 def manage() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
     with _django():
-        from natmem_site import database
+        from operations import database
 
         with nullcontext() if name in WITHOUT_DATABASE or name.startswith("-") else database.running():
             execute_from_command_line()

@@ -21,8 +21,9 @@ def main() -> None:
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     django.setup()
 
-    from memories.engines import models
-    from natmem_site import broadcasts, celery, logs
+    from memories.index import models
+    from natmem_site import broadcasts, celery
+    from operations import logs
 
     # Django spools large request bodies, which hold members' words.
     tempfile.tempdir = str(settings.TEMP_DIR)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from natmem_site import environment, folders, logs
-from natmem_site.postgres import cluster
+from operations import environment, folders, logs
+from operations.postgres import cluster
 
 # A wheel carries templates/, static/ and locale/ inside this package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent
@@ -27,9 +27,6 @@ MODELS = environment.models(CACHE_DIR, DATA_DIR / "models.json")
 BACKUP_DIR = folders.backup_dir()
 BACKUP_DAYS = environment.days("NATMEM_BACKUP_DAYS", 7)
 BACKUP_PASSPHRASE = os.environ.get("NATMEM_BACKUP_PASSPHRASE", "")
-BACKUPS_BEFORE = "natmem_site.backups.shelf.made_before"
-# A PostgreSQL advisory lock. A migration, a backup, a restore and a scrub each hold it, so that they take turns.
-UPKEEP_LOCK = 0x6E61746D
 
 DEBUG = False
 PUBLIC_URL = environment.origin("NATMEM_URL")

@@ -11,9 +11,10 @@ from dataclasses import asdict
 
 from django.conf import settings
 
-from natmem_site import addresses, database, locks, network, safeguards, supervisor, team, tls
-from natmem_site.folders import StartError
-from natmem_site.postgres import attach, install
+from natmem_site import addresses
+from operations import database, lock_files, network, safeguards, supervisor, team, tls
+from operations.folders import StartError
+from operations.postgres import attach, install
 
 SCRATCH_SECONDS = 24 * 3600
 
@@ -25,7 +26,7 @@ def start(address: tuple[str, int] | None, *, jobs: bool) -> None:
         raise StartError(fault)
     team.require_redis(needed=not (address and jobs))
     with ExitStack() as held:
-        lock = held.enter_context(locks.serving(alone=not settings.REDIS_URL))
+        lock = held.enter_context(lock_files.serving(alone=not settings.REDIS_URL))
         if address:
             tls.check()
         listener = held.enter_context(network.listen(*address)) if address else None

@@ -1,6 +1,8 @@
 """Tags that every template has."""
 
+from collections.abc import Collection
 from typing import Any
+from uuid import UUID
 
 from django import template
 from django.templatetags.static import static
@@ -11,7 +13,9 @@ from accounts import projects
 from accounts.pages import current_project
 from accounts.scope import member_scope
 from chat import listing
-from memories.engines import models
+from memories.index import models
+from personas import roster
+from personas.models import Persona
 
 SIDEBAR_CONVERSATIONS = 40
 
@@ -41,3 +45,9 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
 @register.simple_tag
 def model_servers() -> list[str]:
     return models().servers()
+
+
+@register.simple_tag(takes_context=True)
+def personas_among(context: template.RequestContext, ids: Collection[UUID]) -> list[Persona]:
+    request: Any = context.request
+    return [each for each in roster.of(request.user) if each.id in ids] if ids else []

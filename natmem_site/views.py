@@ -7,11 +7,11 @@ from django.views.decorators.http import require_POST
 
 from accounts.pages import MemberRequest, back, member_page, signed_in
 from jobs import queue
-from memories.engines import models
-from memories.forming import rereading
+from memories import forming
+from memories.index import models
 from memories.recall import reindex_progress
-from natmem_site import database
 from natmem_site.refusals import is_call, refusal
+from operations import database
 
 # A few new messages are indexed before anyone could read a notice.
 BRIEF_BACKLOG = 50
@@ -34,7 +34,7 @@ def status(request: MemberRequest) -> HttpResponse:
         "models": models().status(),
         "failures": failures,
         "reindexing": progress if worth_showing else None,
-        "rereading": rereading.progress(),
+        "rereading": forming.rereading.progress(),
     }
     return render(request, "status.html", context)
 

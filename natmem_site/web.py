@@ -8,8 +8,9 @@ import daphne.server  # noqa: F401
 from django.conf import settings
 from twisted.internet import reactor, task
 
-from natmem_site import gate, network, streaming, tls
+from natmem_site import gate, streaming
 from natmem_site.asgi import application
+from operations import network, tls
 
 # Far above the longest message, so that one over the limit gets an answer and not a closed socket.
 LARGEST_FRAME = 16 * 1024 * 1024

@@ -1,46 +1,25 @@
 """A legal hold keeps what it covers from retention, from erasure, and from its own members' deletions."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from uuid import UUID
 
 from django.db.models import Q
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, events
-from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import scope
-from memories.forgetting import Fallout, Target
-from memories.models import Record, Source
+from memories.actions import Held
 from privacy import openings, workspace
 from privacy.models import Hold
 
-# In a shared space, these retell several members' words, and are no one member's.
-NARRATIVES = (Record.Kind.EPISODE, Record.Kind.SUMMARY)
-
-
-@dataclass(frozen=True)
-class Held:
-    """A hold on a member covers their own spaces, and what they wrote in shared ones."""
-
-    space_ids: frozenset[UUID]
-    member_ids: frozenset[UUID]
-
-    @property
-    def rows(self) -> Q:
-        said = Q(author_id__in=self.member_ids) & ~Q(kind__in=NARRATIVES)
-        corrected = Record.objects.filter(editor_id__in=self.member_ids, space__member=None)
-        return Q(space_id__in=self.space_ids) | said | Q(id__in=corrected.values("id"))
-
-    def covers(self, row: Source | Record) -> bool:
-        said = row.author_id in self.member_ids and row.kind not in NARRATIVES
-        corrected = isinstance(row, Record) and row.editor_id in self.member_ids and row.space.member_id is None
-        return row.space_id in self.space_ids or said or corrected
+_set_aside = ContextVar("set_aside", default=False)
 
 
 def held() -> Held:
-    covered = list(Hold.objects.values_list("member_id", "project_id"))
+    covered = [] if _set_aside.get() else list(Hold.objects.values_list("member_id", "project_id"))
     if not covered:
         return Held(frozenset(), frozenset())
     if (None, None) in covered:
@@ -70,25 +49,11 @@ def release(admin: Member, hold_id: UUID) -> None:
         hold.delete()
 
 
-def respect(target: Target, fallout: Fallout, by: Member | None) -> None:
-    """Called as anything is forgotten. An erasure goes round what is held; a person's deletion of it is refused."""
-    if not (target.erasure or by):
-        return
-    covers = held().covers
-    sources = {key: source for key, source in fallout.deleted.items() if covers(source)}
-    records = [key for key, record in fallout.records.items() if covers(record)]
-    if not target.erasure and (sources or records):
-        raise Refused(_("This is under a legal hold, so it cannot be deleted now. An admin can tell you more."))
-    for key in sources:
-        del fallout.deleted[key]
-    for key in records:
-        del fallout.records[key]
-
-
-def require_unheld(space_id: UUID, author_id: UUID | None) -> None:
-    """What was moved out from under a hold could then be deleted."""
-    covered = held()
-    if space_id in covered.space_ids or author_id in covered.member_ids:
-        raise Refused(
-            _("This is under a legal hold, so it cannot be moved or deleted now. An admin can tell you more.")
-        )
+@contextmanager
+def set_aside() -> Iterator[None]:
+    """For a restore, which only does again what the holds of the time had allowed."""
+    token = _set_aside.set(True)
+    try:
+        yield
+    finally:
+        _set_aside.reset(token)

@@ -15,7 +15,7 @@ from accounts.scope import scope
 from chat.models import Message
 from jobs import queue
 from jobs.models import Job
-from memories import review
+from memories import actions
 from memories.models import Record
 from privacy import workspace
 
@@ -63,7 +63,7 @@ def of(admin: Member) -> Overview:
         return Overview(
             days,
             growing(Record.objects.exclude(kind=Record.Kind.SUMMARY)),
-            growing(review.waiting()),
+            growing(actions.review.waiting()),
             Series(failed.count(), daily(failed, "run_at", Count("id"))),
             Series(replies.aggregate(median=seconds)["median"], daily(replies, "source__said_at", seconds)),
         )

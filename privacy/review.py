@@ -10,7 +10,7 @@ from ninja import Schema
 from accounts.models import Member, Project
 from accounts.scope import scope
 from accounts.text import checked
-from memories import review
+from memories import actions
 from memories.models import Record
 from privacy import openings
 
@@ -25,7 +25,7 @@ class MemoryFilter(Schema):
     in_review: bool = False
 
     def records(self, owner: Member | Project) -> QuerySet[Record]:
-        rows = review.waiting() if self.in_review else Record.objects.select_related("space__project", "author")
+        rows = actions.review.waiting() if self.in_review else Record.objects.select_related("space__project", "author")
         rows = rows.filter(
             space_id__in=openings.spaces_of(owner),
             kind__in=[self.kind] if self.kind else [Record.Kind.FACT, Record.Kind.EPISODE],

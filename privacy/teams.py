@@ -10,10 +10,10 @@ from accounts.scope import scope
 from accounts.text import checked_name
 from chat import rehoming
 from jobs.models import Job
-from memories import forgetting, tombstones
+from memories import actions, ledger
 from memories.models import Record, Source
 from privacy import holds, openings, workspace
-from privacy.requests.belongings import content_models, hangs_on
+from privacy.content import content_models, hangs_on
 
 
 def create(admin: Member, name: str) -> Project:
@@ -60,21 +60,21 @@ def delete(by: Member | None, project: Project) -> None:
     with scope(project.workspace_id), journal.deleting(project.id):
         space_ids = workspace.space_ids(project=project)
         epochs.advance(space_ids)
-        if by and space_ids & holds.held().space_ids:
+        if space_ids & holds.held().space_ids:
             raise Refused(_("This is under a legal hold, so it cannot be deleted now."))
         inside = Q(space_id__in=space_ids)
         with audit.crossing(space_ids, "forget", by):
             shared = inside & Q(space__member=None)
             sources = list(Source.objects.filter(shared).values_list("id", flat=True))
             records = list(Record.objects.filter(shared, source=None).values_list("id", flat=True))
-            forgetting.forget(forgetting.Target(sources=sources, unlearned=records), by)
+            actions.forget(actions.Target(sources=sources, unlearned=records), by)
             rehoming.move_private_spaces(project, by)
             for model in (model for model in content_models() if not hangs_on(model)):
-                model._default_manager.filter(inside).delete()
+                actions.remove_rows(model._default_manager.filter(inside))
         Job.objects.filter(inside).delete()
         for member_id in project.memberships.values_list("member_id", flat=True):
             events.access_changed(member_id)
-        tombstones.leave([tombstones.of_deleted(project.id)])
+        ledger.tombstones.leave([ledger.tombstones.of_deleted(project.id)])
         audit.record("project.delete", by, project.id)
         project.spaces.all().delete()
         project.delete()

@@ -11,7 +11,7 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "natmem_site.settings")
 django.setup()
 
-from memories.engines import models  # noqa: E402
+from memories.index.engines import models  # noqa: E402
 from memories.recall.query import Embedding  # noqa: E402
 from memories.recall.router import WEIGHTS  # noqa: E402
 from memories.recall.router.calibration import calibrate  # noqa: E402

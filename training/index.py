@@ -7,7 +7,7 @@ from uuid import UUID
 import numpy as np
 
 from inference.engines import Embedder, Vectors
-from memories.index.chunks import chunks
+from memories.index.chunking import chunks
 from memories.index.parts import embed_records
 from memories.index.postings import postings
 from memories.index.readings import read

@@ -5,7 +5,7 @@ from ninja import Field, Router, Schema
 from accounts import projects
 from accounts.api import ApiRequest
 from chat import why
-from memories.api.recall import Evidence
+from memories.api import Evidence
 from memories.models import Record
 from memories.recall import Verdict
 from personas.built_in import EVERYDAY

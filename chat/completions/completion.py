@@ -20,8 +20,8 @@ from chat.models import Conversation
 from inference import tools
 from inference.engines import ChatEngine, PromptTooLong, Request, ToolCall, Turn, Usage
 from inference.turns import with_schema_told
-from memories import tombstones
-from memories.engines import models
+from memories import ledger
+from memories.index import models
 from memories.models import Source
 from personas.models import Persona
 
@@ -157,7 +157,7 @@ class Completion:
                 outcomes.store(reply, assembled, engine)
         except (Stale, Http404):
             # It may repeat what was deleted meanwhile, and the client will send it back.
-            tombstones.leave([mark])
+            ledger.tombstones.leave([mark])
 
 
 def _until(pieces: Iterable[str], stops: Sequence[str]) -> Iterator[str]:

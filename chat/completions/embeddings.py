@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from chat.completions.calls import STOP_AT_A_FAULT, CallError, fields_of, validated
-from memories.engines import models
+from memories.index import models
 
 MOST_TEXTS, MOST_CHARACTERS = 2048, 2_000_000
 

@@ -12,18 +12,18 @@ from itertools import takewhile
 from operator import eq
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, Max
 
-from accounts import audit
+from accounts import audit, locks
 from accounts.errors import Refused
 from accounts.models import Member, Space
 from accounts.scope import space_scope
 from chat import conversations, messages
 from chat.messages import Said
 from chat.models import Conversation, Message
-from memories import sources, tombstones
-from memories.language.words import is_small_talk
+from memories import actions, ledger
+from memories.language import is_small_talk
 from memories.models import Source
 from personas.models import Persona
 
@@ -46,15 +46,13 @@ class Talk:
 
 
 def fingerprint(space: Space, role: str, text: str) -> str:
-    return tombstones.digest("resent", space.id, role, "".join(text.split()))
+    return ledger.tombstones.digest("resent", space.id, role, "".join(text.split()))
 
 
 def store(member: Member, space: Space, persona: Persona, talk: Talk) -> tuple[Conversation, Source]:
     """Add what is new of the talk, and return its conversation and its newest question."""
     with space_scope(space):
-        with connection.cursor() as cursor:
-            # A client that retries at once must not get in twice.
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 1))", [str(space.id)])
+        locks.histories_in(space.id)
         conversation, asked = _taken_up(member, persona, talk)
         if conversation and asked:
             return conversation, asked
@@ -71,7 +69,7 @@ def store(member: Member, space: Space, persona: Persona, talk: Talk) -> tuple[C
 def forgotten(talk: Sequence[Said]) -> list[Said]:
     """What no prompt may hold of a history."""
     stored = _stored(talk)
-    gone = tombstones.among(said.fingerprint for said in talk) - stored.keys()
+    gone = ledger.tombstones.among(said.fingerprint for said in talk) - stored.keys()
     known = gone | stored.keys()
     return [
         said
@@ -106,7 +104,7 @@ def _stored(talk: Sequence[Said]) -> dict[str, tuple[UUID, UUID | None]]:
 
 def _add_unseen(member: Member, conversation: Conversation, talk: Talk) -> None:
     """Nobody knows who wrote them, so they form no facts."""
-    known = _stored(talk.earlier).keys() | tombstones.among(said.fingerprint for said in talk.earlier)
+    known = _stored(talk.earlier).keys() | ledger.tombstones.among(said.fingerprint for said in talk.earlier)
     rows = [
         Source(role=said.role, text=said.text, speaker=said.speaker, fingerprint=said.fingerprint, author=member)
         for said in talk.earlier
@@ -118,7 +116,7 @@ def _add_unseen(member: Member, conversation: Conversation, talk: Talk) -> None:
         messages.append(conversation, rows)
         audit.record("messages.add", member, conversation.id, messages=len(rows))
         if not talk.is_instructed:
-            sources.take_in(conversation.space, rows, member, distill=False)
+            actions.learning.take_in(conversation.space, rows, member, distill=False)
 
 
 def _taken_up(member: Member, persona: Persona, talk: Talk) -> tuple[Conversation | None, Source | None]:

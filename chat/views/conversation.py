@@ -12,8 +12,8 @@ from accounts import projects
 from accounts.pages import MemberRequest, attachment, back, choose_project, current_project, go, member_page, signed_in
 from chat import conversations, log, messages, replies, titles
 from chat.models import Conversation
-from memories import forgetting
-from memories.views.forgetting import confirmation
+from memories import actions
+from memories.views import confirmation
 
 
 @member_page
@@ -92,5 +92,5 @@ def delete(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     if request.method == "POST":
         conversations.delete(request.user, conversation)
         return go(request, reverse("home"))
-    fallout = forgetting.preview(conversations.deletion(conversation), request.user)
+    fallout = actions.preview(conversations.deletion(conversation), request.user)
     return confirmation(request, fallout, _("Delete this conversation?"), _("Delete"))

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 
 from accounts.pages import MemberRequest, done, member_page, signed_in
 from chat import log, messages, turns
-from memories import forgetting
-from memories.views.forgetting import confirmation
+from memories import actions
+from memories.views import confirmation
 
 CONTEXT_MESSAGES = 4
 
@@ -35,5 +35,5 @@ def delete(request: MemberRequest, message_id: UUID) -> HttpResponse:
     if request.method == "POST":
         messages.delete(request.user, message)
         return done(request)
-    fallout = forgetting.preview(forgetting.Target(sources={message.pk}), request.user)
+    fallout = actions.preview(actions.Target(sources={message.pk}), request.user)
     return confirmation(request, fallout, _("Delete this message?"), _("Delete"))

@@ -3,9 +3,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Refused
+from accounts.failures import worded
 from accounts.pages import MemberRequest, current_project, optional_id, signed_in
 from chat import why
-from chat.failures import worded
 from inference.engines import ModelError
 from personas import roster
 from personas.built_in import EVERYDAY

@@ -39,7 +39,7 @@ from imports.readers import (
     transcript,
 )
 from imports.readers.context import LARGEST_TEXT, Context, Foreign, Unreadable
-from memories.documents.decoding import as_text, is_binary, without_colours
+from memories.documents import as_text, is_binary, without_colours
 
 
 class Reader(Protocol):

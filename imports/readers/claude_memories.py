@@ -11,7 +11,7 @@ from imports.readers import outline, talk
 from imports.readers.context import Context
 from imports.readers.facts import fact
 from imports.readers.moments import moment
-from memories.language.script import sentences
+from memories.language import sentences
 
 NAME = "Claude memories"
 # A paragraph stays whole up to this length, since its sentences lean on each other.

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from imports.items import Fact, LeftOut
 from imports.readers import talk
-from memories.documents.decoding import storable, without_colours
-from memories.language.script import has_chinese
+from memories.documents import storable, without_colours
+from memories.language import has_chinese
 from memories.ledger import LONGEST_FACT
 
 # Under any other short heading, "I" may well be somebody else.

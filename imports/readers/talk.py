@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from imports.items import Conversation, LeftOut, Message, Role
-from memories.documents.decoding import storable
+from memories.documents import storable
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(("user", "human"), "user"),

@@ -12,9 +12,8 @@ from imports import fingerprints, items
 from imports.models import Addition
 from imports.storing.target import Plan, Target, forgotten
 from imports.tally import Tally
-from memories import tombstones
-from memories.documents import library
-from memories.documents.sections import Section
+from memories import documents, ledger
+from memories.documents import Section
 from personas import pictures
 from personas.models import Persona
 
@@ -28,7 +27,9 @@ def _known(reason: str) -> items.LeftOut:
 
 def plan_document(item: items.Document, target: Target) -> Plan | items.LeftOut:
     sections = [Section(each.text, each.heading, each.page) for each in item.sections]
-    twins = library.holding(sections).filter(space__member=target.member, space__project=target.project_of(item.place))
+    twins = documents.library.holding(sections).filter(
+        space__member=target.member, space__project=target.project_of(item.place)
+    )
     if target.exported_sources([item.id]) or twins.exists():
         return _known(_("The document is already here."))
     if target.deleted([item.id]):
@@ -36,7 +37,7 @@ def plan_document(item: items.Document, target: Target) -> Plan | items.LeftOut:
 
     def store() -> Addition:
         fields = {"said_at": item.time, "fingerprint": fingerprints.of_exported(target.member.id, item.id)}
-        document = library.store(
+        document = documents.library.store(
             target.member, target.space_of(item.place), item.name, sections, item.version, **fields
         )
         return Addition(source_ids=[document.pk])
@@ -48,7 +49,7 @@ def plan_persona(item: items.Persona, target: Target) -> Plan | items.LeftOut:
     new_id = target.new_persona_id(item.id)
     if target.persona_of(item.id):
         return _known(_("The persona is already here."))
-    if tombstones.among([tombstones.of_deleted(item.id), tombstones.of_deleted(new_id)]):
+    if ledger.tombstones.among([ledger.tombstones.of_deleted(item.id), ledger.tombstones.of_deleted(new_id)]):
         return forgotten(is_memory=True)
 
     def store() -> Addition:

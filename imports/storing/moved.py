@@ -6,7 +6,7 @@ from uuid import UUID
 from imports import items
 from imports.models import Addition
 from imports.storing.target import Target
-from memories import tombstones
+from memories import ledger
 from memories.models import Record
 
 # Enough to find the conversation, even if some of its messages were deleted.
@@ -18,12 +18,12 @@ def find(
 ) -> tuple[UUID | None, set[str], set[str]]:
     """Its home, and the prints of its messages that are here and that were deleted. It goes by times and words."""
     pairs = zip(prints, item.messages, strict=True)
-    said = {key: tombstones.of_said(target.member.id, each.time, each.text) for key, each in pairs if each.time}
-    deleted = tombstones.among(said.values())
+    said = {key: ledger.tombstones.of_said(target.member.id, each.time, each.text) for key, each in pairs if each.time}
+    deleted = ledger.tombstones.among(said.values())
     gone = {key for key in said if said[key] in deleted}
     for home in _candidates(item, target):
         rows = target.sources().filter(conversation_id=home).exclude(fingerprint="").values_list("said_at", "text")
-        unmatched, here = Counter(tombstones.of_said(target.member.id, *row) for row in rows), []
+        unmatched, here = Counter(ledger.tombstones.of_said(target.member.id, *row) for row in rows), []
         for key, digest in said.items():
             if unmatched[digest]:
                 unmatched[digest] -= 1

@@ -14,7 +14,7 @@ from imports.models import Addition
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Tally
 from imports.understood import Line, excerpt
-from memories import index, ledger, tombstones
+from memories import actions, index, ledger
 from memories.models import Edge, Record, Source
 
 
@@ -24,11 +24,13 @@ def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
         return items.LeftOut(reason=reason, outcome="others", is_memory=True)
     if fingerprints.wording(item.text) in target.facts:
         return already_here(is_memory=True)
-    if tombstones.among(tombstones.of_fact(target.space.id, text) for text in (item.text, item.bare) if text):
+    if ledger.tombstones.among(
+        ledger.tombstones.of_fact(target.space.id, text) for text in (item.text, item.bare) if text
+    ):
         return forgotten(is_memory=True)
 
     def store() -> Addition:
-        fact = ledger.add(
+        fact = actions.add(
             target.member, target.space, item.text, said_at=item.time or timezone.now(), subject=item.subject
         )
         target.facts.add(fingerprints.wording(item.text))
@@ -68,17 +70,17 @@ def _is_forgotten(
     version: items.Version, item: items.Memory, target: Target, sources: dict[UUID, Source], lost: set[UUID]
 ) -> bool:
     """As in forgetting: a fact stays while anything supports it, and other kinds go with any one of their sources."""
-    digests = [tombstones.of_deleted(version.id)]
+    digests = [ledger.tombstones.of_deleted(version.id)]
     parents = {link.id for link in version.made_from}
     if version.kind == "fact":
         if project := target.project_of(item.place):
             own = project.spaces.filter(member=target.member).values_list("id", flat=True)
-            digests += [tombstones.of_fact(space_id, version.text) for space_id in own]
-        return bool(tombstones.among(digests)) or bool(parents and parents <= lost)
+            digests += [ledger.tombstones.of_fact(space_id, version.text) for space_id in own]
+        return bool(ledger.tombstones.among(digests)) or bool(parents and parents <= lost)
     found = [sources[each] for each in parents if each in sources]
-    digests += [tombstones.of_episode(source.id) for source in found] if version.kind == "episode" else []
+    digests += [ledger.tombstones.of_episode(source.id) for source in found] if version.kind == "episode" else []
     is_withdrawn = any(source.state == Source.State.WITHDRAWN for source in found)
-    return bool(tombstones.among(digests) or parents & lost or is_withdrawn)
+    return bool(ledger.tombstones.among(digests) or parents & lost or is_withdrawn)
 
 
 def _store(

@@ -16,8 +16,8 @@ from imports.storing import moved
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Talk, Tally
 from imports.understood import SAMPLE, Line, excerpt
-from memories import sources, tombstones
-from memories.language.secrets import mask
+from memories import actions, ledger
+from memories.language import mask
 from memories.models import Source
 from personas.built_in import EVERYDAY
 
@@ -31,7 +31,7 @@ New = list[tuple[items.Message, str]]
 def plan(item: items.Conversation, target: Target) -> Plan | items.LeftOut:
     marks = fingerprints.marks(item)
     prints = [fingerprints.keyed(target.member.id, mark) for mark in marks]
-    gone = tombstones.among(prints)
+    gone = ledger.tombstones.among(prints)
     if item.place:
         home, here = _find_exported(item, prints, gone, target)
     elif item.id:
@@ -88,8 +88,12 @@ def _find_exported(
     """This may be the natmem that exported it, where its messages and their tombstones go by their first ids."""
     by_id = {UUID(message.id): each for message, each in zip(item.messages, prints, strict=True)}
     found = target.exported_sources(by_id)
-    since = {tombstones.of_withdrawn(UUID(each.id)): UUID(each.id) for each in item.messages if each.state == "live"}
-    gone.update(by_id[each] for each in target.deleted(by_id) | {since[each] for each in tombstones.among(since)})
+    since = {
+        ledger.tombstones.of_withdrawn(UUID(each.id)): UUID(each.id) for each in item.messages if each.state == "live"
+    }
+    gone.update(
+        by_id[each] for each in target.deleted(by_id) | {since[each] for each in ledger.tombstones.among(since)}
+    )
     own = Conversation.objects.filter(
         id__in={each.conversation_id for each in found.values()}, space__member=target.member
     )
@@ -137,7 +141,7 @@ def _store(item: items.Conversation, new: New, home: UUID | None, title: str, ta
                     source for each, source in drafts if _is_distilled(item, each, target.distill_since) == distill
                 ]
                 if chosen:
-                    sources.take_in(conversation.space, chosen, member, distill=distill, finished=True)
+                    actions.learning.take_in(conversation.space, chosen, member, distill=distill, finished=True)
             added += [source.id for _message, source in drafts]
         if title and not home:
             titles.rename(member, conversation, mask(title))
@@ -150,7 +154,10 @@ def _append(conversation: Conversation, drafts: list[tuple[items.Message, Source
     replies = [Message(pk=source.id, **each.reply.model_dump()) for each, source in drafts if each.reply]
     Message.objects.bulk_update(replies, list(items.Reply.model_fields))
     # An expired message still supports its facts, but is no part of the log.
-    Message.objects.filter(pk__in=[each.pk for each in logged if each.source.state == Source.State.EXPIRED]).delete()
+    actions.remove_rows(
+        Message.objects.filter(pk__in=[each.pk for each in logged if each.source.state == Source.State.EXPIRED]),
+        when_held="spare",
+    )
 
 
 def _start(item: items.Conversation, target: Target, now: datetime) -> Conversation:

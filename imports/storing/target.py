@@ -18,7 +18,7 @@ from imports.models import Addition
 from imports.stage import Stage
 from imports.tally import Tally
 from imports.understood import Line
-from memories import tombstones
+from memories import ledger
 from memories.models import Record, Source
 from personas import roster
 
@@ -102,6 +102,6 @@ class Target:
         return {by_print.get(source.fingerprint, source.id): source for source in found}
 
     def deleted(self, exported_ids: Collection[UUID]) -> set[UUID]:
-        prints = {tombstones.of_deleted(each): each for each in exported_ids}
+        prints = {ledger.tombstones.of_deleted(each): each for each in exported_ids}
         prints |= {fingerprints.of_exported(self.member.id, each): each for each in exported_ids}
-        return {prints[each] for each in tombstones.among(prints)}
+        return {prints[each] for each in ledger.tombstones.among(prints)}

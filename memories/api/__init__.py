@@ -1,7 +1,10 @@
 from ninja import Router
 
-from memories.api import changes, recall, review
+from memories.api import changes, documents, recall, review
+from memories.api.recall import Evidence
+
+__all__ = ["Evidence", "router"]
 
 router = Router()
-for part in (changes, review, recall):
+for part in (changes, review, recall, documents):
     router.add_router("", part.router)

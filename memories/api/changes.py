@@ -16,13 +16,14 @@ from accounts.api import ApiRequest
 from accounts.models import Member, Project
 from accounts.scope import member_scope
 from accounts.times import Moment, in_zone
-from memories import bulk, forgetting, ledger
+from memories import actions, forgetting
+from memories.actions import bulk
 from memories.api.records import router
 from memories.api.schemas import Chosen, Memory
 from memories.models import Record, Source
 
 
-class Marks(Schema):
+class Flags(Schema):
     """What is left out stays as it is."""
 
     status: Literal["active", "retracted"] | None = Field(None, description="`active` restores this version.")
@@ -37,11 +38,11 @@ class Marks(Schema):
         return self
 
 
-class Change(Marks):
+class Change(Flags):
     text: str | None = None
 
 
-class Changes(Chosen, Marks):
+class Changes(Chosen, Flags):
     pass
 
 
@@ -75,29 +76,29 @@ class Forgotten(Schema):
 def change_memory(request: ApiRequest, memory_id: UUID, body: Change) -> Record:
     """New `text` makes a new version, which is returned."""
     with member_scope(request.auth):
-        record = ledger.get(request.auth, memory_id)
+        record = actions.get(request.auth, memory_id)
         if body.text is not None:
-            record = ledger.correct(request.auth, record, body.text)
-        return ledger.get(request.auth, _mark(request.auth, record, body).id)
+            record = actions.correct(request.auth, record, body.text)
+        return actions.get(request.auth, _mark(request.auth, record, body).id)
 
 
 @router.patch("/memories", summary="Mark up to 1,000 memories alike", response=Done)
 def change_memories(request: ApiRequest, body: Changes) -> Done:
     with member_scope(request.auth):
-        return Done(count=bulk.apply(request.auth, ledger.get_all(request.auth, body.ids), partial(_mark, marks=body)))
+        return Done(count=bulk.apply(request.auth, actions.get_all(request.auth, body.ids), partial(_mark, marks=body)))
 
 
 @router.post("/memories/{uuid:memory_id}/share", summary="Give a project a copy of a fact", response=Memory)
 def share_memory(request: ApiRequest, memory_id: UUID, body: Sharing) -> Record:
-    record = ledger.get(request.auth, memory_id)
-    return ledger.share(request.auth, record, _audience(request.auth, body.project_id), body.text)
+    record = actions.get(request.auth, memory_id)
+    return actions.share(request.auth, record, _audience(request.auth, body.project_id), body.text)
 
 
 @router.post("/memories/share", summary="Share up to 1,000 facts as they stand", response=Done)
 def share_memories(request: ApiRequest, body: Sharings) -> Done:
-    share = partial(ledger.share, project=_audience(request.auth, body.project_id))
+    share = partial(actions.share, project=_audience(request.auth, body.project_id))
     with member_scope(request.auth):
-        return Done(count=bulk.apply(request.auth, ledger.get_all(request.auth, body.ids), share))
+        return Done(count=bulk.apply(request.auth, actions.get_all(request.auth, body.ids), share))
 
 
 @router.delete("/memories/{uuid:memory_id}", summary="Forget a memory, in every version", response={204: None})
@@ -110,7 +111,7 @@ def forget_memory(request: ApiRequest, memory_id: UUID, with_messages: bool = Fa
 @router.post("/memories/forget", summary="Forget up to 1,000 memories, or count what would go", response=Forgotten)
 def forget_memories(request: ApiRequest, body: Forgetting) -> Forgotten:
     with member_scope(request.auth):
-        ids = [record.id for record in ledger.get_all(request.auth, body.ids)]
+        ids = [record.id for record in actions.get_all(request.auth, body.ids)]
         target = forgetting.Target(records=ids, with_messages=body.with_messages)
         fallout = (forgetting.preview if body.dry_run else forgetting.forget)(target, request.auth)
     return Forgotten(
@@ -125,15 +126,15 @@ def _audience(member: Member, project_id: UUID | None) -> Project:
 
 
 @transaction.atomic
-def _mark(member: Member, record: Record, marks: Marks) -> Record:
+def _mark(member: Member, record: Record, marks: Flags) -> Record:
     if marks.status == Record.Status.ACTIVE:
-        record = ledger.restore(member, record)
+        record = actions.restore(member, record)
     if marks.pinned is not None:
-        record = ledger.pin(member, record, marks.pinned)
+        record = actions.pin(member, record, marks.pinned)
     if marks.promise:
-        record = ledger.set_promise(member, record, marks.promise)
+        record = actions.set_promise(member, record, marks.promise)
     if "expires_at" in marks.model_fields_set:
-        record = ledger.set_expiry(member, record, marks.expires_at and in_zone(marks.expires_at, member.zone))
+        record = actions.set_expiry(member, record, marks.expires_at and in_zone(marks.expires_at, member.zone))
     if marks.status == Record.Status.RETRACTED:
-        record = ledger.retract(member, record)
+        record = actions.retract(member, record)
     return record

@@ -13,8 +13,9 @@ from accounts.models import Space
 from accounts.scope import in_force, member_scope
 from accounts.text import checked
 from accounts.times import Moment, in_zone
-from memories import ledger, listing, story
+from memories import actions, ledger
 from memories.api.schemas import Memory, MemoryPage
+from memories.ledger import listing, story
 from memories.models import Record
 
 MOST_LISTED = 1000
@@ -61,7 +62,7 @@ def add_memory(request: ApiRequest, body: NewMemory) -> Record:
     member = request.auth
     space = spaces.own_space(member, projects.get(member, body.project_id))
     due_at = body.due_at and in_zone(body.due_at, member.zone)
-    return ledger.add(member, space, body.text, category=body.category or "", due_at=due_at)
+    return actions.add(member, space, body.text, category=body.category or "", due_at=due_at)
 
 
 @router.get("/memories", summary="List a project's memories, newest first", response=MemoryPage)
@@ -76,14 +77,14 @@ def list_memories(request: ApiRequest, query: Query[MemoryFilter]) -> dict[str, 
 
 @router.get("/memories/{uuid:memory_id}", summary="Read a memory", response=Memory)
 def get_memory(request: ApiRequest, memory_id: UUID) -> Record:
-    return ledger.get(request.auth, memory_id)
+    return actions.get(request.auth, memory_id)
 
 
 @router.get("/memories/{uuid:memory_id}/story", summary="See where a memory came from, and went", response=Story)
 def get_story(request: ApiRequest, memory_id: UUID) -> dict[str, object]:
     """Its first 1,000 quotes, its versions, its shared copies, and the latest 1,000 of your replies that used it."""
     with member_scope(request.auth):
-        record = ledger.get(request.auth, memory_id)
+        record = actions.get(request.auth, memory_id)
         return {
             "quotes": story.quotes_of(record, MOST_LISTED),
             "versions": list(story.versions_of(record).select_related("space")),

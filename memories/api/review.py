@@ -7,7 +7,8 @@ from ninja import Field, Query, Router, Schema, Status
 from accounts.api import ApiRequest, Paging
 from accounts.models import Member
 from accounts.scope import member_scope
-from memories import ledger, review, switches
+from memories import actions
+from memories.actions import review, switches
 from memories.api.schemas import Memory
 from memories.models import Record
 
@@ -53,7 +54,7 @@ def list_cases(request: ApiRequest, paging: Query[Paging]) -> dict[str, object]:
 
 @router.post("/memories/{uuid:memory_id}/review", summary="Decide on a memory that awaits review", response={204: None})
 def decide_case(request: ApiRequest, memory_id: UUID, body: Decision) -> Status[None]:
-    review.decide(request.auth, ledger.get(request.auth, memory_id), body.choice)
+    review.decide(request.auth, actions.get(request.auth, memory_id), body.choice)
     return Status(204, None)
 
 

@@ -7,13 +7,12 @@ from pathlib import PurePosixPath
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.db import connection
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Lower
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, journal, spaces
+from accounts import audit, epochs, journal, locks, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Project, Space
 from accounts.scope import member_scope, space_scope
@@ -97,8 +96,7 @@ def file_name(name: str) -> str:
 def _taking_turns(member: Member, space: Space) -> Iterator[None]:
     """Or a file that is sent twice at once would be added twice."""
     with member_scope(member):
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"documents {space.id}"])
+        locks.documents_in(space.id)
         yield
 
 

@@ -1,6 +1,22 @@
-"""Forgetting follows the derivation edges: `trace` finds what must go, and `remove` removes it."""
+"""The one way to delete. `trace` follows the edges to all that must go, and `removal` checks holds and removes it."""
 
-from memories.forgetting.actions import forget, preview
+from memories.forgetting.acts import forget, preview
+from memories.forgetting.holds import NARRATIVES, Held, holds_in_force, require_unheld
+from memories.forgetting.removal import remove, remove_rows
+from memories.forgetting.trace import SEEN, SUPPORT
 from memories.forgetting.values import Fallout, Target
 
-__all__ = ["Fallout", "Target", "forget", "preview"]
+__all__ = [
+    "NARRATIVES",
+    "SEEN",
+    "SUPPORT",
+    "Fallout",
+    "Held",
+    "Target",
+    "forget",
+    "holds_in_force",
+    "preview",
+    "remove",
+    "remove_rows",
+    "require_unheld",
+]

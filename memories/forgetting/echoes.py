@@ -11,9 +11,9 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memories import requests
 from memories.forgetting import marks, translations
 from memories.forgetting.values import Fallout
+from memories.language import commands
 from memories.models import Edge, Record, Source
 
 Marks = Mapping[UUID, set[str]]
@@ -101,7 +101,7 @@ def _in_log(
 
 
 def _asks_to_forget(source: Source) -> bool:
-    return source.off_record and bool(requests.to_forget(source.text))
+    return source.off_record and bool(commands.to_forget(source.text))
 
 
 def _opens_like_a_lost_one(title: Source, log: Sequence[Source], lost: Marks) -> bool:

@@ -1,22 +1,21 @@
 """A text's marks are its names, numbers and distinctive words. Whatever repeats one may give the text away."""
 
 import re
-import unicodedata
 from functools import cache
 from pathlib import Path
 
 import rjieba
-import Stemmer
 
-from memories.forming.attributes import topic
+from memories.language.attributes import topic
 from memories.language.script import HAN
+from memories.language.tokens import plain, stems, tokens
 from memories.models import Record
 
 LONGEST_CHINESE_MARK = 4
 
 _CHINESE = re.compile(f"[{HAN}]+")
 # Letters and digits part, so that K4719 repeats K-4719.
-_WORD = re.compile(rf"\d+|[^\W\d_{HAN}]+")
+_PIECE = re.compile(r"\d+|\D+")
 _LIST_NUMBER = re.compile(r"(?m)^\s*\d{1,2}(?:[.)] |、)")
 _GROUPED_DIGITS = re.compile(r"\d+(?:[ ,.-]\d+)+")
 _CAPITAL_ALONE = re.compile(r"(?<![A-Za-z\d'’-])[B-HJ-Z](?![A-Za-z\d'’-])")
@@ -50,18 +49,18 @@ def only_rewords(version: Record, original: Record) -> bool:
 
 
 def words(text: str) -> set[str]:
-    plain = _LIST_NUMBER.sub("", _plain(text))
-    chinese = {word for run in _CHINESE.findall(plain) for word in rjieba.cut_for_search(run)}
+    text = _LIST_NUMBER.sub("", plain(text))
+    pieces = [piece for word in tokens(text, with_parts=True) for piece in _PIECE.findall(word)]
     # 138-0013-8000 repeats 13800138000, and 12,500 repeats 12500.
-    numbers = {re.sub(r"\D", "", number) for number in _GROUPED_DIGITS.findall(plain)}
-    return chinese | numbers | set(Stemmer.Stemmer("english", 0).stemWords(_WORD.findall(plain)))
+    numbers = {re.sub(r"\D", "", number) for number in _GROUPED_DIGITS.findall(text)}
+    return numbers | set(stems(pieces))
 
 
 def found_in(text: str) -> set[str]:
     """All that could be a mark of another text. Chinese is matched as a substring, since context changes its cuts."""
     return words(text) | {
         run[start : start + length]
-        for run in _CHINESE.findall(_plain(text))
+        for run in _CHINESE.findall(plain(text))
         for start in range(len(run))
         for length in range(1, LONGEST_CHINESE_MARK + 1)
     }
@@ -69,10 +68,6 @@ def found_in(text: str) -> set[str]:
 
 def _whose(record: Record) -> set[str]:
     return words(f"{record.subject} {record.speaker} {record.author.name if record.author else ''}")
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 @cache

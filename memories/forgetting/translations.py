@@ -8,7 +8,7 @@ import numpy as np
 from inference.engines import Vectors
 from memories.forgetting import marks
 from memories.index import vectors
-from memories.index.chunks import clauses
+from memories.index.chunking import clauses
 from memories.language.script import is_chinese
 from memories.models import Record, Source, VectorTable
 

@@ -1,8 +1,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Literal
 from uuid import UUID
 
 from memories.models import Record, Source
+
+# What becomes of rows under a legal hold. "delete" is for a temporary conversation, which no hold covers.
+WhenHeld = Literal["refuse", "spare", "delete"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Target:
     erasure: bool = False
     # The same words may be brought again: an import is being undone, or a client has replaced a turn.
     may_return: bool = False
+    when_held: WhenHeld = "refuse"
 
 
 @dataclass

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from accounts import events
 from accounts.models import Space
 from accounts.scope import space_scope
-from memories.forming import rules, trust
-from memories.forming.rules.denials import denied, denying
+from memories.forming import trust
+from memories.forming.denials import denied, denying
 from memories.forming.store import loading
 from memories.forming.store.facts import FactWriter, lock
-from memories.forming.values import Claim, Message, Quote
+from memories.language import rules
+from memories.language.statements import Claim, Message, Quote
 from memories.models import Record, Source
 
 

@@ -17,13 +17,14 @@ from inference.engines import PromptTooLong
 from jobs import queue
 from jobs.kinds import job
 from jobs.models import Job, Lane
-from memories.engines import models
 from memories.forming import pipeline, transcript, trust
 from memories.forming.asking import BadOutput, Model
 from memories.forming.store import loading
 from memories.forming.store.commit import Reading, commit
 from memories.forming.store.lookups import CLOSE, SpaceMemory
-from memories.forming.values import Quote
+from memories.index.engines import models
+from memories.language.statements import Quote
+from memories.ledger.backlog import FORM
 from memories.models import Source
 
 QUIET = timedelta(minutes=3)
@@ -51,15 +52,7 @@ def schedule_facts(space: Space, newest: Source) -> None:
         queue.enqueue(look_for_changes, space, newest.conversation_id, newest.author_id, after)
 
 
-def schedule_all(space: Space, sources: QuerySet[Source]) -> None:
-    """Form the conversations of these sources now, the oldest first."""
-    firsts = sources.order_by("conversation_id", "position").distinct("conversation_id")
-    for source in sorted(firsts.defer("text"), key=lambda source: source.said_at):
-        if source.conversation_id:
-            schedule(space, source.conversation_id, source.author_id, finished=True)
-
-
-@job("forming.form", Lane.DISTILLING)
+@job(FORM.name, FORM.lane)
 def form_conversation(job: Job) -> None:
     # The mode depends on how fast the loaded model is, so the model is asked for first.
     with model_for(job) as (space, model):

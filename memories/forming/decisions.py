@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memories.forming.attributes import attribute_key, rules_out, same_value, subject_key, topic
-from memories.forming.values import Claim, Fact, Opinion, Quote, Statement
+from memories.forming.values import Fact, Opinion
+from memories.language.attributes import attribute_key, rules_out, same_value, subject_key, topic
 from memories.language.cues import is_addition, is_change
 from memories.language.specifics import unsupported
+from memories.language.statements import Claim, Quote, Statement
 from memories.language.words import share_found
 
 

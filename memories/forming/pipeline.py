@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from memories.forming import rules
 from memories.forming.asking import Model
 from memories.forming.guards.facts import confirmed, guarded
 from memories.forming.scene import Cast, Scene
@@ -14,7 +13,9 @@ from memories.forming.stages.narrate import narrate
 from memories.forming.stages.partition import partition
 from memories.forming.stages.predict import predict
 from memories.forming.transcript import batches, worth_forming
-from memories.forming.values import Claim, Episode, Fact, Formed, Message, Quote, Statement
+from memories.forming.values import Episode, Fact, Formed
+from memories.language import rules
+from memories.language.statements import Claim, Message, Quote, Statement
 
 
 class Memory(Protocol):

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
-from memories.forming.values import Category, Change
+from memories.forming.values import Change
+from memories.language.statements import Category
 
 MOST_FACTS = 60
 

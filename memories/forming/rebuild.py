@@ -14,7 +14,7 @@ from inference.engines import PromptTooLong
 from jobs import worker
 from jobs.models import Lane
 from memories import ledger
-from memories.forgetting import graph
+from memories.forgetting import Fallout, remove
 from memories.forming import at_once, conversations
 from memories.forming.asking import BadOutput, Model
 from memories.forming.store import loading
@@ -31,7 +31,7 @@ def clear(space: Space, *, has_real_model: bool) -> Counter[str]:
         epochs.advance([space.id])
         origins = [Record.Origin.RULE, *GUESSING, *([Record.Origin.MODEL] if has_real_model else [])]
         removed = _replaceable(origins)
-        _remove(removed)
+        remove(Fallout(records=Record.objects.in_bulk(removed), forgotten=set(removed)), is_remade=True)
         sources = Source.objects.filter(state=Source.State.LIVE).exclude(forming=Source.Forming.NEVER)
         # The starter model has nothing to add to what a real one has formed.
         (sources if has_real_model else sources.exclude(forming=Source.Forming.DONE)).update(
@@ -94,9 +94,3 @@ def _replaceable(origins: list[Record.Origin]) -> list[UUID]:
     while more := {each for link in links if not staying.isdisjoint(link) for each in link if each} - staying:
         staying |= more
     return list(records.exclude(id__in=staying).values_list("id", flat=True))
-
-
-def _remove(record_ids: list[UUID]) -> None:
-    graph.unlink(set(record_ids), graph.parents_of(record_ids))
-    Record.objects.filter(id__in=record_ids).delete()
-    Record.objects.filter(conflicts_with__in=record_ids).update(conflicts_with=None, review="")

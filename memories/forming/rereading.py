@@ -13,16 +13,17 @@ from inference.engines import PromptTooLong
 from jobs import queue
 from jobs.kinds import NotYet, job
 from jobs.models import Job, Lane
-from memories import index, requests, tombstones
-from memories.engines import models
-from memories.forming import conversations, rules
+from memories import index
+from memories.forming import conversations
 from memories.forming.asking import BadOutput
-from memories.forming.attributes import topic
 from memories.forming.store import loading
 from memories.forming.store.commit import Reading
-from memories.forming.values import Claim, Message, Quote
+from memories.index.engines import models
+from memories.language import commands, rules
+from memories.language.attributes import topic
+from memories.language.statements import Claim, Message, Quote
 from memories.language.words import content_words
-from memories.ledger import versions
+from memories.ledger import tombstones, versions
 from memories.models import Record, Source
 
 OLD = Q(forming=Source.Forming.DONE, read_by="")
@@ -85,7 +86,7 @@ def _gate(space: Space, conversation_id: UUID, messages: list[Message]) -> Calla
         for clause in rules.clauses(m, m.sentences)
         for c in rules.read_clause(clause)
     ]
-    worded += [(quote := Quote(m, *span), quote.text) for m in messages if (span := requests.to_remember(m.text))]
+    worded += [(quote := Quote(m, *span), quote.text) for m in messages if (span := commands.to_remember(m.text))]
     gone = tombstones.among(tombstones.of_fact(space.id, sentence) for _, sentence in worded)
     undone = [quote for quote, sentence in worded if tombstones.of_fact(space.id, sentence) in gone]
     withdrawn = Source.objects.filter(state=Source.State.WITHDRAWN, role=Source.Role.USER).values_list(

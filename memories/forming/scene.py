@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from memories.forming.attributes import subject_key
-from memories.forming.values import Fact, Message, Quote
+from memories.forming.values import Fact
+from memories.language.attributes import subject_key
+from memories.language.statements import Message, Quote
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,12 @@ from accounts.scope import space_scope
 from jobs import queue
 from jobs.kinds import job
 from jobs.models import Job, Lane
-from memories.engines import models
 from memories.forming import transcript
 from memories.forming.asking import Model
 from memories.forming.conversations import model_for
 from memories.forming.stages.summarise import excerpts, summarise
 from memories.forming.store import loading
+from memories.index.engines import models
 from memories.models import Edge, Record, Source
 
 STEP = 10

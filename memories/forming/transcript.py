@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from inference.engines import ChatEngine
 from memories.forming.proposals import MOST_FACTS
-from memories.forming.values import Message, Quote
 from memories.language.dates import find_periods, with_dates
 from memories.language.script import is_chinese
+from memories.language.statements import Message, Quote
 from memories.language.words import is_small_talk
 
 WINDOW = 20

@@ -10,9 +10,9 @@ from typing import Literal
 from inference.engines import ChatEngine, ModelUnavailable, PromptTooLong
 from jobs.kinds import job
 from jobs.models import Job, Lane
-from memories.engines import models
 from memories.forming.asking import BadOutput, Model
 from memories.forming.stages.consolidate import Question, judge
+from memories.index.engines import models
 from memories.models import Trial
 
 # Model-written and model-labelled. Each is a new fact, some known ones, and the number of the one it replaces, or 0.

@@ -16,12 +16,13 @@ from inference.engines import ModelError
 from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories import ledger
-from memories.engines import models
 from memories.forming import conversations, rereading
-from memories.forming.attributes import attribute_key, subject_key
 from memories.forming.store import loading
 from memories.forming.store.facts import lock
+from memories.index.engines import models
+from memories.language.attributes import attribute_key, subject_key
 from memories.ledger import versions
+from memories.ledger.backlog import conversations_of
 from memories.models import Edge, Record, Source
 
 FADES_AFTER = timedelta(days=180)
@@ -52,7 +53,9 @@ def resume(job: Job) -> None:
                 live.filter(forming=Source.Forming.PROVISIONAL).update(forming=Source.Forming.WAITING)
             jobs = Job.objects.filter(kind=conversations.form_conversation.name, space_id=space.id)
             waiting = live.filter(forming=Source.Forming.WAITING).exclude(author__learning_paused=True)
-            conversations.schedule_all(space, waiting.exclude(conversation_id__in=jobs.values("target_id")))
+            idle = waiting.exclude(conversation_id__in=jobs.values("target_id"))
+            for conversation_id, first in conversations_of(idle).items():
+                conversations.schedule(space, conversation_id, first.author_id, finished=True)
             rereading.schedule(space)
 
 

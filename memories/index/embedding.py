@@ -11,8 +11,8 @@ from inference.engines import Embedder
 from jobs import queue
 from jobs.kinds import NotYet, job
 from jobs.models import Job, Lane
-from memories.engines import models
 from memories.index import vectors
+from memories.index.engines import models
 from memories.index.labels import label_of
 from memories.index.parts import embed_records
 from memories.models import Backlog, Record, VectorTable

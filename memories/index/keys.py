@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from memories.index.terms import LONGEST_TERM
 from memories.language.script import HAN
+from memories.language.search_terms import LONGEST_TERM
 
 LONGEST_IN_DAYS = 16
 MOST_MONTHS = 12

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.engines import Embedder, Vectors
 from inference.vectors import join_parts
-from memories.index.chunks import clauses
+from memories.index.chunking import clauses
 from memories.language.script import has_chinese
 
 _ATTRIBUTE = re.compile(

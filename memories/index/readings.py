@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from memories.index.chunks import clauses
-from memories.index.terms import terms, terms_of, with_kinds, words
+from memories.index.chunking import clauses
 from memories.language.cues import is_first_person, is_question
 from memories.language.names import names
 from memories.language.phrases import SAID
 from memories.language.script import Span, sentences
+from memories.language.search_terms import terms, terms_of, with_kinds, words
 
 _PAUSE = re.compile("[,，:：—]| - | (?:so|but|and|because) ")
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{1,8}-?\d{2,}[A-Za-z0-9]*")

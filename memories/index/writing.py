@@ -8,7 +8,7 @@ from django.db import connection
 
 from accounts.models import Member, Space
 from jobs import queue
-from memories.index.chunks import chunks
+from memories.index.chunking import chunks
 from memories.index.embedding import embed_backlog
 from memories.index.labels import label_of
 from memories.index.postings import postings

@@ -1,1 +1,20 @@
 """What code alone can read from English and Chinese text. No database and no model."""
+
+from memories.language import commands
+from memories.language.script import has_chinese, sentences
+from memories.language.search_terms import terms
+from memories.language.secrets import mask
+from memories.language.specifics import unsupported
+from memories.language.words import content_words, is_small_talk, share_found
+
+__all__ = [
+    "commands",
+    "content_words",
+    "has_chinese",
+    "is_small_talk",
+    "mask",
+    "sentences",
+    "share_found",
+    "terms",
+    "unsupported",
+]

@@ -1,12 +1,9 @@
 """The words that carry a text's meaning, for asking whether one text says what another does."""
 
 import re
-import unicodedata
 
-import rjieba
-import Stemmer
-
-from memories.language.script import HAN, has_chinese
+from memories.language.script import has_chinese
+from memories.language.tokens import stems, tokens
 
 _FUNCTION_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been
@@ -22,13 +19,11 @@ _SMALL_TALK = re.compile(
     r"|great|good|fine|perfect|right|got|bye|morning|night|please|sorry|much|lot|see|sounds"
     r"|[嗯哦噢哈呵嘿好行对啊的吧呀啦了呢]+|谢+|多谢|感谢|谢了|你好|您好|再见|拜拜|收到|明白|知道|可以|早上好|晚安|没事|不错"
 )
-_RUN = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 
 
 def content_words(text: str) -> set[str]:
     """English words are stemmed."""
-    # A stemmer is cheap to make, and cannot be shared between threads.
-    return set(Stemmer.Stemmer("english").stemWords(_words(text)))
+    return set(stems(_words(text)))
 
 
 def share_found(text: str, evidence: str, *, besides: str = "") -> float:
@@ -53,6 +48,4 @@ def is_small_talk(text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    runs = _RUN.findall(unicodedata.normalize("NFKC", text).lower())
-    words = [word for run in runs for word in (rjieba.cut(run) if has_chinese(run) else [run])]
-    return [word for word in words if word not in _FUNCTION_WORDS]
+    return [word for word in tokens(text) if word not in _FUNCTION_WORDS]

@@ -1,66 +1,16 @@
 """New facts, in a person's own words."""
 
-from typing import Any
-
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import audit, epochs, events
-from accounts.errors import Refused
-from accounts.models import Member, Space
-from accounts.scope import space_scope
+from accounts import events
+from accounts.models import Member
 from accounts.text import checked
 from memories import index
-from memories.forming import rules
-from memories.forming.attributes import attribute_key, rules_out
-from memories.forming.timing import due_by
-from memories.language.dates import find_periods
-from memories.models import Edge, Record, Source
+from memories.language.attributes import attribute_key, rules_out
+from memories.models import Record
 
 LONGEST_FACT = 4000
-
-
-def add(member: Member, space: Space, text: str, **fields: Any) -> Record:
-    """A fact, stored as given. If it contradicts another, both stay current, and await review."""
-    text = checked_fact(text)
-    if fields.get("category", "") not in ("", *Record.Category.values):
-        raise Refused(_("That category is not offered."))
-    with space_scope(space):
-        epochs.hold([space.id])
-        given = {name: value for name, value in fields.items() if value}
-        fact = Record(space=space, text=text, **{"author": member} | rules.describe(text) | _through(member) | given)
-        if fact.category == Record.Category.PROMISE and not fact.due_at:
-            fact.due_at = due_by(find_periods(text, fact.said_at.astimezone(member.zone), ahead=True))
-        write(member, fact)
-        if not fact.review:
-            note_conflict(fact)
-        audit.record("memory.add", member, fact.id)
-    return fact
-
-
-def remember(member: Member, space: Space, source: Source, span: tuple[int, int]) -> Record:
-    """The fact that a message asks to have remembered. Asked twice, one fact gains a second source."""
-    start, end = span[0], min(span[1], span[0] + LONGEST_FACT)
-    text = source.text[start:end]
-    with space_scope(space):
-        fact = Record.current_facts().filter(space=space, author=member, speaker=source.speaker, text=text).first()
-        if fact is None:
-            said = {name: getattr(source, name) for name in ("said_at", "speaker", "conversation_id")}
-            fact = write(
-                member,
-                Record(space=space, text=text, author=member, **said, **rules.describe(text), **_through(member)),
-            )
-            audit.record("memory.add", member, fact.id)
-        edge = Edge(kind=Edge.Kind.MADE_FROM, child_id=fact.id, child_space_id=space.id, parent_id=source.id)
-        edge.start, edge.end = start, end
-        Edge.objects.bulk_create([edge], ignore_conflicts=True)
-    return fact
-
-
-def _through(member: Member) -> dict[str, Any]:
-    """A program, unlike a person, may be made to ask even about what it is sure of."""
-    waiting = {"status": Record.Status.QUARANTINED, "review": Record.Review.ASKED}
-    return {"client": member.client, **(waiting if member.client_asks_first else {})}
 
 
 def checked_fact(text: str) -> str:

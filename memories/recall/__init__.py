@@ -1,6 +1,7 @@
 """The read path: from a question to a verdict and a short list of evidence. docs/recall.md has the method."""
 
 from memories.index import progress as reindex_progress
+from memories.recall import mentions
 from memories.recall.evidence import evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
 from memories.recall.profiles import profile
@@ -18,6 +19,7 @@ __all__ = [
     "drop_cached",
     "evidence_prefix",
     "explain",
+    "mentions",
     "not_from_memory",
     "profile",
     "profile_text",

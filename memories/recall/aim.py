@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memories.index.terms import terms, words
+from memories.language.kin import CHINESE_KIN, ENGLISH_KIN
 from memories.language.script import has_chinese
+from memories.language.search_terms import terms, words
 
 _ENGLISH = [
     re.compile(pattern, re.IGNORECASE)
@@ -24,13 +25,9 @@ _CHINESE = [
         r"(?P<owner>.+)的(?P<attribute>[^？?]+)",
     )
 ]
-_KIN = (
-    "sister|brother|mother|mum|mom|father|dad|wife|husband|partner|son|daughter|friend|boss|colleague|neighbou?r"
-    "|cousin|aunt|uncle"
-)
 _OWNED = re.compile(
-    rf"\b(\w+)['’]s ((?:\w+ ?){{1,2}})|\b[Mm]y ({_KIN})(?: [A-Z]\w+)? ((?:(?!I\b|and\b)\w+ ?){{1,3}})"
-    r"|(爸|妈|哥|姐|弟|妹|老公|老婆|儿子|女儿|朋友|同事|室友|邻居)([^我，。；！？]{1,8})"
+    rf"\b(\w+)['’]s ((?:\w+ ?){{1,2}})|\b[Mm]y ({ENGLISH_KIN})(?: [A-Z]\w+)? ((?:(?!I\b|and\b)\w+ ?){{1,3}})"
+    rf"|({CHINESE_KIN})([^我，。；！？]{{1,8}})"
 )
 _DEFINES = re.compile(
     r"(?i)(?:^|(?<=[,:] )|(?<=\bthat ))((?:(?!that )[\w'’-]+ ){1,5}?)(?:is|are)\b"

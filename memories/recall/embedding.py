@@ -15,8 +15,8 @@ from django.conf import settings
 from inference.engines import Embedder
 from jobs.kinds import job
 from jobs.models import Job, Lane
-from memories.engines import models
 from memories.index.embedding import adopt
+from memories.index.engines import models
 from memories.recall.query import Embedding
 from memories.recall.router import calibration
 from memories.recall.router.calibration import Calibration

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from memories.index.chunks import size
-from memories.index.terms import words
+from memories.index.chunking import size
 from memories.language.names import names
+from memories.language.search_terms import words
 
 LONGEST_FOLLOW_UP = 80
 LOOKED_BACK = 300

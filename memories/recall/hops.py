@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from inference.engines import Vectors
-from memories.index.terms import terms_of
+from memories.language.search_terms import terms_of
 from memories.recall.aim import aim_of
 from memories.recall.links import links_to
 from memories.recall.pool import Pool

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from memories.index.chunks import clauses
+from memories.index.chunking import clauses
 from memories.language.script import HAN, Span, is_chinese
 from memories.language.words import is_small_talk
 from memories.models import Edge, Record, Source

@@ -4,10 +4,10 @@ import re
 
 from django.db.models import F, QuerySet
 
-from memories.index.chunks import clauses
-from memories.index.terms import terms, words
+from memories.index.chunking import clauses
 from memories.language import cues
 from memories.language.phrases import ASKED, SAID
+from memories.language.search_terms import terms, words
 from memories.language.voice import borrowed
 from memories.models import Record
 from memories.recall.lines import Line, with_facts

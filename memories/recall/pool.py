@@ -8,9 +8,9 @@ import numpy as np
 from inference.engines import Vectors
 from inference.vectors import unit
 from memories.index.postings import strength
-from memories.index.terms import terms_of
 from memories.language.phrases import SAID
 from memories.language.script import Span
+from memories.language.search_terms import terms_of
 from memories.recall.entries import Entry
 from memories.recall.query import Query
 

@@ -7,13 +7,13 @@ from datetime import datetime
 from functools import cached_property
 
 from inference.engines import Embedder, Vectors
-from memories.index.chunks import size
+from memories.index.chunking import size
 from memories.index.keys import day_keys, month_keys, possible_speaker_keys, speaker_key
 from memories.index.postings import rarity
-from memories.index.terms import terms, terms_of, words
 from memories.language.dates import Period, find_periods
 from memories.language.phrases import ASKED
 from memories.language.script import HAN, has_chinese, sentences
+from memories.language.search_terms import terms, terms_of, words
 from memories.recall.entries import Counts, Index
 from memories.recall.router.calibration import Calibration
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memories.forming.attributes import topic
+from memories.language.attributes import topic
 from memories.language.script import Span, sentences
 from memories.language.specifics import specifics, unsupported
 from memories.language.words import share_found

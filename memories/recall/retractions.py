@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memories.index.terms import terms
+from memories.language.search_terms import terms
 from memories.models import Edge, Record, Source
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from memories.index.terms import terms, with_kinds
 from memories.language.dates import with_dates
 from memories.language.names import names
+from memories.language.search_terms import terms, with_kinds
 from memories.language.specifics import unsupported
 from memories.recall.evidence import quoted
 from memories.recall.values import Item, Recall

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from inference.engines import Vectors
-from memories.index.terms import terms, terms_of
 from memories.language.cues import is_question
 from memories.language.names import names
 from memories.language.script import is_chinese
+from memories.language.search_terms import terms, terms_of
 from memories.language.voice import borrowed
 from memories.recall.aim import aim_of, belongs_to_another, defined_by
 from memories.recall.entries import Entry

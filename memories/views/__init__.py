@@ -1,0 +1,3 @@
+from memories.views.forgetting import confirmation
+
+__all__ = ["confirmation"]

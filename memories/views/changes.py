@@ -14,7 +14,8 @@ from django.views.decorators.http import require_POST
 from accounts import projects, spaces
 from accounts.models import Project
 from accounts.pages import MemberRequest, current_project, done, go, member_page, optional_id
-from memories import bulk, ledger
+from memories import actions, ledger
+from memories.actions import bulk
 from memories.models import Record
 from memories.views.forms import chosen, current_page, end_of_day, typed
 
@@ -29,7 +30,7 @@ def add(request: MemberRequest) -> HttpResponse:
     space = spaces.shared_space(project) if is_shared else spaces.own_space(member, project)
     category = request.POST.get("category", "")
     due_at = end_of_day(request, "due") if category == Record.Category.PROMISE else None
-    fact = ledger.add(member, space, typed(request), category=category, due_at=due_at)
+    fact = actions.add(member, space, typed(request), category=category, due_at=due_at)
     if fact.review:
         messages.warning(request, _("Remembered. It seems to contradict another memory: see Review."))
     else:
@@ -39,14 +40,14 @@ def add(request: MemberRequest) -> HttpResponse:
 
 @member_page
 def correct(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    record = ledger.get(request.user, record_id)
+    record = actions.get(request.user, record_id)
     if request.method != "POST":
         copies = ledger.copies_of(record)
         context = {"record": record, "text": record.text, "is_shared": copies.filter(text=record.text).exists()}
         return render(request, "memories/_correct.html", context)
     try:
-        fact = ledger.correct(request.user, record, typed(request), only_if_current=True)
-    except ledger.Overtaken as overtaken:
+        fact = actions.correct(request.user, record, typed(request), only_if_current=True)
+    except actions.Overtaken as overtaken:
         context = {"record": overtaken.current, "text": typed(request), "was_overtaken": True}
         return render(request, "memories/_correct.html", context)
     return go(request, reverse("memory", args=[fact.id])) if current_page(request)[0] == "memory" else done(request)
@@ -67,19 +68,19 @@ def set_expiry(request: MemberRequest) -> HttpResponse:
     records = chosen(request)
     if request.method != "POST":
         return render(request, "memories/_expiry.html", {"records": records})
-    return _apply(request, records, partial(ledger.set_expiry, expires_at=end_of_day(request, "day")))
+    return _apply(request, records, partial(actions.set_expiry, expires_at=end_of_day(request, "day")))
 
 
 @member_page
 def share(request: MemberRequest, record_id: UUID | None = None) -> HttpResponse:
     """One memory, which may be worded anew, or several facts as they stand."""
-    records = [ledger.get(request.user, record_id)] if record_id else chosen(request)
+    records = [actions.get(request.user, record_id)] if record_id else chosen(request)
     record = records[0] if len(records) == 1 else None
     if request.method != "POST":
-        context = {"records": records, "record": record, "audiences": ledger.audiences(request.user)}
+        context = {"records": records, "record": record, "audiences": actions.audiences(request.user)}
         return render(request, "memories/_share.html", context)
     project = projects.get(request.user, optional_id(request.POST.get("audience")))
-    action = partial(ledger.share, project=project, text=typed(request) if record else None)
+    action = partial(actions.share, project=project, text=typed(request) if record else None)
     if current_page(request)[0] == "conversation":
         bulk.apply(request.user, records, action)
         return render(request, "memories/_shared.html", {"project": project})

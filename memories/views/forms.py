@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from accounts.errors import Refused
 from accounts.pages import MemberRequest, optional_id
 from accounts.times import YEARS
-from memories import ledger, listing
+from memories import actions
+from memories.ledger import listing
 from memories.models import Record
 
 ANY = "any"
@@ -48,7 +49,7 @@ class FilterForm(forms.Form):
 def chosen(request: MemberRequest) -> list[Record]:
     """The memories that `record` names, in the query string or the form."""
     values = request.GET.getlist("record") or request.POST.getlist("record")
-    return ledger.get_all(request.user, [each for value in values if (each := optional_id(value))])
+    return actions.get_all(request.user, [each for value in values if (each := optional_id(value))])
 
 
 def typed(request: MemberRequest) -> str:

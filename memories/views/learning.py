@@ -4,7 +4,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from accounts.pages import MemberRequest, back, member_page
-from memories import switches
+from memories.actions import switches
 from memories.models import Record
 
 

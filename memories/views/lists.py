@@ -16,10 +16,10 @@ from accounts import projects
 from accounts.models import Project, Space
 from accounts.pages import MemberRequest, current_project, member_page, optional_id
 from accounts.scope import in_force
-from memories import listing, review
+from memories.actions import review
+from memories.ledger import listing
 from memories.models import Record
 from memories.views.forms import ANY, FilterForm
-from personas import roster
 
 PAGE = 50
 Arrange = Callable[[QuerySet[Record]], QuerySet[Record]]
@@ -82,7 +82,7 @@ def _show(request: MemberRequest, tab: str, arrange: Arrange, heading: Callable[
         "is_filtered": any(value for name, value in form.cleaned_data.items() if name != "q"),
         "project": current_project(request),
         "projects": projects.of(request.user),
-        "personas": [each for each in roster.of(request.user) if each.id in with_memory],
+        "persona_ids": with_memory,
         "kinds": [each for each in Record.Kind.choices if each[0] != Record.Kind.SUMMARY],
         "statuses": [each for each in Record.Status.choices if each[0] != Record.Status.ACTIVE],
         "categories": Record.Category.choices,

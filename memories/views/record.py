@@ -6,23 +6,24 @@ from django.shortcuts import render
 
 from accounts.models import Member
 from accounts.pages import MemberRequest, member_page
-from memories import ledger, story
+from memories import actions as memory_actions
+from memories import ledger
+from memories.ledger import story
 from memories.models import Record
-from personas import roster
 
 MOST_LISTED = 20
 
 
 @member_page
 def show(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    record = ledger.get(request.user, record_id)
+    record = memory_actions.get(request.user, record_id)
     versions = list(story.versions_of(record))
     editors = Member.objects.in_bulk({each.editor_id for each in versions} - {None})
     is_copy, original = story.original_of(record)
     replies = story.replies_that_used(record)
     context = {
         "record": record,
-        "persona": record.space.persona_id and roster.find(request.user, record.space.persona_id),
+        "persona_ids": {record.space.persona_id} - {None},
         # A period ends at the start of the day after its last.
         "last_day": record.holds_until and record.holds_until - timedelta(seconds=1),
         "quotes": story.quotes_of(record, MOST_LISTED),
@@ -42,4 +43,6 @@ def show(request: MemberRequest, record_id: UUID) -> HttpResponse:
 @member_page
 def actions(request: MemberRequest, record_id: UUID) -> HttpResponse:
     """A row's menu, fetched as it opens: fifty of them would be most of the work of a list."""
-    return render(request, "memories/_actions.html", {"record": ledger.get(request.user, record_id), "look": "item"})
+    return render(
+        request, "memories/_actions.html", {"record": memory_actions.get(request.user, record_id), "look": "item"}
+    )

@@ -7,7 +7,9 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from accounts.pages import MemberRequest, done, member_page
-from memories import ledger, review, story
+from memories import actions
+from memories.actions import review
+from memories.ledger import story
 from memories.models import Record
 from memories.views.forms import current_page
 
@@ -29,7 +31,7 @@ def queue(request: MemberRequest) -> HttpResponse:
 @require_POST
 @member_page
 def decide(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    review.decide(request.user, ledger.get(request.user, record_id), request.POST.get("choice", ""))
+    review.decide(request.user, actions.get(request.user, record_id), request.POST.get("choice", ""))
     if current_page(request)[0] == "conversation":
         return done(request)
     return render(request, "memories/_queue.html", _context(request))
@@ -38,14 +40,14 @@ def decide(request: MemberRequest, record_id: UUID) -> HttpResponse:
 @require_POST
 @member_page
 def undo(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    review.undo(request.user, ledger.get(request.user, record_id))
+    review.undo(request.user, actions.get(request.user, record_id))
     return done(request)
 
 
 @require_POST
 @member_page
 def reinstate(request: MemberRequest, record_id: UUID) -> HttpResponse:
-    review.reinstate(request.user, ledger.get(request.user, record_id))
+    review.reinstate(request.user, actions.get(request.user, record_id))
     return done(request)
 
 

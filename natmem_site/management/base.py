@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from accounts.errors import Refused
-from natmem_site import database
+from operations import database
 
 
 class NatmemCommand(BaseCommand):

@@ -10,9 +10,9 @@ from accounts.models import Member, Workspace
 from accounts.scope import scope
 from inference.choices import Choices
 from inference.connection import Connection
-from memories.engines import models
+from memories.index import models
 from memories.models import Trial
-from natmem_site.backups import shelf, taking
+from operations.backups import inventory, taking
 
 
 def is_run_by(member: Member) -> bool:
@@ -28,7 +28,7 @@ def back_up(admin: Member) -> None:
     finally:
         connections["owner"].close()
     with scope(admin.workspace_id):
-        audit.record("backup.take", admin, backups=len(shelf.every()))
+        audit.record("backup.take", admin, backups=len(inventory.every()))
 
 
 def choose_models(admin: Member, choices: Choices) -> None:

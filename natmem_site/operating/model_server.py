@@ -17,7 +17,7 @@ from inference.connection import Connection
 from inference.engines import ModelError, Request, Turn
 from inference.settings import is_address
 from inference.status import LoadFailed
-from memories.engines import models
+from memories.index import models
 from natmem_site.operating import installation
 
 LONGEST_FIELD = 4000

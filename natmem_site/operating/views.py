@@ -17,11 +17,11 @@ from accounts.errors import Refused
 from accounts.pages import MemberRequest, back, member_page
 from inference import catalogue
 from inference.choices import EVIDENCE_RANGE, Choices
-from memories.engines import models
-from memories.forming import trust
-from natmem_site.backups import schedule, shelf
+from memories import forming
+from memories.index import models
 from natmem_site.models import SignIn
 from natmem_site.operating import installation, sign_ins
+from operations.backups import inventory, schedule
 from privacy.pages import admin_only
 
 OVERDUE = timedelta(days=2)
@@ -51,7 +51,7 @@ def backups(request: MemberRequest) -> HttpResponse:
         installation.back_up(request.user)
         messages.success(request, _("The backup is made."))
         return back(request)
-    every = shelf.every()
+    every = inventory.every()
     last = next((each for each in every if each.size), None)
     context = {
         "backups": every,
@@ -81,7 +81,7 @@ def model_list(request: MemberRequest) -> HttpResponse:
         "plan": models().plan(),
         "choices": models().choices(),
         "connection": models().connection,
-        "trust": trust.standing(),
+        "trust": forming.trust.standing(),
         "fixed": models().settings.fixed,
         "evidence": EVIDENCE_RANGE,
         "most_evidence": EVIDENCE_RANGE[-1],

@@ -6,9 +6,9 @@ from ninja import Query, Router, Schema, Status
 
 from accounts.api import ApiRequest, Paging
 from accounts.errors import Refused
-from memories import forgetting, ledger
+from memories import actions
+from memories.actions import Choice, decide
 from memories.models import Record
-from memories.review import Choice, decide
 from privacy import openings, review, workspace
 from privacy.api.guard import admin_of, as_admin
 from privacy.models import Opening
@@ -83,7 +83,7 @@ def list_opened(request: ApiRequest, query: Query[OwnersMemory]) -> dict[str, ob
 @router.patch("/memories/{uuid:memory_id}", summary="Correct an opened memory", response=Reviewed)
 def correct_opened(request: ApiRequest, memory_id: UUID, body: Rewording) -> Record:
     with openings.reviewing(admin_of(request)):
-        return ledger.correct(request.auth, review.get(request.auth, memory_id), body.text)
+        return actions.correct(request.auth, review.get(request.auth, memory_id), body.text)
 
 
 @router.post("/memories/{uuid:memory_id}/review", summary="Decide on one that awaits review", response={204: None})
@@ -96,6 +96,6 @@ def decide_opened(request: ApiRequest, memory_id: UUID, body: Ruling) -> Status[
 @router.delete("/memories/{uuid:memory_id}", summary="Forget an opened memory", response={204: None})
 def forget_opened(request: ApiRequest, memory_id: UUID, with_messages: bool = False) -> Status[None]:
     with openings.reviewing(admin_of(request)):
-        target = forgetting.Target(records=[review.get(request.auth, memory_id).id], with_messages=with_messages)
-        forgetting.forget(target, request.auth)
+        target = actions.Target(records=[review.get(request.auth, memory_id).id], with_messages=with_messages)
+        actions.forget(target, request.auth)
     return Status(204, None)

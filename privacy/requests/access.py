@@ -22,11 +22,13 @@ from accounts.scope import scope
 from chat.models import Instructions
 from imports import export
 from memories import ledger
+from memories.actions import NARRATIVES
 from memories.models import Record, Source
-from privacy import holds, openings, visits, workspace
+from privacy import openings, visits, workspace
+from privacy.content import content_models, hangs_on
 from privacy.models import PrivacyRequest
 from privacy.requests import mentions
-from privacy.requests.belongings import Belongings, content_models, hangs_on
+from privacy.requests.own_rows import Belongings
 
 
 def write_own(member: Member, file: IO[bytes]) -> None:
@@ -68,7 +70,7 @@ def _write_member(by: Member, member: Member, file: IO[bytes]) -> None:
 
 def _records(own: Belongings) -> QuerySet[Record]:
     """A group's episodes and summaries retell what others said too, perhaps after the member had left."""
-    return own.records().exclude(space__member=None, kind__in=holds.NARRATIVES)
+    return own.records().exclude(space__member=None, kind__in=NARRATIVES)
 
 
 def _tables(member: Member) -> dict[str, QuerySet]:

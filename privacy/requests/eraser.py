@@ -9,13 +9,13 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from accounts import audit, epochs
 from accounts.scope import scope
-from memories import forgetting
-from memories.forgetting import Target
+from memories import actions
+from memories.actions import Target
 from memories.models import Edge, Record, Source
 from privacy import holds, workspace
 from privacy.models import Hold, PrivacyRequest
 from privacy.requests import handover, mentions, remains, restriction
-from privacy.requests.belongings import COUNTED_AS, Belongings, tally
+from privacy.requests.own_rows import COUNTED_AS, Belongings, tally
 
 BATCH = 2000
 MOST_PASSAGES = 20
@@ -70,10 +70,10 @@ class Eraser:
     def _forget(self, target: Target) -> None:
         by = self.request.handled_by
         if Hold.objects.exists():
-            whole, covers = forgetting.preview(target, by), holds.held().covers
+            whole, covers = actions.preview(target, by), holds.held().covers
             rows: list[Source | Record] = [*whole.deleted.values(), *whole.records.values()]
             self.request.kept = list({*self.request.kept, *(row.id for row in rows if covers(row))})
-        fallout = forgetting.forget(target, by)
+        fallout = actions.forget(target, by)
         rows = [*fallout.deleted.values(), *fallout.records.values()]
         self._count(Counter(COUNTED_AS[row.kind] for row in rows if row.kind in COUNTED_AS))
         passages = (row.text[:PASSAGE_LENGTH] for row in rows if row.role == Source.Role.USER)

@@ -17,7 +17,7 @@ from accounts.scope import in_force, scope
 from jobs import queue
 from jobs.kinds import NotYet, job
 from jobs.models import Job, Lane
-from memories import tombstones
+from memories import ledger
 from privacy import holds, openings, scrub
 from privacy.models import PrivacyRequest
 from privacy.requests import filing, handover, mentions, receipt
@@ -47,10 +47,10 @@ def begin(
             request.receipt["handed_over"] = handover.hand_over(admin, request.member, heir, handed_over)
             request.receipt["removed"] = +Counter(tokens=request.member.tokens.count())
             # Those of its rows would not do: a hold can keep them all, and settings leave none.
-            tombstones.leave(list(_numbered(request.member))[-1:])
+            ledger.tombstones.leave(list(_numbered(request.member))[-1:])
             if not request.keeps_account:
                 roles.deactivate(request.member, admin)
-                tombstones.leave([_closing(request.member)])
+                ledger.tombstones.leave([_closing(request.member)])
         elif not chosen:
             raise Refused(_("Choose at least one of the mentions."))
         request.status, request.handled_by, request.started_at = Status.ERASING, admin, timezone.now()
@@ -89,7 +89,7 @@ def take_up_held() -> None:
 
 def repeat(member: Member, later: Collection[str]) -> bool:
     """For a restore, given the tombstones that came after its backup. Says whether the member was erased since."""
-    closes_account = _closing(member) in later or tombstones.of_deleted(member.id) in later
+    closes_account = _closing(member) in later or ledger.tombstones.of_deleted(member.id) in later
     if was_erased := closes_account or any(each in later for each in _numbered(member)):
         erase_at_once(member, keeps_account=not closes_account)
     return was_erased
@@ -98,13 +98,13 @@ def repeat(member: Member, later: Collection[str]) -> bool:
 def _numbered(member: Member) -> Iterator[str]:
     """A tombstone for each erasure that the member has had, and then the one for the next."""
     for number in count():
-        yield (digest := tombstones.digest("erasure", member.id, number))
-        if not tombstones.among([digest]):
+        yield (digest := ledger.tombstones.digest("erasure", member.id, number))
+        if not ledger.tombstones.among([digest]):
             return
 
 
 def _closing(member: Member) -> str:
-    return tombstones.digest("closing", member.id)
+    return ledger.tombstones.digest("closing", member.id)
 
 
 def erase_at_once(member: Member, *, keeps_account: bool = False) -> None:

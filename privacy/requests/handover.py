@@ -19,7 +19,7 @@ from memories import index, ledger
 from memories.models import Backlog, Edge, Posting, Record, Source, StoredReading
 from personas.models import Persona
 from privacy import holds
-from privacy.requests.belongings import Belongings
+from privacy.requests.own_rows import Belongings
 
 MOST_LISTED = 200
 CUT_LOOSE = ("author", "editor_id", "speaker", "subject", "origin", "lineage", "conversation_id")

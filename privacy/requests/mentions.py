@@ -10,7 +10,7 @@ from django.http import Http404
 
 from memories.models import Record, Source
 from privacy.models import PrivacyRequest
-from privacy.requests.belongings import Belongings
+from privacy.requests.own_rows import Belongings
 
 MOST_LISTED = 200
 AROUND = 120

@@ -9,7 +9,7 @@ from accounts.models import Member, Project
 from privacy import openings, workspace
 from privacy.models import PrivacyRequest
 from privacy.requests import handover, mentions
-from privacy.requests.belongings import Belongings
+from privacy.requests.own_rows import Belongings
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,16 @@
 """An erasure's receipt. It holds counts, dates and the names of backup files, and nothing about the person."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.conf import settings
 from django.utils import timezone
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
 from accounts import audit
 from accounts.scope import scope
+from accounts.wiring import Need
 from memories.models import Record, Source
 from privacy import scrub, workspace
 from privacy.models import PrivacyRequest
@@ -32,6 +31,12 @@ LABELS = {
 }
 
 
+@Need
+def backups_before(moment: datetime) -> Sequence[Any]:
+    """Those that were made by then, and still exist."""
+    raise NotImplementedError
+
+
 def complete(request: PrivacyRequest, limits: list[str], passages: Collection[str]) -> None:
     """Checks afresh what is left, in the tables and in the files, and closes the request."""
     in_files = found_in_data_folder(passages)
@@ -39,7 +44,7 @@ def complete(request: PrivacyRequest, limits: list[str], passages: Collection[st
         current = PrivacyRequest.objects.select_for_update(no_key=True).get(id=request.id)
         if current.status != PrivacyRequest.Status.SCRUBBING:
             return
-        backups = import_string(settings.BACKUPS_BEFORE)(timezone.now())
+        backups = backups_before(timezone.now())
         current.receipt |= {
             "left": belongings_of(request).tally() - Counter(current.receipt.get("kept")),
             "passages": len(passages),

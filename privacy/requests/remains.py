@@ -11,13 +11,13 @@ from chat.models import Conversation
 from imports import erasing
 from imports.models import Import
 from jobs.models import Job
-from memories import tombstones
+from memories import actions, ledger
 from memories.models import Record, Source
 from personas.models import Persona
 from privacy import holds, teams
 from privacy.models import Invitation, Opening, PrivacyRequest
 from privacy.requests import mentions
-from privacy.requests.belongings import Belongings, counted_as
+from privacy.requests.own_rows import Belongings, counted_as
 
 SETTINGS = ("time_zone", "language", "theme", "never_learn", "last_login", "is_admin")
 
@@ -43,7 +43,9 @@ def erase(request: PrivacyRequest, own: Belongings) -> Counter[str]:
         with journal.deleting(None):
             teams.delete(request.handled_by, project)
         removed["projects"] += 1
-    _delete(own.in_time(member.tokens.all()))
+    tokens = own.in_time(member.tokens.all())
+    ledger.tombstones.leave(ledger.tombstones.of_deleted(token.id) for token in tokens)
+    tokens.delete()
     if not request.keeps_account:
         _close_account(member)
         removed["account"] = int(not request.receipt.get("removed", {}).get("account"))
@@ -99,8 +101,8 @@ def _delete(rows: QuerySet) -> int:
     ids = list(rows.values_list("pk", flat=True))
     # A row whose key is the member's own id leaves no tombstone: that one says that the account was closed.
     if not rows.model._meta.pk.is_relation:
-        tombstones.leave(map(tombstones.of_deleted, ids))
-    rows.model.objects.filter(pk__in=ids).delete()
+        ledger.tombstones.leave(map(ledger.tombstones.of_deleted, ids))
+    actions.remove_rows(rows.model.objects.filter(pk__in=ids), when_held="spare")
     for each in ids if rows.model is Conversation else ():
         events.send(each, "access.changed")
     return len(ids)
@@ -129,4 +131,4 @@ def _close_account(member: Member) -> None:
     blank = {name: Member._meta.get_field(name).get_default() for name in SETTINGS}  # type: ignore[union-attr]
     nameless = {"name": f"#{member.id.hex}", "password": make_password(None), "is_active": False}
     Member.objects.filter(id=member.id).update(**blank, **nameless)
-    tombstones.leave([tombstones.of_deleted(member.id)])
+    ledger.tombstones.leave([ledger.tombstones.of_deleted(member.id)])

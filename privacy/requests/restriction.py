@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from accounts import audit, epochs, journal
 from accounts.errors import Refused
 from accounts.models import Member
-from memories import ledger, tombstones
-from memories.forgetting.trace import SUPPORT
+from memories import ledger
+from memories.actions import SUPPORT
 from memories.models import Edge, Record, Source
 from privacy import openings, workspace
 from privacy.models import PrivacyRequest, Restricted
 from privacy.requests import filing, mentions
-from privacy.requests.belongings import Belongings
+from privacy.requests.own_rows import Belongings
 
 Status = PrivacyRequest.Status
 
@@ -95,8 +95,10 @@ def put_back(request: PrivacyRequest) -> None:
     """All but what another restriction covers, and what was forgotten meanwhile."""
     rows = request.restricted.exclude(row_id__in=Restricted.objects.exclude(request=request).values("row_id"))
     withdrawn = Source.objects.filter(id__in=rows.values("row_id"), state=Source.State.WITHDRAWN)
-    digests = {tombstones.of_withdrawn(each): each for each in withdrawn.values_list("id", flat=True)}
-    withdrawn.exclude(id__in=[digests[each] for each in tombstones.among(digests)]).update(state=Source.State.LIVE)
+    digests = {ledger.tombstones.of_withdrawn(each): each for each in withdrawn.values_list("id", flat=True)}
+    withdrawn.exclude(id__in=[digests[each] for each in ledger.tombstones.among(digests)]).update(
+        state=Source.State.LIVE
+    )
     records = Record.objects.filter(id__in=rows.values("row_id"), status=Record.Status.RESTRICTED)
     records.update(status=Subquery(request.restricted.filter(row_id=OuterRef("id")).values("was")[:1]))
     request.restricted.all().delete()

@@ -13,8 +13,7 @@ from chat.models import Conversation, Message
 from jobs import queue
 from jobs.kinds import job
 from jobs.models import Job, Lane
-from memories import forgetting, ledger, tombstones
-from memories.forgetting.remove import remove
+from memories import actions, ledger
 from memories.models import Edge, Record, Source
 from privacy import holds, workspace
 from privacy.auditing import chain
@@ -79,7 +78,7 @@ def _remove_batch(workspace_id: UUID, kind: Kind) -> Counter[str]:
         if kind == Kind.CHAT_LOGS:
             expire_messages(batch)
         elif kind == Kind.DOCUMENTS:
-            forgetting.forget(forgetting.Target(sources=[each.id for each in batch]), None)
+            actions.forget(actions.Target(sources=[each.id for each in batch], when_held="spare"), None)
         else:
             remove_records(batch)
         audit.record("retention.remove", None, None, **counts)
@@ -92,7 +91,7 @@ def _unheld(kind: Kind) -> QuerySet:
 
 
 def tombstone_of_expired(source_id: UUID) -> str:
-    return tombstones.digest("expired", source_id)
+    return ledger.tombstones.digest("expired", source_id)
 
 
 def expire_messages(messages: list[Source]) -> None:
@@ -101,9 +100,9 @@ def expire_messages(messages: list[Source]) -> None:
     summaries = Record.objects.filter(kind=Record.Kind.SUMMARY, conversation_id__in=conversation_ids)
     remove_records([*Record.objects.filter(source_id__in=ids), *summaries])
     # Neither a restore nor the same import again may bring the words back.
-    tombstones.leave([*map(tombstone_of_expired, ids), *(each.fingerprint for each in messages)])
+    ledger.tombstones.leave([*map(tombstone_of_expired, ids), *(each.fingerprint for each in messages)])
     Source.objects.filter(id__in=ids).update(state=Source.State.EXPIRED, text="", forming=Source.Forming.NEVER)
-    Message.objects.filter(source_id__in=ids).delete()
+    actions.remove_rows(Message.objects.filter(source_id__in=ids), when_held="spare")
 
     conversations = Conversation.objects.filter(id__in=conversation_ids)
     emptied = conversations.exclude(Exists(Message.objects.filter(conversation=OuterRef("id"))))
@@ -111,8 +110,8 @@ def expire_messages(messages: list[Source]) -> None:
     titles = Source.objects.filter(kind=Source.Kind.TITLE, conversation_id__in=conversation_ids)
     # A title that nobody typed is made of the first words.
     gone = [each for each in titles if each.role == Source.Role.ASSISTANT or each.conversation_id in emptied_ids]
-    remove(forgetting.Fallout(deleted={each.id: each for each in gone}))
-    Conversation.objects.filter(id__in=emptied_ids).delete()
+    actions.remove(actions.Fallout(deleted={each.id: each for each in gone}), when_held="spare")
+    actions.remove_rows(Conversation.objects.filter(id__in=emptied_ids), when_held="spare")
     for conversation_id in filter(None, conversation_ids):
         events.send(conversation_id, "access.changed" if conversation_id in emptied_ids else "log.changed")
 
@@ -124,4 +123,4 @@ def remove_records(records: list[Record]) -> None:
     behind = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=history).values("parent_id")
     outdated = Record.objects.filter(kind=Record.Kind.UTTERANCE, source_id__in=behind).exclude(holds.held().rows)
     gone = {each.id: each for each in [*records, *outdated]}
-    remove(forgetting.Fallout(records=gone, forgotten=set(gone)))
+    actions.remove(actions.Fallout(records=gone, forgotten=set(gone)), when_held="spare")

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import OperationalError, connections
 from django.utils.translation import gettext as _
 from psycopg import errors
 
 from accounts.errors import Refused
+from accounts.locks import TRY_UPKEEP
 
 TABLES = """
 SELECT oid::regclass::text, pg_total_relation_size(oid) FROM pg_class
@@ -39,7 +39,7 @@ class Database:
         database = cls(patience, report)
         try:
             database.wait(
-                lambda: database.value("SELECT pg_try_advisory_lock(%s)", settings.UPKEEP_LOCK),
+                lambda: database.value(TRY_UPKEEP),
                 _("A backup or another scrub is running."),
             )
             yield database

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,14 +13,17 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
+from accounts.wiring import Need
 from privacy.scrub.database import Database
 
 SPARE_BYTES = 64 * 2**20
 SCRATCH_SECONDS = 60
 _TABLE_FILE = re.compile(r"(\d+)(_fsm|_vm|_init)?(\.\d+)?")
 
-# Set by the site, which takes the backups.
-remove_killed_backups: Callable[[], None] = lambda: None  # noqa: E731
+
+@Need
+def remove_killed_backups() -> None:
+    """They may hold words that have since been deleted."""
 
 
 def require_room(database: Database) -> None:

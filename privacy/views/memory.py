@@ -11,9 +11,9 @@ from django.views.decorators.http import require_POST
 
 from accounts.pages import MemberRequest, View, back, done, go, optional_id
 from accounts.scope import scope
-from memories import forgetting, ledger
+from memories import actions
+from memories.actions import decide as decide_review
 from memories.models import Record
-from memories.review import decide as decide_review
 from privacy import openings, review, workspace
 from privacy.pages import admin_only, admin_page, ids, query
 
@@ -93,7 +93,7 @@ def correct(request: MemberRequest, record_id: UUID) -> HttpResponse:
         record = review.get(request.user, record_id)
         if request.method != "POST":
             return render(request, "privacy/_correct.html", {"record": record})
-        ledger.correct(request.user, record, request.POST.get("text", ""), only_if_current=True)
+        actions.correct(request.user, record, request.POST.get("text", ""), only_if_current=True)
     return done(request)
 
 
@@ -102,11 +102,11 @@ def correct(request: MemberRequest, record_id: UUID) -> HttpResponse:
 def forget(request: MemberRequest, record_id: UUID) -> HttpResponse:
     with openings.reviewing(request.user):
         record = review.get(request.user, record_id)
-        target = forgetting.Target(records=[record.id], with_messages="with_messages" in request.POST)
+        target = actions.Target(records=[record.id], with_messages="with_messages" in request.POST)
         if request.method != "POST":
-            context = {"record": record, "fallout": forgetting.preview(target, request.user)}
+            context = {"record": record, "fallout": actions.preview(target, request.user)}
             return render(request, "privacy/_forget.html", context)
-        forgetting.forget(target, request.user)
+        actions.forget(target, request.user)
     return done(request)
 
 

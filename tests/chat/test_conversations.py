@@ -5,10 +5,10 @@ import pytest
 from django.utils import timezone
 
 from accounts import projects
+from accounts.markdown import to_html
 from chat import conversations, replies
-from chat.markdown import to_html
 from jobs.models import Lane
-from memories import ledger
+from memories import actions
 from tests.support.people import settle, tables_holding
 
 
@@ -151,7 +151,7 @@ def test_leaving_a_project_loses_its_conversations(ada, ben, garden):
 
 def test_the_home_page_shows_promises_that_are_due(ada):
     for text, days in (("Ring the plumber", 1), ("Renew the passport", 90)):
-        ledger.add(ada.member, ada.space, text, promise="open", due_at=timezone.now() + timedelta(days=days))
+        actions.add(ada.member, ada.space, text, promise="open", due_at=timezone.now() + timedelta(days=days))
     page = ada.read("/")
     assert ("plumber" in page, "passport" in page) == (True, False)
 

@@ -3,8 +3,8 @@ from uuid import uuid4
 import pytest
 
 from memories.models import Record
-from natmem_site.evaluation import changes, exams, report
-from natmem_site.evaluation.sitting import Result, Sitting
+from operations.evaluation import changes, exams, report
+from operations.evaluation.sitting import Result, Sitting
 from tests.forming.talk import StagedModel, proposal
 
 LIVES = [world for world in exams.read(exams.BUNDLED) if world.id.startswith("life-")]

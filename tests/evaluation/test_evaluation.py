@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from accounts.errors import Refused
-from natmem_site.evaluation import exams, marking, report
-from natmem_site.evaluation.sitting import Result, Sitting
+from operations.evaluation import exams, marking, report
+from operations.evaluation.sitting import Result, Sitting
 from tests.forming.talk import StagedModel, proposal
 from tests.support.scripted import ScriptedServer
 from tests.support.server import natmem

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from memories.engines import models
+from memories.index.engines import models
 from tests.forming.talk import StagedModel
 
 

@@ -4,8 +4,8 @@ import json
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
-from memories.forming.values import ASSISTANT, Message
 from memories.language.secrets import mask
+from memories.language.statements import ASSISTANT, Message
 from memories.language.voice import borrowed, set_apart
 
 # A Sunday.

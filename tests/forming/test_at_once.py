@@ -8,7 +8,7 @@ from accounts import projects
 from accounts.models import Member
 from chat import conversations, messages
 from jobs.models import Job
-from memories import ledger as ledger_actions
+from memories import actions
 from tests.forming.people import ledger, quotes, records, tell
 from tests.forming.talk import NOW
 
@@ -183,7 +183,7 @@ def test_asking_first_sends_facts_to_review_and_replaces_nothing(ada):
 
 def test_a_shared_copy_goes_up_for_review_when_talk_changes_its_original(ada, garden):
     tell(ada, "I live in Leeds")
-    ledger_actions.share(ada.member, ledger_actions.get(ada.member, records(ada)[0].id), garden)
+    actions.share(ada.member, actions.get(ada.member, records(ada)[0].id), garden)
     tell(ada, "I live in York", on="2023-06-01")
     assert [fact.text for fact in records(ada, review="outdated")] == ["I live in Leeds"]
 

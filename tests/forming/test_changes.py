@@ -6,9 +6,9 @@ import pytest
 
 from imports import export
 from inference.choices import Plan
-from memories import learning
-from memories.engines import models
 from memories.forming import trust
+from memories.index.engines import models
+from memories.ledger import form_again
 from memories.models import Record, Trial
 from tests.forming.people import form, judges, ledger, proposes, records, tell
 from tests.imports.exports import bring
@@ -74,7 +74,7 @@ def test_undo_makes_the_old_fact_current_and_the_new_one_never_returns_in_other_
     tap(ada, "undo", records(ada)[1])
     proposes(staged, "shifted to fridays", "club night", "fridays", "Judo is now on Fridays.", "Finn")
     with ada.scope():
-        learning.form_again(told["message_ids"], with_facts=True)
+        form_again(told["message_ids"], with_facts=True)
     form()
     assert [(fact.text, fact.status, fact.review) for fact in records(ada)] == [(OLD, "active", "")]
 
@@ -84,7 +84,7 @@ def test_both_are_true_keeps_both_however_often_the_words_are_read(ada, staged):
     told = move_judo(ada, staged)
     tap(ada, "reinstate", records(ada)[0])
     with ada.scope():
-        learning.form_again(told["message_ids"], with_facts=True)
+        form_again(told["message_ids"], with_facts=True)
     form()
     assert [(fact.status, fact.review) for fact in records(ada)] == [("active", "")] * 2
 

@@ -7,7 +7,8 @@ from memories.forming.guards.facts import guarded
 from memories.forming.guards.prose import faithful, narrates
 from memories.forming.proposals import ProposedFact
 from memories.forming.scene import Cast, Scene
-from memories.forming.values import Fact, Quote
+from memories.forming.values import Fact
+from memories.language.statements import Quote
 from tests.forming.talk import NOW, StagedModel, proposal, talk
 
 VISIT = Fact(subject="Rex", sentence="Rex sees the vet on 4 June at 9.20am.", last_said=(NOW, 0, 0))

@@ -11,9 +11,9 @@ from inference.choices import Plan
 from inference.engines import ModelError
 from jobs import queue, worker
 from jobs.models import Job, Lane
-from memories import learning
-from memories.engines import models
 from memories.forming import upkeep
+from memories.index.engines import models
+from memories.ledger import form_again
 from memories.models import Source
 from tests.forming.people import form, judges, ledger, proposes, quotes, records, tell
 from tests.forming.talk import NOTHING, proposal
@@ -184,7 +184,7 @@ def test_running_a_job_again_changes_nothing(ada, staged):
     told = learn_commute(ada, staged)
     before = ada.memories()
     with ada.scope():
-        learning.form_again(told["message_ids"], with_facts=True)
+        form_again(told["message_ids"], with_facts=True)
     form()
     assert staged.stages.count("distil") == 2
     assert ada.memories() == before

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.forming import rules
+from memories.language import rules
 from tests.forming.talk import talk
 
 

@@ -15,7 +15,8 @@ from memories.forming.stages.narrate import narrate
 from memories.forming.stages.partition import partition
 from memories.forming.stages.predict import Guess, predict
 from memories.forming.stages.summarise import SUMMARY_TOKENS, summarise
-from memories.forming.values import Episode, Fact, Quote
+from memories.forming.values import Episode, Fact
+from memories.language.statements import Quote
 from tests.forming.talk import NOW, StagedModel, proposal, talk
 from tests.support.scripted import ScriptedChat
 

@@ -4,11 +4,12 @@ import re
 import pytest
 
 from accounts import projects, spaces
-from chat import conversations, instructions, log, messages, personas
+from chat import conversations, instructions, log, messages
 from chat.models import Conversation, Message
 from imports import export, stage
 from memories.documents import library
 from memories.models import Edge, Record, Source
+from personas import editing
 from personas.models import Persona
 from privacy.retention import enforcing, periods
 from tests.imports.exports import bring, finish, preview, read
@@ -164,13 +165,13 @@ def test_an_undo_leaves_a_persona_that_was_talked_to_since(ada, cyd, life):
 @pytest.mark.parametrize("since", ["deleted", "opened", "a teammate's"])
 def test_a_personas_own_memory_stays_apart_whatever_became_of_the_persona(ada, ben, cyd, since):
     owner = ben if since == "a teammate's" else ada
-    mira = personas.save(owner.member, Persona(name="Mira", own_memory=True), shared=True)
+    mira = editing.save(owner.member, Persona(name="Mira", own_memory=True), shared=True)
     ada.say("Remember that my dragon is called Quillon", persona_id=str(mira.id))
     if since == "deleted":
-        personas.delete(ada.member, mira)
+        editing.delete(ada.member, mira)
     elif since == "opened":
         mira.own_memory = False
-        personas.save(ada.member, mira, shared=True)
+        editing.save(ada.member, mira, shared=True)
     bring(cyd, exported(ada))
     settle()
     assert "Quillon" not in cyd.recalled("What is my dragon called?")

@@ -14,7 +14,7 @@ from inference.local.sampler import Sampler
 from inference.local.shapes import Shape
 from inference.local.weights import Weights
 from inference.models import Models, ModelSettings
-from natmem_site.folders import cache_dir
+from operations.folders import cache_dir
 from tests.inference.servers import FileServer, ModelServer
 
 TINY = Shape(

@@ -2,12 +2,12 @@
 
 from uuid import UUID
 
-from memories import index, ledger
+from memories import actions, index
 from memories.models import Edge, Record, Source
 
 
 def fetch(person, record_id):
-    return ledger.get(person.member, UUID(str(record_id)))
+    return actions.get(person.member, UUID(str(record_id)))
 
 
 def statuses(person):

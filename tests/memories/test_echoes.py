@@ -1,7 +1,8 @@
 import pytest
 
 from accounts import projects
-from memories import forgetting, ledger, review
+from memories import actions, forgetting
+from memories.actions import review
 from memories.models import Edge, Record
 from tests.memories.records import fact_about, fetch, formed, state_of
 from tests.support.people import settle, tables_holding
@@ -88,7 +89,7 @@ def test_a_title_in_the_plainest_words_goes_with_its_message(ada):
 def chain(ada, ben, model):
     """Ada's message, shared as a fact, repeated to Ben, and repeated to him again from that reply alone."""
     talk = ada.converse("My gate code is Quokka-5521", distill=True)
-    copy = ledger.share(ada.member, fact_about(ada, "5521"), projects.everyone(ada.member.workspace_id))
+    copy = actions.share(ada.member, fact_about(ada, "5521"), projects.everyone(ada.member.workspace_id))
     first = ask(ben, model, "What is Ada's gate code?", "Ada's gate code is Quokka-5521.")
     with ben.scope():
         said = Record.objects.get(source_id=first)
@@ -130,7 +131,7 @@ def test_an_echo_is_still_found_after_the_record_that_it_saw_has_gone(ada, ben, 
 
 
 def test_a_reply_that_repeats_a_pinned_fact_is_withdrawn_and_the_others_stay(ada, model):
-    fact = ledger.pin(ada.member, fetch(ada, ada.remember("I'm allergic to sesame")))
+    fact = actions.pin(ada.member, fetch(ada, ada.remember("I'm allergic to sesame")))
     replies = []
     for model.answer in ("Leave out the sesame.", "Boil it for an hour."):
         replies.append(ada.say("How do I cook this?")["message_id"])

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from accounts import projects
-from memories import ledger
+from memories import actions
 from memories.models import Edge, Record, Source
 from tests.memories.records import current, fact_about, fetch, formed, state_of, statuses
 from tests.support.people import settle, tables_holding
@@ -13,7 +13,7 @@ def test_deleting_a_message_leaves_its_words_in_no_table(ada, ben):
     talk = ada.converse("My locker code is Zebrafinch-4719", "The tulips are out", distill=True)
     formed(ada, "Ada gave her code, Zebrafinch-4719.", talk["message_ids"], kind="episode")
     formed(ada, "Code: Zebrafinch-4719.", talk["message_ids"], kind="summary")
-    ledger.share(ada.member, fact_about(ada, "4719"), projects.everyone(ada.member.workspace_id))
+    actions.share(ada.member, fact_about(ada, "4719"), projects.everyone(ada.member.workspace_id))
     settle()
     ada.call("DELETE", f"/messages/{talk['message_ids'][0]}")
     assert not tables_holding("zebrafinch")
@@ -68,7 +68,7 @@ def test_deleting_a_middle_version_brings_nothing_back(ada):
 
 def test_forgetting_a_fact_takes_every_version_and_withdraws_its_messages(ada, model):
     talk = ada.converse("Remember that Mei's locker is K-471", distill=True)
-    newest = ledger.correct(ada.member, fact_about(ada, "K-471"), "Mei's locker is K-472")
+    newest = actions.correct(ada.member, fact_about(ada, "K-471"), "Mei's locker is K-472")
     ada.call("DELETE", f"/memories/{newest.id}")
     assert ada.memories() == []
     assert state_of(ada, talk["message_ids"][0]) == "withdrawn"
@@ -106,14 +106,14 @@ def test_a_forgotten_fact_can_be_learnt_when_it_is_said_again(ada):
 
 def test_forgetting_takes_a_copy_that_a_teammate_reworded(ada, ben, garden):
     fact = fetch(ada, ada.remember("The gate code is 5521"))
-    ledger.correct(ben.member, ledger.share(ada.member, fact, garden), "The side gate opens with 5521")
+    actions.correct(ben.member, actions.share(ada.member, fact, garden), "The side gate opens with 5521")
     ada.call("DELETE", f"/memories/{fact.id}")
     assert statuses(ben) == {}
 
 
 def test_forgetting_a_copy_leaves_the_original(ada, ben, garden):
     fact = fetch(ada, ada.remember("The gate code is 5521"))
-    ben.call("DELETE", f"/memories/{ledger.share(ada.member, fact, garden).id}")
+    ben.call("DELETE", f"/memories/{actions.share(ada.member, fact, garden).id}")
     assert (statuses(ben), current(ada)) == ({}, {fact.text})
 
 

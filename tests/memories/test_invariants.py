@@ -12,7 +12,8 @@ from accounts import projects
 from accounts.errors import Refused
 from accounts.models import Space
 from chat import conversations, messages
-from memories import forgetting, ledger, review
+from memories import actions, forgetting, ledger
+from memories.actions import review
 from memories.models import Edge, Record, Source
 from tests.memories.records import formed
 from tests.support.fixtures import add_person
@@ -58,7 +59,7 @@ class Household(RuleBasedStateMachine):
 
     @rule(text=SAYINGS)
     def write(self, text):
-        ledger.add(self.member, self.ada.space, text)
+        actions.add(self.member, self.ada.space, text)
 
     @rule(numbers=st.tuples(ANY, ANY))
     def narrate(self, numbers):

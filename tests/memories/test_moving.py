@@ -1,7 +1,7 @@
 import pytest
 
 from accounts import projects
-from memories import ledger
+from memories import actions
 from memories.models import Source
 from tests.memories.records import fact_about, formed, statuses
 from tests.support.people import settle
@@ -22,7 +22,7 @@ def facts(person, **where):
 
 def test_memory_and_its_corrections_move_with_their_conversation(ada, work):
     talk = ada.converse("My budget is 4000 euros", distill=True)
-    ledger.correct(ada.member, fact_about(ada, "4000"), "My budget is 5000 euros")
+    actions.correct(ada.member, fact_about(ada, "4000"), "My budget is 5000 euros")
     settle()
     move(ada, talk, work)
     assert ada.memories() == []
@@ -59,7 +59,7 @@ def test_an_episode_of_two_conversations_is_formed_again_in_each_project(ada, wo
 
 def test_a_shared_copy_still_goes_with_a_conversation_that_was_moved(ada, ben, garden, work):
     talk = ada.converse("My gate code is 5521", distill=True)
-    ledger.share(ada.member, fact_about(ada, "5521"), garden)
+    actions.share(ada.member, fact_about(ada, "5521"), garden)
     move(ada, talk, work)
     ada.call("DELETE", f"/conversations/{talk['id']}")
     assert statuses(ben) == {}

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts import projects
 from accounts.models import Member
-from memories import ledger
+from memories import actions
 from memories.documents import library
 from memories.models import Source
 from tests.memories.records import current, fact_about, fetch, formed, statuses
@@ -37,8 +37,8 @@ def test_facts_are_grouped_by_subject_and_category(ada):
 
 def test_promises_are_listed_by_due_date(ada):
     for text, days in (("Pay the plumber", 9), ("Return the ladder", -2), ("Ring Mei", 1)):
-        ledger.add(ada.member, ada.space, text, due_at=timezone.now() + timedelta(days=days))
-    ledger.set_promise(ada.member, ledger.add(ada.member, ada.space, "Post the card", category="promise"), "kept")
+        actions.add(ada.member, ada.space, text, due_at=timezone.now() + timedelta(days=days))
+    actions.set_promise(ada.member, actions.add(ada.member, ada.space, "Post the card", category="promise"), "kept")
     assert in_order(content(ada, "/memory/promises/"), "Overdue", "ladder", "Coming up", "Mei", "plumber", "card")
 
 
@@ -51,7 +51,7 @@ def test_the_timeline_runs_back_through_the_months(ada):
 def test_search_and_filters_narrow_the_list(ada, garden):
     ada.converse({"role": "user", "text": "Tulips at 50% off", "time": "2023-05-07T10:00:00Z"}, "我种了郁金香")
     ada.remember("Tulips need frost", project_id=str(garden.id))
-    ledger.retract(ada.member, fetch(ada, ada.remember("Tulips are edible")))
+    actions.retract(ada.member, fetch(ada, ada.remember("Tulips are edible")))
 
     def found(**query):
         page = content(ada, "/memory/all/", **query)
@@ -88,10 +88,10 @@ def test_a_full_page_takes_no_more_queries_than_a_short_one(ada):
 
 def test_a_memorys_page_shows_its_quote_its_versions_and_its_replies(ada, model):
     talk = ada.converse("Busy week. My locker code is K-4719. <b>Ugh</b>", distill=True)
-    fact = ledger.pin(ada.member, fact_about(ada, "4719"))
+    fact = actions.pin(ada.member, fact_about(ada, "4719"))
     model.answer = "Good morning to you."
     reply = ada.say("Good morning")
-    ledger.correct(ada.member, fact, "My locker code is K-5000")
+    actions.correct(ada.member, fact, "My locker code is K-5000")
     page = content(ada, f"/memory/{fact.id}/")
     quote = "Busy week. <mark>My locker code is K-4719</mark>. &lt;b&gt;Ugh"
     assert in_order(page, quote, talk["message_ids"][0], "Versions", "K-5000", "Restore", reply["message_id"])
@@ -114,14 +114,14 @@ def test_a_quote_whose_message_has_expired_says_so(ada):
 def test_a_copys_page_shows_a_teammate_nothing_private(ada, ben, garden):
     ada.converse("I cried at the clinic. My son is allergic to sesame.", distill=True)
     fact = fact_about(ada, "sesame")
-    page = ben.read(f"/memory/{ledger.share(ada.member, fact, garden).id}/")
+    page = ben.read(f"/memory/{actions.share(ada.member, fact, garden).id}/")
     assert "Ada shared this" in page
     assert "clinic" not in page
     assert str(fact.id) not in page
 
 
 def test_the_second_of_two_editors_is_shown_the_first_ones_words_and_keeps_their_own(ada, ben, garden):
-    shared = ledger.share(ada.member, fetch(ada, ada.remember("The shed is red")), garden)
+    shared = actions.share(ada.member, fetch(ada, ada.remember("The shed is red")), garden)
     ada.htmx(f"/memory/{shared.id}/correct/", text="The shed is blue")
     dialog = ben.htmx(f"/memory/{shared.id}/correct/", text="The shed is green").text
     assert in_order(dialog, "It now says", "The shed is blue", "The shed is green")
@@ -161,7 +161,7 @@ def test_forgetting_from_a_memorys_own_page_leads_back_to_the_list(ada):
 def test_the_preview_shows_what_will_go_and_changes_nothing(ada):
     ada.converse("I live in Leeds", distill=True)
     talk = ada.converse("I moved to York", distill=True)
-    ledger.share(ada.member, fact_about(ada, "York"), projects.everyone(ada.member.workspace_id))
+    actions.share(ada.member, fact_about(ada, "York"), projects.everyone(ada.member.workspace_id))
     before = ada.memories()
     dialog = ada.read(f"/messages/{talk['message_ids'][0]}/delete/")
     assert in_order(

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.requests import to_forget, to_remember
+from memories.language.commands import to_forget, to_remember
 
 
 @pytest.mark.parametrize(

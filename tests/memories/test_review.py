@@ -1,7 +1,7 @@
 import pytest
 
 from accounts.errors import Refused
-from memories import review
+from memories.actions import review
 from tests.memories.records import current, fact_about, formed, statuses
 
 

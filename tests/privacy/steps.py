@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts import projects
 from jobs.models import Lane
-from memories import ledger
+from memories import actions
 from tests.support.people import settle
 
 CANARY = "zqxcanary"
@@ -40,7 +40,7 @@ def everyone(person):
 
 
 def share(person, memory_id, project):
-    return str(ledger.share(person.member, ledger.get(person.member, uuid.UUID(memory_id)), project).id)
+    return str(actions.share(person.member, actions.get(person.member, uuid.UUID(memory_id)), project).id)
 
 
 def in_group(person, project, text):

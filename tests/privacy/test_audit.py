@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import ProgrammingError
 
 from accounts.models import AuditEntry, Member
-from memories import review
+from memories.actions import review
 from memories.models import Record
 from privacy.auditing import chain, listing, wording
 from privacy.retention import enforcing

@@ -221,7 +221,7 @@ def test_an_erasure_that_broke_off_is_resumed_with_true_counts(ada, ben, monkeyp
 
 def test_the_receipt_names_the_backups_and_what_the_scrub_could_not_reach(ada, ben, monkeypatch):
     backup = SimpleNamespace(path=settings.DATA_DIR / "monday.natmem", expires_at=ago(-400))
-    monkeypatch.setattr(settings.BACKUPS_BEFORE, lambda moment: [backup])
+    monkeypatch.setattr("privacy.requests.receipt.backups_before", lambda moment: [backup])
     monkeypatch.setattr(scrub, "run", lambda patience: ["outside"])
     request = file_request(ada, "erasure", ben)
     erase(ada, request)

@@ -4,8 +4,8 @@ import pytest
 
 from accounts import members, projects
 from accounts.errors import Refused
-from chat import personas
 from jobs.models import Lane
+from personas import editing
 from personas.models import Persona
 from tests.privacy.steps import erase, file_request, hold
 from tests.support.people import settle, tables_holding
@@ -23,11 +23,11 @@ def test_a_conversation_cannot_be_moved_out_from_under_a_hold(ada, ben, garden, 
 
 
 def test_a_held_persona_is_neither_unshared_nor_deleted(ada, ben):
-    persona = personas.save(ben.member, Persona(name="Mira"), shared=True)
+    persona = editing.save(ben.member, Persona(name="Mira"), shared=True)
     hold(ada, projects.everyone(ada.member.workspace_id))
     assert "legal hold" in ben.request("DELETE", f"/personas/{persona.id}").text
     with pytest.raises(Refused, match="legal hold"):
-        personas.save(ben.member, persona, shared=False)
+        editing.save(ben.member, persona, shared=False)
 
 
 @pytest.mark.parametrize("is_workspace_wide", [False, True])

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts import projects
 from accounts.spaces import shared_space
-from memories import ledger
+from memories import actions
 from tests.memories.records import current, fact_about, fetch, formed, statuses
 from tests.privacy.steps import erase, file_request, hold, in_group, share
 from tests.privacy.test_requests import unzipped
@@ -82,9 +82,9 @@ def test_a_correction_with_anything_of_its_own_stays(ada, ben, garden, shared, c
 
 
 def test_retracting_or_expiring_the_original_leaves_the_corrections(original, ada, dan):
-    ledger.retract(dan.member, original)
+    actions.retract(dan.member, original)
     assert current(ada) == {"The door code is 9356"}
-    ledger.set_expiry(dan.member, ledger.restore(dan.member, original), timezone.now())
+    actions.set_expiry(dan.member, actions.restore(dan.member, original), timezone.now())
     assert current(ada) == {"The door code is 9356"}
 
 
@@ -102,8 +102,8 @@ def test_the_originals_page_shows_the_teams_version_only_to_a_member_of_the_proj
 
 
 def test_restoring_the_original_does_not_revive_what_the_team_retracted(original, ada, dan):
-    ledger.retract(ada.member, fact_about(ada, "9356"))
-    ledger.restore(dan.member, ledger.retract(dan.member, original))
+    actions.retract(ada.member, fact_about(ada, "9356"))
+    actions.restore(dan.member, actions.retract(dan.member, original))
     assert statuses(ada)["The door code is 9356"] == "retracted"
 
 

@@ -8,9 +8,9 @@ import pytest
 from django.db import connections
 from django.test import override_settings
 
-from natmem_site import database, folders
-from natmem_site.postgres import cluster
-from natmem_site.postgres.attach import attached
+from operations import database, folders
+from operations.postgres import cluster
+from operations.postgres.attach import attached
 from tests.promises.household import RELEASES, Household
 from tests.support.server import natmem
 

@@ -20,7 +20,7 @@ from jobs import worker
 from jobs.models import Lane
 from memories.documents import library
 from memories.models import Record
-from natmem_site.backups import archive, taking
+from operations.backups import archive, taking
 from tests.forming.talk import StagedModel, proposal
 from tests.imports import exports
 from tests.promises import names

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts import projects, spaces
 from jobs.models import Lane
-from memories import index, ledger
+from memories import actions, index
 from memories.documents import library
 from memories.models import Edge, Record
 from memories.recall import Item, Question, Recall, evidence_prefix, not_from_memory, profile, recall
@@ -51,7 +51,7 @@ def test_a_personal_question_with_no_records_is_told_so():
 
 
 def test_a_self_description_is_marked(ada):
-    ledger.add(ada.member, ada.space, "I am a very patient person.", self_view=True)
+    actions.add(ada.member, ada.space, "I am a very patient person.", self_view=True)
     assert "own view of themselves" in evidence_prefix(ask(ada, "Am I patient?"), UTC)
 
 
@@ -70,23 +70,23 @@ def test_an_episode_brings_its_own_words(ada):
 
 
 def test_the_profile_holds_prohibitions_and_pinned_facts(ada):
-    ledger.add(ada.member, ada.space, "No nuts, ever.", category="prohibition")
-    ledger.add(ada.member, ada.space, "The bins go out on Monday.", pinned=True)
-    ledger.add(ada.member, ada.space, "The hallway was painted in May.")
+    actions.add(ada.member, ada.space, "No nuts, ever.", category="prohibition")
+    actions.add(ada.member, ada.space, "The bins go out on Monday.", pinned=True)
+    actions.add(ada.member, ada.space, "The hallway was painted in May.")
     assert set(profile_of(ada, timezone.now())) == {"No nuts, ever.", "The bins go out on Monday."}
 
 
 def test_a_new_prohibition_leaves_the_profile_alone_and_rides_in_every_turn(ada):
     began = timezone.now()
-    ledger.add(ada.member, ada.space, "No nuts, ever.", category="prohibition")
+    actions.add(ada.member, ada.space, "No nuts, ever.", category="prohibition")
     assert profile_of(ada, began) == []
     assert [each.text for each in ask(ada, "Why is the sky blue?", profile_time=began).items] == ["No nuts, ever."]
 
 
 def test_a_correction_changes_a_running_conversations_profile(ada):
-    fact = ledger.add(ada.member, ada.space, "The bins go out on Monday.", pinned=True)
+    fact = actions.add(ada.member, ada.space, "The bins go out on Monday.", pinned=True)
     began = timezone.now()
-    ledger.correct(ada.member, fact, "The bins go out on Friday.")
+    actions.correct(ada.member, fact, "The bins go out on Friday.")
     assert profile_of(ada, began) == ["The bins go out on Friday."]
 
 

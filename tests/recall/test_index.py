@@ -12,12 +12,12 @@ from inference.engines import ModelUnavailable
 from inference.vectors import unit
 from jobs import worker
 from jobs.models import Lane
-from memories.engines import models
 from memories.index import search, vectors
-from memories.index.chunks import CHUNK_SIZE, chunks, clauses, size
+from memories.index.chunking import CHUNK_SIZE, chunks, clauses, size
 from memories.index.embedding import adopt
+from memories.index.engines import models
 from memories.index.readings import Reading, read
-from memories.index.terms import terms
+from memories.language.search_terms import terms
 from memories.models import Backlog, Posting, Record
 from memories.recall import reindex_progress
 from memories.recall.router.calibration import calibrate

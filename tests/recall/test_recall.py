@@ -3,7 +3,7 @@
 import pytest
 
 from accounts import spaces
-from memories import ledger
+from memories import actions
 from memories.models import Record
 from tests.support.people import settle
 
@@ -216,7 +216,7 @@ def test_asking_for_promises_lists_them_and_nothing_else(ada):
 
 def test_my_means_the_asker_in_a_shared_space(ada, ben, garden):
     for person, colour in [(ada, "green"), (ben, "orange")]:
-        ledger.add(person.member, spaces.shared_space(garden), f"My favourite colour is {colour}.")
+        actions.add(person.member, spaces.shared_space(garden), f"My favourite colour is {colour}.")
     settle()
     asked = {"project_id": str(garden.id)}
     assert "green" in first(ada, "What is my favourite colour?", **asked)

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from natmem_site.postgres import install
+from operations.postgres import install
 
 
 @pytest.fixture(scope="session")

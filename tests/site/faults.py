@@ -15,8 +15,8 @@ from pathlib import Path
 import psutil
 import psycopg
 
-from natmem_site import folders
-from natmem_site.postgres import cluster
+from operations import folders
+from operations.postgres import cluster
 from tests.forming.talk import NOTHING, STAGES
 from tests.site.services import Natmem, Redis
 from tests.site.workload import STEPS, Workload

@@ -18,9 +18,9 @@ from filelock import FileLock
 from inference import catalogue
 from inference.files import ModelFiles
 from inference.settings import HUGGING_FACE
-from natmem_site import folders
-from natmem_site.postgres import account, install, releases
-from natmem_site.postgres.cluster import ENVIRONMENT
+from operations import folders
+from operations.postgres import account, install, releases
+from operations.postgres.cluster import ENVIRONMENT
 from tests.support.server import NATMEM, Server, eventually, free_port, plain_http
 
 SECRET = "s3cret-word"

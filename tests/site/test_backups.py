@@ -27,11 +27,11 @@ from accounts.errors import Refused
 from accounts.journal import file as journal_file
 from jobs import worker
 from jobs.models import Job, Lane
-from natmem_site import folders, locks
-from natmem_site.backups import archive, restoring, schedule, shelf, taking
-from natmem_site.folders import StartError
-from natmem_site.postgres import cluster
-from natmem_site.postgres.attach import attached
+from operations import folders, lock_files
+from operations.backups import archive, inventory, restoring, schedule, taking
+from operations.folders import StartError
+from operations.postgres import cluster
+from operations.postgres.attach import attached
 from privacy import scrub, teams
 from privacy.requests.erasure import erase_at_once
 from tests.support.people import settle
@@ -169,7 +169,7 @@ def test_a_backup_from_a_newer_natmem_is_refused(ada, tmp_path, newer):
 
 def test_a_restore_refuses_a_folder_that_is_served_or_holds_data(ada, tmp_path):
     path = taking.take("manual", tmp_path / "file")
-    with locks.serving(alone=False), pytest.raises(StartError, match="already running"):
+    with lock_files.serving(alone=False), pytest.raises(StartError, match="already running"):
         restoring.restore(path, "")
     assert "is not empty" in natmem("restore", path).stderr
     assert ada.memories() == []
@@ -188,22 +188,22 @@ def test_a_backup_is_private_and_overwrites_nothing_but_a_backup(ada, tmp_path):
 def test_one_backup_is_taken_a_day_and_old_ones_expire(ada, tmp_path, backup_dir):
     long_ago = timezone.now() - timedelta(days=8)
     for reason in ("daily", "upgrade"):
-        shelf.place(long_ago, reason).touch()
+        inventory.place(long_ago, reason).touch()
     lost_installation = backup_dir / "natmem-00000000-20200101T000000Z-daily.backup"
     lost_installation.touch()
     taking.take("manual", tmp_path / "by hand")
     run_upkeep()
     run_upkeep()
-    daily, by_hand = sorted(shelf.made_before(timezone.now()), key=lambda backup: backup.reason)
+    daily, by_hand = sorted(inventory.made_before(timezone.now()), key=lambda backup: backup.reason)
     assert (daily.expires_at - daily.made_at, by_hand.expires_at) == (timedelta(days=7), None)
     assert lost_installation.exists()
-    assert shelf.made_before(timezone.now() - timedelta(days=1)) == []
+    assert inventory.made_before(timezone.now() - timedelta(days=1)) == []
 
 
 def test_the_only_backup_is_kept_while_new_ones_fail(db):
-    only = shelf.place(timezone.now() - timedelta(days=30), "daily")
+    only = inventory.place(timezone.now() - timedelta(days=30), "daily")
     only.touch()
-    shelf.rotate(timezone.now())
+    inventory.rotate(timezone.now())
     assert only.exists()
 
 
@@ -222,7 +222,7 @@ def test_deletions_made_while_the_backup_folder_was_away_are_copied_later(ada, b
 def test_a_backup_is_taken_before_a_migration_and_restores_into_the_newer_natmem(ada, tmp_path):
     call_command("migrate", "natmem_site", "zero", verbosity=0, backup=False)
     call_command("migrate", verbosity=0)
-    [backup] = shelf.every()
+    [backup] = inventory.every()
     assert backup.reason == "upgrade" and backup.expires_at
     assert natmem("restore", backup.path, NATMEM_DATA_DIR=tmp_path / "new").returncode == 0
     with database_in(tmp_path / "new") as restored:
@@ -241,7 +241,7 @@ def test_a_killed_backup_leaves_no_words_behind(ada, tmp_path, has_nameless_file
 import django, os, pathlib
 django.setup()
 from natmem_site import folders
-from natmem_site.backups import taking
+from operations.backups import taking
 if not {has_nameless_files}:
     folders.DESCRIPTORS = pathlib.Path("missing")
 taking.version = lambda name: os.kill(os.getpid(), 9)
@@ -289,20 +289,20 @@ def test_backups_beside_a_mount_point_are_moved_onto_it_and_still_obey_later_del
         ada.call("DELETE", f"/conversations/{first}")
     with override_settings(DATA_DIR=mount_point, BACKUP_DIR=folders.backup_dir()):
         ada.call("DELETE", f"/conversations/{second}")
-        assert [each.path for each in shelf.every()] == [old]
+        assert [each.path for each in inventory.every()] == [old]
         run_upkeep()
-        assert [each.path for each in shelf.every()] == [mount_point / "backups" / old.name]
+        assert [each.path for each in inventory.every()] == [mount_point / "backups" / old.name]
     assert [each.suffix for each in old.parent.iterdir()] == [".tombstones"]
     assert [str(each.id) for each in restoring.preview(Path(elsewhere), "").deletions] == [first, second]
 
 
 def test_backups_in_a_former_backup_folder_are_listed_until_they_expire(ada, tmp_path):
-    former = shelf.place(timezone.now() - timedelta(days=6), "daily")
+    former = inventory.place(timezone.now() - timedelta(days=6), "daily")
     former.touch()
     with override_settings(BACKUP_DIR=tmp_path / "usb"):
         run_upkeep()
-        assert former in [each.path for each in shelf.every()]
-        shelf.rotate(timezone.now() + timedelta(days=2))
+        assert former in [each.path for each in inventory.every()]
+        inventory.rotate(timezone.now() + timedelta(days=2))
     assert not former.exists()
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from jobs.models import Job
-from natmem_site.doctor import data, fitness, machine
+from operations.doctor import data, fitness, machine
 from tests.support.people import settle
 from tests.support.server import natmem
 

@@ -18,9 +18,9 @@ from inference.engines import ModelError
 from inference.models import Models
 from jobs import worker
 from jobs.models import Job, Lane
-from memories import engines
-from natmem_site.doctor import fitness
-from natmem_site.logs import WordlessFormatter
+from memories.index import engines
+from operations.doctor import fitness
+from operations.logs import WordlessFormatter
 from tests.site import faults
 from tests.support.people import settle
 from tests.support.scripted import ScriptedServer

@@ -15,10 +15,11 @@ from django.conf import settings
 from django.test import override_settings
 from websockets.sync.client import connect
 
-from natmem_site import addresses, network, tls
+from natmem_site import addresses
 from natmem_site.asgi import application
-from natmem_site.folders import StartError
 from natmem_site.proxies import behind_proxies
+from operations import network, tls
+from operations.folders import StartError
 from tests.support.people import PASSWORD
 from tests.support.server import Server, apart, eventually
 

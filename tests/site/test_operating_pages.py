@@ -11,9 +11,9 @@ from inference import catalogue
 from inference.choices import Choices
 from inference.local.random_qwen import write_random_qwen
 from inference.models import Models, ModelSettings
-from memories import engines
-from natmem_site.backups import shelf
+from memories.index import engines
 from natmem_site.models import SignIn
+from operations.backups import inventory
 from tests.inference.calls import until
 from tests.inference.conftest import TEMPLATE, TINY
 from tests.inference.servers import FileServer, ModelServer
@@ -91,7 +91,7 @@ def test_an_admin_backs_up_and_sees_the_last_good_backup(ada):
     assert "There is no backup yet" in ada.read("/admin/backups/")
     ada.htmx("/admin/backups/")
     page = ada.read("/admin/backups/")
-    assert "Last good backup" in page and shelf.every()[0].path.name in page
+    assert "Last good backup" in page and inventory.every()[0].path.name in page
 
 
 def test_an_admin_overrules_what_natmem_chose(ada, models):
@@ -133,7 +133,7 @@ def test_only_the_first_workspaces_admins_change_the_installation(ada, ben, cyd,
     assert ben.htmx(path, forming="rules").status_code == 404
     assert cyd.htmx(path, forming="rules").status_code == 422
     assert str(settings.BACKUP_DIR) not in cyd.read(path)
-    assert (models.choices(), shelf.every()) == (Choices(), [])
+    assert (models.choices(), inventory.every()) == (Choices(), [])
 
 
 def test_an_admin_tests_connects_and_disconnects_a_model_server(ada, ben, switchable):

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.utils.translation.template import templatize
 
 from accounts.models import Member
-from natmem_site.demo import filling
+from operations.demo import filling
 from tests.support.fixtures import add_person
 from tests.support.people import Person
 from tests.support.routes import address, belongings, routes

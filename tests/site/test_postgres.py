@@ -18,10 +18,10 @@ from django.test import Client
 from rattler import Subdir
 
 from memories.models import VectorTable
-from natmem_site import database
-from natmem_site.doctor import data
-from natmem_site.folders import StartError
-from natmem_site.postgres import account, cluster, install, pgvector, releases
+from operations import database
+from operations.doctor import data
+from operations.folders import StartError
+from operations.postgres import account, cluster, install, pgvector, releases
 from tests.inference.servers import FileServer, SocksProxy
 from tests.support.people import settle
 from tests.support.server import apart

@@ -14,7 +14,7 @@ from accounts.scope import member_scope, scope
 from chat import conversations, messages
 from chat.models import Conversation, Message
 from jobs.models import Lane
-from memories import forgetting, ledger
+from memories import actions, forgetting
 from memories.documents import library
 from memories.models import Record
 from privacy import holds, teams
@@ -122,13 +122,13 @@ class Household:
         messages.post(member, self.talk(member), self.text())
 
     def write(self, member):
-        ledger.add(member, spaces.own_space(member, self.project(member)), self.text())
+        actions.add(member, spaces.own_space(member, self.project(member)), self.text())
 
     def share(self, member):
-        ledger.share(member, self.record(member), self.project(member))
+        actions.share(member, self.record(member), self.project(member))
 
     def correct(self, member):
-        ledger.correct(member, self.record(member), self.text())
+        actions.correct(member, self.record(member), self.text())
 
     def upload(self, member):
         name = f"{next(self.numbers)}.txt"

@@ -10,12 +10,14 @@ from accounts import members, projects, roles, tokens
 from accounts.errors import Refused
 from accounts.journal import file
 from accounts.models import Member
-from chat import conversations, personas, titles
+from chat import conversations, titles
 from imports import uploads
 from jobs.models import Lane
-from memories import switches, tombstones
+from memories.actions import switches
 from memories.documents import library
 from memories.forming import rebuild
+from memories.ledger import tombstones
+from personas import editing
 from personas.models import Persona
 from privacy.retention import enforcing, periods
 from tests.imports.exports import chatgpt, finish, preview
@@ -269,11 +271,11 @@ def test_a_restriction_imposed_since_is_in_force_and_can_be_lifted(ada, ben, aft
 
 
 def test_what_was_closed_to_others_since_stays_closed(ada, ben, garden, after_a_backup):
-    persona = personas.save(ben.member, Persona(name="Mira"), shared=True)
+    persona = editing.save(ben.member, Persona(name="Mira"), shared=True)
     projects.set_reads_personal(ben.member, garden, True)
     open_memory(ada, ben)
     with after_a_backup():
-        personas.save(ben.member, persona, shared=False)
+        editing.save(ben.member, persona, shared=False)
         projects.set_reads_personal(ben.member, garden, False)
         switches.save(ben.member, paused=True, ask_first=True, never_learn=["event"])
     assert "Mira" not in str(ada.call("GET", "/personas"))

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.test import override_settings
 
 from accounts.errors import Refused
-from natmem_site import database, safeguards
-from natmem_site.backups import taking
-from natmem_site.folders import StartError
+from operations import database, safeguards
+from operations.backups import taking
+from operations.folders import StartError
 from tests.support.server import natmem
 
 

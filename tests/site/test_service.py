@@ -9,8 +9,8 @@ import pytest
 from django.conf import settings
 from django.test import override_settings
 
-from natmem_site import environment, service
-from natmem_site.folders import StartError
+from operations import environment, service
+from operations.folders import StartError
 from tests.support.server import natmem
 
 

@@ -11,9 +11,9 @@ import pytest
 from django.conf import settings
 from django.db import connections
 
-from natmem_site import database, environment, folders, locks, network
-from natmem_site.folders import StartError
-from natmem_site.postgres.cluster import Cluster
+from operations import database, environment, folders, lock_files, network
+from operations.folders import StartError
+from operations.postgres.cluster import Cluster
 from tests.support.people import PASSWORD
 from tests.support.server import natmem
 
@@ -32,7 +32,7 @@ def running_in(folder):
 
 
 def test_a_second_server_on_the_folder_is_refused():
-    with locks.serving(alone=True):
+    with lock_files.serving(alone=True):
         assert f"already running on {settings.DATA_DIR}" in refusal(natmem("serve", "--port", 0))
 
 

@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from accounts import projects
 from chat import conversations
-from natmem_site.backups import taking
+from operations.backups import taking
 from tests.site.services import SECRET, Natmem, Postgres, Redis, model_servers
 from tests.support.fixtures import add_person, empty_database
 from tests.support.people import PASSWORD

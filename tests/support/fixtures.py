@@ -9,8 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from accounts import members, projects
 from inference.models import Models, ModelSettings
-from memories import engines
-from natmem_site import database
+from memories.index import engines
+from operations import database
 from tests.support import browser
 from tests.support.people import PASSWORD, Person, tables
 from tests.support.scripted import ScriptedChat, ScriptedModels, ScriptedServer

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connections, transaction
 
 from accounts.journal import file
-from natmem_site.backups import dump, journal_copy, replay, sparing
+from operations.backups import dump, journal_copy, replay, sparing
 from privacy import scrub
 from tests.support.fixtures import KEPT_TABLES, empty_database
 

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from memories.forming.scene import Scene
 from memories.forming.transcript import as_evidence
-from memories.forming.values import FARTHEST, Quote
 from memories.language.kin import with_synonyms
 from memories.language.specifics import is_name, specifics, unsupported
+from memories.language.statements import FARTHEST, Quote
 from memories.language.words import share_retold
 
 # Whether the space knows a name.

@@ -9,15 +9,16 @@ from memories.forming.guards import quotes
 from memories.forming.guards.evidence import Evidence, Knows
 from memories.forming.proposals import ProposedFact, ProposedUpdate
 from memories.forming.scene import Scene
-from memories.forming.timing import dated
 from memories.forming.transcript import as_evidence, clipped
-from memories.forming.values import Claim, Quote, Update
+from memories.forming.values import Update
 from memories.language import cues
 from memories.language.kin import ENGLISH_KIN, MY_KIN, with_synonyms
 from memories.language.names import people_in
 from memories.language.script import has_chinese, is_chinese
 from memories.language.secrets import holds_secret
 from memories.language.specifics import specifics, unsupported
+from memories.language.statements import Claim, Quote
+from memories.language.timing import dated
 from memories.language.words import content_words, is_small_talk, share_retold
 
 LONGEST_SENTENCE = 240

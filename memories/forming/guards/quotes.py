@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memories.forming.rules import clauses
-from memories.forming.values import Message, Quote
+from memories.language.rules import clauses
+from memories.language.statements import Message, Quote
 
 _EDGES = " \n\t.,;:!?\"'“”‘’。，；：！？「」…"
 # A model tidies spacing and punctuation as it copies.

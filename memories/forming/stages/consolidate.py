@@ -7,13 +7,14 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from memories.forming.asking import Model
-from memories.forming.attributes import holds_one_value
 from memories.forming.decisions import same_slot, same_statement
 from memories.forming.scene import Cast
-from memories.forming.values import Claim, Message, Opinion, Quote, Statement
+from memories.forming.values import Opinion
 from memories.language import cues
+from memories.language.attributes import holds_one_value
 from memories.language.secrets import holds_secret
 from memories.language.specifics import unsupported
+from memories.language.statements import Claim, Message, Quote, Statement
 
 NEAREST = 5
 CLAIMS_A_CALL = 6

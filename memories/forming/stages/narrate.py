@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field
 from memories.forming.asking import Model
 from memories.forming.guards.prose import faithful, faithful_cue, narrates
 from memories.forming.transcript import language, lines, longest_for, testimony
-from memories.forming.values import Episode, Message
+from memories.forming.values import Episode
 from memories.language.dates import with_dates
 from memories.language.script import sentences
+from memories.language.statements import Message
 from memories.language.words import share_found
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from memories.forming.asking import Model
 from memories.forming.transcript import LONGEST_WINDOW, lines, worth_forming
-from memories.forming.values import Message
+from memories.language.statements import Message
 
 # A message's opening tells its topic.
 GLIMPSE = 240

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 from memories.forming.asking import Model
 from memories.forming.guards.prose import faithful
 from memories.forming.transcript import testimony
-from memories.forming.values import Episode, Fact, Message
+from memories.forming.values import Episode, Fact
+from memories.language.statements import Message
 from memories.language.words import share_found
 
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 from memories.forming.asking import Model
 from memories.forming.guards.prose import faithful
 from memories.forming.transcript import clipped, language, lines, longest_for, testimony
-from memories.forming.values import Message
 from memories.language.script import sentences
 from memories.language.specifics import specifics
+from memories.language.statements import Message
 from memories.language.words import is_small_talk
 
 SUMMARY_TOKENS = 250

@@ -11,10 +11,12 @@ from django.utils import timezone
 from accounts import epochs, events
 from accounts.models import Space
 from accounts.scope import space_scope
-from memories import index, tombstones
+from memories import index
 from memories.forming.store.facts import FactWriter, lock
 from memories.forming.store.sheet import GUESSING
-from memories.forming.values import Claim, Episode, Formed
+from memories.forming.values import Episode, Formed
+from memories.language.statements import Claim
+from memories.ledger import tombstones
 from memories.models import Edge, Record, Source
 
 

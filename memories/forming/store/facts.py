@@ -6,16 +6,15 @@ from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Q
 
-from accounts import epochs
+from accounts import epochs, locks
 from accounts.models import Member, Space
-from memories import tombstones
 from memories.forming.decisions import decide, is_settled, may_overrule, read_before, repeated, same_subject
 from memories.forming.store.sheet import Claims, Sheet, edge_to
-from memories.forming.values import Claim, Fact, Opinion, Update
-from memories.ledger import versions
+from memories.forming.values import Fact, Opinion, Update
+from memories.language.statements import Claim
+from memories.ledger import tombstones, versions
 from memories.models import Edge, Record, Source, Tombstone
 
 Status, Review = Record.Status, Record.Review
@@ -28,8 +27,7 @@ _AS_CLAIMED = "id review called attribute value time_words category lasting self
 def lock(space: Space) -> None:
     """Until the transaction ends, nothing in the space is deleted, and nobody else forms a fact in it."""
     epochs.hold([space.id])
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [space.id.int >> 65])
+    locks.forming_in(space.id)
 
 
 class FactWriter:

@@ -8,8 +8,9 @@ from uuid import UUID
 from django.db.models import Max, QuerySet
 
 from accounts.models import AuditEntry, Member
-from memories.forming.values import ASSISTANT, Fact, Message, Moment
+from memories.forming.values import Fact
 from memories.language.secrets import mask
+from memories.language.statements import ASSISTANT, Message, Moment
 from memories.language.voice import borrowed_after, set_apart, still_playing
 from memories.models import Edge, Record, Source
 

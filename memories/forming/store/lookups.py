@@ -15,20 +15,21 @@ from django.db.models import Q
 from accounts.models import Space
 from accounts.scope import space_scope
 from inference.engines import Vectors
-from memories.engines import models
 from memories.forming.decisions import same_slot, same_subject
 from memories.forming.scene import Cast
 from memories.forming.stages import integrate
 from memories.forming.stages.consolidate import NEAREST, Near
 from memories.forming.store import loading
-from memories.forming.values import Episode, Fact, Message, Quote, Statement
+from memories.forming.values import Episode, Fact
 from memories.index import vectors
-from memories.index.chunks import clauses
+from memories.index.chunking import clauses
+from memories.index.engines import models
 from memories.index.labels import label_of
-from memories.index.terms import terms
 from memories.language.script import has_chinese
+from memories.language.search_terms import terms
 from memories.language.secrets import mask
 from memories.language.specifics import specifics
+from memories.language.statements import Message, Quote, Statement
 from memories.models import Edge, Record, Source
 
 MOST_FACTS = 20_000

@@ -11,9 +11,10 @@ from django.utils import timezone
 
 from accounts.models import Space
 from memories import index, ledger
-from memories.forming.attributes import attribute_key
 from memories.forming.store import loading
-from memories.forming.values import Claim, Fact, Opinion, Quote
+from memories.forming.values import Fact, Opinion
+from memories.language.attributes import attribute_key
+from memories.language.statements import Claim, Quote
 from memories.ledger import versions
 from memories.models import Edge, Record
 

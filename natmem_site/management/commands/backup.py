@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from natmem_site import team
-from natmem_site.backups import journal_copy, taking
 from natmem_site.management.base import DatabaseCommand
+from operations import team
+from operations.backups import journal_copy, taking
 
 
 class Command(DatabaseCommand):

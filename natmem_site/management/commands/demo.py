@@ -10,10 +10,10 @@ from django.core.management.base import CommandError, CommandParser
 
 from accounts.models import Member
 from inference.engines import ModelError
-from memories.engines import models
-from natmem_site import database
-from natmem_site.demo import filling
+from memories.index import models
 from natmem_site.management.commands import serve
+from operations import database
+from operations.demo import filling
 
 # The demo must never touch a real installation's data.
 NOT_INHERITED = (

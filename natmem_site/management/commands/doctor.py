@@ -5,9 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from jobs import queue
 from jobs.models import Job
-from natmem_site import database, doctor
 from natmem_site.management.base import NatmemCommand
-from natmem_site.postgres import install
+from operations import database, doctor
+from operations.postgres import install
 
 
 class Command(NatmemCommand):

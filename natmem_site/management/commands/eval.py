@@ -11,11 +11,11 @@ from django.core.management.base import CommandError, CommandParser
 
 from accounts import members
 from inference.engines import ChatEngine, ModelError
-from memories.engines import models
-from natmem_site import database
-from natmem_site.evaluation import exams, report, scratch
-from natmem_site.evaluation.sitting import WAYS, Result, Sitting
+from memories.index import models
 from natmem_site.management.base import NatmemCommand
+from operations import database
+from operations.evaluation import exams, report, scratch
+from operations.evaluation.sitting import WAYS, Result, Sitting
 
 
 class Command(NatmemCommand):

@@ -6,8 +6,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from accounts import members
 from imports import export
-from natmem_site import folders
 from natmem_site.management.base import DatabaseCommand
+from operations import folders
 
 
 class Command(DatabaseCommand):

@@ -4,9 +4,9 @@ from django.core.management.base import CommandParser
 from django.core.management.commands import migrate
 
 from accounts.errors import Refused
-from natmem_site import database
-from natmem_site.backups import taking
-from natmem_site.folders import StartError
+from operations import database
+from operations.backups import taking
+from operations.folders import StartError
 
 
 class Command(migrate.Command):

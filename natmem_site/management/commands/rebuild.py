@@ -5,9 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 from accounts import members, projects
 from accounts.scope import scope
 from inference.engines import ModelError
-from memories.engines import models
-from memories.forming import rebuild
-from memories.forming.asking import Model
+from memories import forming
+from memories.forming import Model
+from memories.index import models
 from natmem_site.management.base import DatabaseCommand
 
 
@@ -31,10 +31,10 @@ class Command(DatabaseCommand):
         mode = models().plan().forming
         has_real_model = mode != "rules" and not model.engine.is_starter
         for space in spaces:
-            model.tally += rebuild.clear(space, has_real_model=has_real_model)
+            model.tally += forming.rebuild.clear(space, has_real_model=has_real_model)
         try:
             for space in spaces if mode != "rules" else []:
-                for done, total in rebuild.form_now(space, model, mode):
+                for done, total in forming.rebuild.form_now(space, model, mode):
                     self.stdout.write(f"Formed {done} of {total} conversations.")
         except ModelError as error:
             raise CommandError(f"{error} The server will form the rest.") from None

@@ -7,9 +7,9 @@ from uuid import UUID
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from natmem_site.backups import restoring
-from natmem_site.backups.archive import NeedsPassphrase
 from natmem_site.management.base import NatmemCommand
+from operations.backups import restoring
+from operations.backups.archive import NeedsPassphrase
 
 
 class Command(NatmemCommand):

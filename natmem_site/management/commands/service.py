@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from natmem_site import service
 from natmem_site.management.base import NatmemCommand
+from operations import service
 
 SYSTEMD_STEPS = """
 Save this as /etc/systemd/system/natmem.service, and run:

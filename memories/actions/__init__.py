@@ -1,0 +1,58 @@
+"""Every change that a person makes to memory.
+
+An action trusts its caller to have come by the record rightly: a member through `get`, an admin inside a crossing.
+"""
+
+from memories.actions import learning, moving, review
+from memories.actions.access import get, get_all
+from memories.actions.adding import add
+from memories.actions.correcting import Overtaken, correct, restore, retract
+from memories.actions.flags import pin, set_expiry, set_promise
+from memories.actions.review import Choice, decide
+from memories.actions.sharing import audiences, share
+from memories.forgetting import (
+    NARRATIVES,
+    SEEN,
+    SUPPORT,
+    Fallout,
+    Held,
+    Target,
+    forget,
+    holds_in_force,
+    preview,
+    remove,
+    remove_rows,
+    require_unheld,
+)
+
+__all__ = [
+    "NARRATIVES",
+    "SEEN",
+    "SUPPORT",
+    "Choice",
+    "Fallout",
+    "Held",
+    "Overtaken",
+    "Target",
+    "add",
+    "audiences",
+    "correct",
+    "decide",
+    "forget",
+    "get",
+    "get_all",
+    "holds_in_force",
+    "learning",
+    "moving",
+    "pin",
+    "preview",
+    "remove",
+    "remove_rows",
+    "require_unheld",
+    "restore",
+    "retract",
+    "review",
+    "set_expiry",
+    "set_promise",
+    "share",
+]

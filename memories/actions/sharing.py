@@ -1,0 +1,61 @@
+"""Sharing gives a project a copy of a fact, and never the private words behind it."""
+
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from accounts import audit, epochs, projects, spaces
+from accounts.errors import Refused
+from accounts.models import Member, Project
+from accounts.scope import space_scope
+from memories.language import rules
+from memories.ledger.copies import link, shared_versions
+from memories.ledger.versions import absorb, supersede
+from memories.ledger.writing import checked_fact, write
+from memories.models import Record
+
+COPIED = (
+    *("subject", "attribute", "value", "category", "importance", "lasting", "self_view"),
+    *("said_at", "holds_from", "holds_until", "speaker", "role"),
+)
+COPIED_IN_ANY_WORDS = ("promise", "due_at", "expires_at")
+
+
+def audiences(member: Member) -> list[Project]:
+    return [each for each in projects.of(member) if each.kind != Project.Kind.PERSONAL]
+
+
+def share(member: Member, record: Record, project: Project, text: str | None = None) -> Record:
+    """The copy, in the fact's words or in `text`. Sharing again with the same project replaces it."""
+    with space_scope(record.space):
+        if record.space.member is None:
+            raise Refused(_("This memory is shared already."))
+        if project not in audiences(record.space.member):
+            raise Refused(_("Choose Everyone, or one of your shared projects."))
+        shared = spaces.shared_space(project)
+        with audit.crossing([shared.id], "share", member):
+            epochs.hold([record.space_id, shared.id])
+            rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
+            record = get_object_or_404(rows, id=record.id)
+            copy = _copy(record, text)
+            earlier = list(shared_versions(record, in_any_value=True).filter(space=shared, status=Record.Status.ACTIVE))
+            if same := next((each for each in earlier if each.text == copy.text), None):
+                return same
+            copy.space = shared
+            link(write(member, copy), record)
+            supersede([each.id for each in earlier], copy)
+            absorb([each.id for each in shared_versions(record).filter(superseded_by=copy.id)], copy)
+            audit.record("memory.share", member, record.id, copy=copy.id, project=project.id)
+    return copy
+
+
+def _copy(record: Record, text: str | None) -> Record:
+    if record.status != Record.Status.ACTIVE:
+        raise Refused(_("Only a current memory can be shared."))
+    if text is None and record.kind != Record.Kind.FACT:
+        raise Refused(_("Your own words stay private. Write the fact that you want to share."))
+    text = record.text if text is None else checked_fact(text)
+    is_verbatim = record.kind == Record.Kind.FACT and text == record.text
+    # In other words, it must not give away through its fields what the new words leave out.
+    fields = {name: getattr(record, name) for name in COPIED} if is_verbatim else rules.describe(text)
+    fields |= {name: getattr(record, name) for name in COPIED_IN_ANY_WORDS}
+    return Record(text=text, author_id=record.space.member_id, **fields)

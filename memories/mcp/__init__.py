@@ -1,0 +1,3 @@
+from memories.mcp.endpoint import answer
+
+__all__ = ["answer"]

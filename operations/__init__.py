@@ -1,0 +1,1 @@
+"""Running an installation: its folders, PostgreSQL, backups, the doctor, evaluation and the demo."""
