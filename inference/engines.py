@@ -97,6 +97,8 @@ class Request:
     # The functions that it may call, each with a name, and perhaps a description and a schema of parameters.
     tools: Sequence[dict[str, Any]] = ()
     must_call: bool = False
+    # A hint: an engine may make several all the same.
+    one_call: bool = False
     # The calls that it made. The engine fills it in by the end of the stream.
     calls: list[ToolCall] = field(default_factory=list)
 

@@ -140,6 +140,7 @@ class Completion:
             effort=call.effort,
             tools=functions,
             must_call=call.must_call,
+            one_call=not call.parallel_tool_calls,
         )
         connection.close()
         yield from _until(engine.stream(request), call.stops)

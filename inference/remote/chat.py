@@ -131,6 +131,8 @@ class RemoteChat:
             body["tools"] = tools.offered(request.tools)
         if request.tools and request.must_call:
             body["tool_choice"] = "required"
+        if request.tools and request.one_call:
+            body["parallel_tool_calls"] = False
         if "qwen3" in self.name.lower():
             # A server's defaults are for Qwen's thinking mode.
             is_free = request.schema is None and not request.tools and request.temperature != 0

@@ -27,8 +27,9 @@ def read_reply(response: httpx.Response, server: Server, request: Request, emit:
             emit(_storable(text))
         for part in delta.get("tool_calls") or []:
             _add_part(part, calls)
-    if not usage.cut_off:
-        request.calls.extend(replace(call, arguments=call.arguments or "{}") for _, call in calls)
+    if usage.cut_off and calls and not tools.arguments_of(calls[-1][1]):
+        del calls[-1]
+    request.calls.extend(replace(call, arguments=call.arguments or "{}") for _, call in calls)
     # LM Studio holds a thinking model to the schema from its first token, and then files the JSON as thought.
     if request.schema is not None and not (has_spoken or calls) and thought.lstrip().startswith(("{", "[")):
         emit(_storable(thought))

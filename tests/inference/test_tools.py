@@ -92,6 +92,15 @@ def test_a_server_gets_the_tools_and_its_calls_are_put_together(remote, model_se
     assert body["messages"][2]["tool_call_id"] == "a1" and "<|im_end|>" not in str(body)
 
 
+def test_a_reply_that_is_cut_off_keeps_its_whole_calls(remote, model_server):
+    texts = ['{"days": 2}', '{"da']
+    parts = [{"index": at, "function": {"name": "weather", "arguments": text}} for at, text in enumerate(texts)]
+    model_server.chunks = [delta(tool_calls=parts), delta(finish="length")]
+    answer(remote, request := ask("Rain?", tools=[WEATHER], one_call=True))
+    assert [call.arguments for call in request.calls] == texts[:1]
+    assert model_server.requests[0].body["parallel_tool_calls"] is False
+
+
 def test_a_server_that_refuses_tools_is_told_of_them_in_words(remote, model_server):
     model_server.refuses = lambda body: "tools" in body and (400, "This model does not support tools")
     model_server.chunks = [delta('<tool_call>{"name": "weather", "arguments": {}}</tool_call>'), "[DONE]"]
