@@ -124,6 +124,15 @@ ENDINGS = {
 }
 
 
+def names_from(expression):
+    match expression:
+        case ast.IfExp(body=one, orelse=other):
+            return names_from(one) | names_from(other)
+        case ast.JoinedStr([ast.Constant(start), *_]):
+            return {start + each for each in ENDINGS[start]}
+    return {expression.value}
+
+
 def loggable_actions():
     """Read from the source, so that a new action without a sentence fails here."""
     actions = {chain.PRUNE}
@@ -132,10 +141,7 @@ def loggable_actions():
         for call in ast.walk(ast.parse(text)) if "audit" in text else ():
             match call:
                 case ast.Call(func=ast.Attribute(ast.Name("audit"), "record") | ast.Name("record"), args=[name, *_]):
-                    if isinstance(name, ast.JoinedStr):
-                        actions |= {name.values[0].value + each for each in ENDINGS[name.values[0].value]}
-                    else:
-                        actions.add(name.value)
+                    actions |= names_from(name)
                 case ast.Call(func=ast.Attribute(ast.Name("audit"), "crossing"), args=[_, ast.Constant(purpose), *_]):
                     actions.add(f"cross.{purpose}")
     return actions

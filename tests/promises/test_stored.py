@@ -147,6 +147,6 @@ def test_what_only_the_audit_log_knew_is_now_told_and_a_member_who_came_back_kee
         ben.notices.all().delete()
     with connections["owner"].schema_editor() as editor:
         import_module("privacy.migrations.0002_earlier_dealings").bring_up_to_date(apps, editor)
-    page = household.ben.read("/settings/privacy/")
-    assert page.count("Ada made a link to reset") == page.count("downloaded a copy of your data") == 1
+    told = [(each["action"], each["by_id"]) for each in household.ben.call("GET", "/privacy/notices")]
+    assert told == [("member.export", str(ada.id)), ("member.reset_link", str(ada.id))]
     assert household.ada.call("GET", f"/admin/requests/{request.id}")["keeps_account"]
