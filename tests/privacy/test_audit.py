@@ -136,7 +136,8 @@ def names_from(expression):
 def loggable_actions():
     """Read from the source, so that a new action without a sentence fails here."""
     actions = {chain.PRUNE}
-    for path in (path for app in settings.INSTALLED_APPS for path in (settings.ASSETS_DIR / app).rglob("*.py")):
+    packages = [marker.parent for marker in settings.ASSETS_DIR.glob("*/__init__.py") if marker.parent.name != "tests"]
+    for path in (path for package in packages for path in package.rglob("*.py")):
         text = path.read_text()
         for call in ast.walk(ast.parse(text)) if "audit" in text else ():
             match call:
