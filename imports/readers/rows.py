@@ -37,18 +37,21 @@ def rows(text: str, separator: str, start: int = 0, width: int = 0) -> Iterator[
         except csv.Error:
             cells = None
         taken = lines[start : start + reader.line_num]
-        if cells is None and lines[start].count('"') % 2 == 0:
-            # As in: "Bob" is my dog.
-            cells, taken = lines[start].split(separator), taken[:1]
-        if cells is None or _are_rows(taken, separator, width):
-            reason = _("A quotation mark on line %(line)d is never closed.") % {"line": start + 1}
-            if (strays := strays + 1) > MOST_STRAYS and width:
-                raise Unreadable(reason)
-            yield Row(start + 1, lines[start].split(separator), reason)
+        is_stray = cells is None or _are_rows(taken, separator, width)
+        if is_stray and len(taken) > 1 and (strays := strays + 1) > MOST_STRAYS and width:
+            raise Unreadable(_unclosed(start + 1))
+        if is_stray:
+            # With an even number of marks, the line stands as it is: "Bob" is my dog.
+            fault = _unclosed(start + 1) if lines[start].count('"') % 2 else ""
+            yield Row(start + 1, lines[start].split(separator), fault)
             taken = taken[:1]
-        elif any(cell.strip() for cell in cells):
+        elif cells and any(cell.strip() for cell in cells):
             yield Row(start + 1, cells)
         start += len(taken)
+
+
+def _unclosed(line: int) -> str:
+    return _("A quotation mark on line %(line)d is never closed.") % {"line": line}
 
 
 def _are_rows(lines: list[str], separator: str, width: int) -> bool:

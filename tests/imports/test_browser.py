@@ -49,6 +49,20 @@ def test_a_member_uploads_previews_imports_exports_and_undoes(ada, visit):
     assert not tables_holding("K-471")
 
 
+def test_a_member_says_how_to_read_the_dates_and_which_speaker_they_are(ada, visit):
+    page = visit(ada, "/imports/")
+    said = ["Mum ❤️: I am diabetic", "Addie: I keep <b>bees</b>", "+44 7700 900123: <Media omitted>", "~ Jo: Lovely"]
+    choose(page, "Family.txt", "".join(f"01/02/2025, 18:00 - {line}\n" for line in said).encode())
+    page.get_by_label("How to read a date").select_option("day-first")
+    page.get_by_role("checkbox", name="Addie").click()
+    expect(page.locator(".sample strong")).to_have_text(["Mum ❤️", "You", "~ Jo"])
+    assert_accessible(page)
+    press(page, "Start the import")
+    expect(page.get_by_text("natmem has deleted its copy")).to_be_visible()
+    [talk] = ada.call("GET", "/conversations")["items"]
+    assert [each["name"] or "" for each in ada.log(talk["id"])] == ["Mum ❤️", "", "~ Jo"]
+
+
 def test_a_member_adds_replaces_and_deletes_a_document(ada, visit):
     page = visit(ada, "/memory/documents/")
     page.on("dialog", lambda dialog: dialog.accept())
