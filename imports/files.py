@@ -1,5 +1,6 @@
 """Walks files, folders and ZIPs, and reads what is in them. An entry's name is only shown, never used as a path."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -50,7 +51,15 @@ def at(path: Path) -> list[File]:
 
 
 def named(name: str, path: Path, *, chosen: bool = True) -> File:
-    return File(storable(name), lambda: path.open("rb"), chosen)
+    return File(storable(name), partial(path.open, "rb"), chosen)
+
+
+def weight(file: File) -> int:
+    """How many bytes there are to read, at a guess. What a ZIP holds is only known by unpacking it."""
+    with suppress(OSError), file.open() as opened:
+        is_zip, size = opened.read(2) == b"PK", opened.seek(0, os.SEEK_END)
+        return size * 20 + 10**6 if is_zip else size
+    return 0
 
 
 class Walk:

@@ -33,14 +33,17 @@ class Cap:
     seconds: int
 
 
-def results(reader: Callable[..., Iterable[Any]], *arguments: object, cap: Cap) -> Iterator[Any]:
+def results(
+    reader: Callable[..., Iterable[Any]], *arguments: object, cap: Cap, with_apps: bool = False
+) -> Iterator[Any]:
     """What the reader yields, which must be JSON's: its process has handled a stranger's file, and is not trusted.
 
-    It has translations, and no other part of Django. It can raise `Refused`.
+    It has translations, and no other part of Django unless `with_apps`, which takes seconds to load.
+    It can raise `Refused`.
     """
     # Numerical libraries would start a thread for each core.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    language = [translation.get_language() or "en", *map(str, settings.LOCALE_PATHS)]
+    language = [translation.get_language() or "en", *map(str, () if with_apps else settings.LOCALE_PATHS)]
     command = [sys.executable, "-P", "-m", __name__, *language]
     # Libraries' warnings quote the file, so they go nowhere.
     with _turns, Popen(command, env=environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as process:
@@ -88,8 +91,9 @@ def _watch(process: Popen[bytes], cap: Cap, passed: list[str]) -> None:
 def _serve(language: str, *locale_paths: str) -> None:
     output = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    settings.configure(LOCALE_PATHS=locale_paths, LOGGING_CONFIG=None)
-    apps.populate([])
+    if locale_paths:
+        settings.configure(LOCALE_PATHS=locale_paths, LOGGING_CONFIG=None)
+    apps.populate(settings.INSTALLED_APPS)
     translation.activate(language)
     reader, arguments = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -53,7 +53,7 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
 
 
 def _messages(activity: dict[str, Any], context: Context) -> list[Message | talk.Omitted]:
-    title, time = talk.as_string(activity.get("title")), moment(activity["time"], context)
+    title, time = talk.as_string(activity.get("title")).strip(), moment(activity["time"], context)
     html = "".join(talk.as_string(talk.as_dict(each).get("html")) for each in activity.get("safeHtmlItem") or [])
     if title.startswith("Created Gemini Canvas"):
         canvas = talk.text_of([talk.as_dict(each).get("name") for each in activity.get("subtitles") or []])

@@ -20,6 +20,7 @@ _LEAD = r"[\s\u200e\u200f\ufeff]{0,8}"
 # A phone leaves the year out of what is copied from it.
 _TIME = rf"(?P<time>{STAMP}|{CLOCK},? {DATE}|\d\d?[-/.]\d\d?\.?,? {CLOCK})"
 _SENDER = r"(?P<name>[^\s:：][^:：]{0,79}?)"
+_THEN_TIME = rf"[,:：]? {{1,4}}[\[(（]?{_TIME}[\])）]?[:：]?\s*$"
 _DAY = re.compile(rf"\s*[—–-]{{2,20}}\s*({DATE})\s*[—–-]{{2,20}}\s*")
 # Each is matched against a line or, if it names no sender, against a line with the one above it.
 INLINE = re.compile(
@@ -27,10 +28,15 @@ INLINE = re.compile(
     rf"(?:\*{{0,2}}{_SENDER}\*{{0,2}} ?[:：]\*{{0,2}}(?!//|(?<=\d:)\d\d))?"
 )
 NAME_AFTER = re.compile(rf"{_LEAD}{_TIME}\s{{1,4}}(?![-–] )(?P<name>[^:：]{{1,80}}?)[:：]?\s*$")
-NAME_BEFORE = re.compile(rf"{_LEAD}{_SENDER}[,:：]? {{1,4}}[\[(（]?{_TIME}[\])）]?[:：]?\s*$")
+NAME_BEFORE = re.compile(rf"{_LEAD}{_SENDER}{_THEN_TIME}")
 NAME_ABOVE = re.compile(rf"{_LEAD}{_TIME}\s*$")
 UNDER_DAYS = re.compile(rf"{_LEAD}{_SENDER} {{1,4}}(?P<time>{CLOCK})\s*$")
 LAYOUTS = (INLINE, NAME_AFTER, NAME_BEFORE, NAME_ABOVE, UNDER_DAYS)
+# Once the layout is known, a name may have a colon too.
+_ANY_NAME = {
+    NAME_AFTER: re.compile(rf"{_LEAD}{_TIME}\s{{1,4}}(?P<name>.{{1,80}}?)[:：]?\s*$"),
+    NAME_BEFORE: re.compile(rf"{_LEAD}(?P<name>\S.{{0,79}}?){_THEN_TIME}"),
+}
 _QQ_FRAME = re.compile(r"={20,}|消息(?:记录（.*|分组[:：].*|对象[:：](?P<chat>.*))")
 _QQ_NOTICE = re.compile(r"系统消息|.*\(10{4}(?:00)?\)$")
 _ATTACHED = re.compile(
@@ -80,7 +86,8 @@ def has_turns(entry: str) -> bool:
 
 
 def read(entry: str, context: Context) -> Iterator[Item | LeftOut]:
-    log = _survey(entry, _survey(entry[:100_000]).layout)
+    layout = _survey(entry[:100_000]).layout
+    log = _survey(entry, _ANY_NAME.get(layout, layout))
     times = ((turn.line, turn.time) for _chat, turn in _turns(entry, log) if turn.name)
     context = date_order.settled(times, context, is_log=True)
     for chat, turns in groupby(_turns(entry, log), key=lambda each: each[0]):
@@ -127,7 +134,7 @@ def _turns(text: str, log: Log) -> Iterator[tuple[str, Turn]]:
             if turn:
                 yield chat, turn
             chat, turn = frame["chat"] or chat, None
-        elif found and (name or _shape(found) in log.shapes):
+        elif found and (name or _shape(found) in log.shapes) and not _is_words(name, turn, log):
             if turn and log.layout is NAME_ABOVE and name:
                 del turn.text[-1:]
             if turn:
@@ -139,6 +146,13 @@ def _turns(text: str, log: Log) -> Iterator[tuple[str, Turn]]:
             yield chat, Turn(number, "", "", [words])
     if turn:
         yield chat, turn
+
+
+def _is_words(name: str, turn: Turn | None, log: Log) -> bool:
+    """A line such as "See you at 19:30" looks like a sender and a time, but stands where a message must."""
+    if log.layout in (INLINE, NAME_ABOVE) or log.is_qq or not turn or log.names[name.casefold()] > 1:
+        return False
+    return not any(line.strip() for line in turn.text)
 
 
 def _message(turn: Turn, log: Log, context: Context) -> Message | Omitted:

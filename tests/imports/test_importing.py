@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts import projects
 from chat import messages, titles
 from chat.models import Conversation
-from imports import erasing, running, uploads
+from imports import erasing, running, survey, uploads
 from imports.models import Import
 from jobs import worker
 from jobs.models import Job, Lane
@@ -169,6 +169,12 @@ def test_one_members_deletion_leaves_anothers_import_alone(ada, ben):
 def test_a_file_with_nothing_to_import_fails_with_the_reason(ada):
     run = preview(ada, [chatgpt("a")])
     assert (run["state"], "no messages" in run["error"], files_of(run)) == ("failed", True, [])
+
+
+def test_a_large_file_is_read_in_a_process_whose_memory_is_capped(ada, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_MEGABYTES", 20)
+    run = preview(ada, [chatgpt("a", "word " * survey.READ_IN_PLACE)])
+    assert (run["state"], "over 20 MB of memory" in run["error"], files_of(run)) == ("failed", True, [])
 
 
 def test_a_paused_import_waits_and_then_goes_on(ada, one_at_a_time):

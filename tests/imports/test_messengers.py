@@ -58,6 +58,17 @@ def test_noon_and_midnight_are_told_apart(clock, hour):
     assert said(f"2025/3/14 {clock} - Ada: hi")[0][2].hour == hour
 
 
+def test_a_message_that_ends_in_a_time_is_no_sender():
+    log = "————— 2025-03-14 —————\n\nAda 20:05\n\nSee you at 19:30\n\nMei 20:06\n\nGood\n\nAda 20:07\n\nBye"
+    assert texts(log) == ["See you at 19:30", "Good", "Bye"]
+
+
+@pytest.mark.parametrize("layout", ["QQ", "Telegram"])
+def test_a_name_on_its_own_line_may_have_a_colon(layout):
+    names = ["Ada", "Mei", "Ada", "Jo :)"]
+    assert [each[0] for each in said("".join(BLOCKS[layout].format(name, "hi") for name in names))] == names
+
+
 def test_what_whatsapp_wrote_itself_is_counted_and_joins_no_message():
     log = """14/03/2025, 20:05 - Messages and calls are end-to-end encrypted.
 14/03/2025, 20:05 - Ada: Dinner is at
