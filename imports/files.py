@@ -51,7 +51,11 @@ def at(path: Path) -> list[File]:
 
 
 def named(name: str, path: Path, *, chosen: bool = True) -> File:
-    return File(storable(name), partial(path.open, "rb"), chosen)
+    return File(storable(name), partial(_open_path, path), chosen)
+
+
+def _open_path(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def weight(file: File) -> int:

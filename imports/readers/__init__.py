@@ -107,10 +107,12 @@ def read_text(file: IO[str], context: Context) -> Found:
     if not (opening := _bare(text)).strip():
         raise Foreign(_("The file is empty."))
     reader = _text_reader(opening, context)
-    text += file.read(LARGEST_TEXT)
-    if len(text) > LARGEST_TEXT:
+    # Measured first, so that a refusal takes no memory.
+    pieces = islice(iter(lambda: file.read(TRIED_CHARACTERS), ""), LARGEST_TEXT // TRIED_CHARACTERS)
+    if len(text) + sum(map(len, pieces)) > LARGEST_TEXT:
         raise Unreadable(_("A text file can have %(limit)s characters. Split it.") % {"limit": f"{LARGEST_TEXT:,}"})
-    yield from _read_entry(reader, _bare(text), context, "")
+    file.seek(0)
+    yield from _read_entry(reader, _bare(file.read()), context, "")
 
 
 def _text_reader(opening: str, context: Context) -> Reader:
