@@ -113,6 +113,9 @@ class Completion:
             spare = room - sum(map(engine.count_tokens, tools.traffic(turns, functions)))
             if spare >= ROOM_BESIDE_TOOLS:
                 break
+        if spare < prompt.LEAST_ROOM and not self.call.must_call and not any(turn.calls for turn in turns):
+            # Chat apps offer dozens of tools with every message, which is more than a small window holds.
+            functions, spare = (), room
         self._require_room(spare, engine)
         return functions, spare
 

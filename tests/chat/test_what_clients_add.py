@@ -198,3 +198,9 @@ def test_options_reach_the_model(ada, model):
     request = model.replies[-1]
     assert (request.tools, request.must_call) == ([{"name": "b", "description": "Does it"}], True)
     assert (request.effort, request.schema, len(choice["message"]["tool_calls"])) == ("high", {"type": "object"}, 1)
+
+
+def test_more_tools_than_the_window_holds_fail_only_a_call_that_needs_them(ada, model):
+    tools = [{"type": "function", "function": {"name": f"tool_{number}"}} for number in range(900)]
+    assert send(ada, ("u", "Hello"), tools=tools)["message"]["content"] == "Noted." and not model.replies[-1].tools
+    assert "the tools" in complete(ada, "Hello", tools=tools, tool_choice="required").json()["error"]["message"]
