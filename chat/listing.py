@@ -23,6 +23,7 @@ def in_project(member: Member, project: Project, *, archived: bool = False) -> Q
 def search(words: str) -> QuerySet[Source]:
     """Live messages and titles that hold every word, in any of the member's projects, latest first."""
     found = Source.objects.filter(state=Source.State.LIVE, conversation_id__in=_lasting().values("id"))
+    found = found.exclude(kind=Source.Kind.ATTACHMENT)
     for word in words.split()[:10]:
         found = found.filter(text__icontains=word)
     return found.order_by("-said_at", "id")

@@ -7,10 +7,10 @@ from uuid import UUID
 
 from accounts.markdown import to_html
 from accounts.models import Member
-from chat import drafts, messages
+from chat import attachments, drafts, messages
 from chat.models import Conversation, Message
 from memories import language, ledger
-from memories.models import Edge, Record, Source
+from memories.models import Attachment, Edge, Record, Source
 
 PAGE = 40
 LONGEST_EXCERPT = 400
@@ -28,6 +28,7 @@ class Entry:
     draft: drafts.Draft | None
     shown: Sequence[Shown]
     learnt: Sequence[ledger.notes.Note]
+    attachments: Sequence[Attachment]
     is_own: bool
     may_delete: bool
 
@@ -71,12 +72,14 @@ def entries(member: Member, conversation: Conversation, start: int) -> list[Entr
     writing |= drafts.in_conversation(conversation.id)
     ids = [message.pk for message in log]
     shown, learnt = _shown(ids), ledger.notes.under(ids)
+    files = attachments.of(ids)
     return [
         Entry(
             message,
             writing.get(message.pk),
             shown[message.pk],
             learnt[message.pk],
+            files[message.pk],
             is_own=message.source.author_id == member.id and message.source.speaker in ("", member.name),
             may_delete=messages.may_delete(member, message),
         )

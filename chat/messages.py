@@ -1,6 +1,6 @@
 """Adding, editing and deleting messages."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -16,7 +16,7 @@ from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
 from accounts.text import LONGEST_NAME, checked
-from chat import conversations, drafts, titles
+from chat import attachments, conversations, drafts, titles
 from chat.models import Conversation, Message
 from memories import actions, language
 from memories.models import Source
@@ -57,6 +57,7 @@ def post(
     speaker: str = "",
     fingerprint: str = "",
     off_record: bool = False,
+    attachment_ids: Collection[UUID] = (),
 ) -> Message:
     """A member's new message. It is stored and searchable when this returns."""
     checked(text, _("The message"), LONGEST_MESSAGE)
@@ -67,6 +68,8 @@ def post(
     )
     with space_scope(conversation.space):
         [message] = append(conversation, [source])
+        if attachment_ids:
+            attachments.send_with(source, attachment_ids)
         actions.learning.take_in(conversation.space, [message.source], member, distill=conversation.distill)
         titles.give_first(conversation, member)
         audit.record("message.post", member, message.pk)
@@ -149,5 +152,6 @@ def edit(member: Member, message: Message, text: str) -> Message:
     if message.source.role != Source.Role.USER:
         raise Refused(_("A reply cannot be edited."))
     with member_scope(member):
+        files = attachments.take_off(message.pk)
         discard_from(member, message)
-        return post(member, message.conversation, text)
+        return post(member, message.conversation, text, attachment_ids=files)

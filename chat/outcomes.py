@@ -19,7 +19,7 @@ from chat.prompt import Prompt
 from inference.engines import ChatEngine
 from jobs import queue
 from memories import actions
-from memories.models import Edge, Source
+from memories.models import Attachment, Edge, Source
 from memories.recall import Item, Recall, not_from_memory
 
 
@@ -32,6 +32,7 @@ class Reply:
     draft: Draft
     # Off when the member has declined the offer to forget, and wants an answer.
     may_offer_forgetting: bool = True
+    saw_photos: bool = False
     started: float = field(default_factory=time.monotonic)
 
 
@@ -45,6 +46,8 @@ def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
     )
     with stable.reach.scope():
         _save(reply, stable.epochs, prompt.recalled.items, stable.primed)
+        untried = Attachment.objects.filter(pk__in=[each.pk for each in prompt.photos], was_seen=None)
+        untried.update(was_seen=reply.saw_photos)
         actions.learning.take_in(conversation.space, [message.source], reply.member, distill=conversation.distill)
         if not stable.history and not engine.is_starter and conversation.kind != Conversation.Kind.TEMPORARY:
             queue.enqueue(titles.name_topic, conversation.space, conversation.id, None)

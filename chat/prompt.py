@@ -18,13 +18,13 @@ from accounts import epochs, spaces
 from accounts.epochs import Epochs
 from accounts.models import Member
 from accounts.spaces import Reach
-from chat import conversations, instructions, lookback, window
+from chat import attached, attachments, conversations, instructions, lookback, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
 from memories import forming, language
 from memories.index import models
-from memories.models import Source
+from memories.models import Attachment, Source
 from memories.recall import Question, Recall, evidence_prefix, profile, profile_text, recall
 from personas.models import Persona
 from personas.prompt import introduction, knowledge
@@ -54,6 +54,8 @@ class Stable:
     reads_memory: bool
     # Facts newer than this are not in the profile. None if the persona goes without one.
     profile_time: datetime | None
+    # Those of the newest message too.
+    files: Sequence[Attachment]
 
     @property
     def turns(self) -> list[Turn]:
@@ -71,6 +73,8 @@ class Prompt:
     recalled: Recall
     max_tokens: int
     read_in_part: bool
+    # Those that the newest turn holds.
+    photos: Sequence[Attachment] = ()
 
 
 def stable_part(
@@ -95,7 +99,9 @@ def stable_part(
             profile=profile_text(facts, member.zone),
         )
         room = _room(system(summary=""), engine) - LEAST_EVIDENCE
-        history = window.recent(conversation.id, before, room, engine) if with_history else []
+        files = attachments.up_to(conversation.id, before)
+        filled = partial(attached.into, files=files, engine=engine)
+        history = window.recent(conversation.id, before, room, engine, filled) if with_history else []
         shown_from = history[0].position if history else before
         summary = forming.summaries.of(conversation.id, shown_from)
         off_record = window.off_record(conversation.id, before)
@@ -104,13 +110,23 @@ def stable_part(
     text = system(summary="\n".join([summary.text if summary else "", excerpts]).strip())
     primed = [each for fact in facts for each in (fact.record_id, *fact.also_shows)] + ([summary.id] if summary else [])
     return Stable(
-        reach, read, persona, text, history, off_record, primed, is_group, conversation.reads_memory, profile_time
+        reach,
+        read,
+        persona,
+        text,
+        history,
+        off_record,
+        primed,
+        is_group,
+        conversation.reads_memory,
+        profile_time,
+        files,
     )
 
 
 def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Prompt:
     """A long message pushes the history out before it is shortened itself. The persona is never cut."""
-    words = window.turn(asked, stable.is_group).text
+    words = window.turn(attached.into(asked, stable.files, engine), stable.is_group).text
     needed, room = engine.count_tokens(words), _room(stable.system, engine) - window.TOKENS_AROUND_TURN
     # Before recall, which leaves out what the history shows.
     stable = replace(stable, history=window.within(stable.history, room - needed - LEAST_EVIDENCE, engine))
@@ -121,8 +137,9 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
     room -= window.cost(stable.turns[1:], engine)
     if room < min(needed, LEAST_ROOM):
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
-    newest = Turn("user", note + window.shortened(words, room, engine))
-    return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), read_in_part=needed > room)
+    photos = attached.photos(stable.files, {each.id for each in [*stable.history, asked]})
+    newest = Turn("user", note + window.shortened(words, room, engine), images=attached.as_urls(photos, stable.reach))
+    return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), needed > room, photos)
 
 
 def briefing_within(
@@ -149,6 +166,8 @@ def _briefing(
     asking = question(member, stable, asked, engine, now)
     budget = min(asking.budget, most_tokens)
     unseen = [source for source in stable.off_record if source.id not in asking.in_prompt]
+    is_whole = window.is_shown_whole(attached.into(asked, stable.files, engine))
+    unseen += attached.unseen(stable.files, asking.in_prompt - (set() if is_whole else {asked.id}))
     passages = lookback.passages(asked.text, unseen, budget, engine.count_tokens) if unseen else ""
     budget -= engine.count_tokens(passages) if passages else 0
     recalled = recall(replace(asking, budget=budget)) if stable.reads_memory else NOTHING

@@ -160,7 +160,7 @@ def _stream(reply: Reply, assembled: prompt.Prompt, engine: ChatEngine) -> None:
             raise ModelError(_("The model gave an empty reply."))
         # The last words need not wait until the reply is stored.
         draft.push()
-    message.cut_off = request.usage.cut_off
+    message.cut_off, reply.saw_photos = request.usage.cut_off, request.usage.saw_images
 
 
 def _offer_forgetting(reply: Reply, subject: str) -> Message:

@@ -1,3 +1,3 @@
 """Imports every module that declares a job."""
 
-from chat import temporary, titles  # noqa: F401
+from chat import attachments, temporary, titles  # noqa: F401

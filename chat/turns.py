@@ -1,5 +1,8 @@
 """What sending a message sets going."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 from accounts.models import Member
 from chat import messages, replies, temporary
 from chat.models import Conversation, Message
@@ -17,7 +20,9 @@ def answer_soon(member: Member, conversation: Conversation, message: Message) ->
     return message
 
 
-def send_and_wait(member: Member, conversation: Conversation, text: str) -> Message:
-    asked = messages.post(member, conversation, text)
+def send_and_wait(
+    member: Member, conversation: Conversation, text: str, attachment_ids: Collection[UUID] = ()
+) -> Message:
+    asked = messages.post(member, conversation, text, attachment_ids=attachment_ids)
     temporary.keep_open(conversation)
     return replies.write(replies.begin(member, conversation, asked.source))

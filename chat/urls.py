@@ -1,7 +1,7 @@
 from django.urls import path
 
 from chat.socket import ConversationSocket
-from chat.views import conversation, home, message, settings, tokens, why
+from chat.views import attachment, conversation, home, message, settings, tokens, why
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -14,6 +14,10 @@ urlpatterns = [
     path("chat/<uuid:conversation_id>/change/", conversation.change, name="change-conversation"),
     path("chat/<uuid:conversation_id>/export/", conversation.export, name="export-conversation"),
     path("chat/<uuid:conversation_id>/delete/", conversation.delete, name="delete-conversation"),
+    path("chat/<uuid:conversation_id>/send/", attachment.send, name="send-files"),
+    path("chat/<uuid:conversation_id>/files/<uuid:attachment_id>/", attachment.show, name="attachment"),
+    path("chat/<uuid:conversation_id>/files/<uuid:attachment_id>/photo/", attachment.photo, name="attachment-photo"),
+    path("chat/<uuid:conversation_id>/files/<uuid:attachment_id>/keep/", attachment.keep, name="keep-attachment"),
     path("messages/<uuid:message_id>/", message.show, name="message"),
     path("messages/<uuid:message_id>/edit/", message.edit, name="edit-message"),
     path("messages/<uuid:message_id>/delete/", message.delete, name="delete-message"),

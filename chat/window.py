@@ -1,6 +1,6 @@
 """The recent turns that a prompt holds. Older ones reach it through the summary and recall."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from itertools import dropwhile
 from uuid import UUID
@@ -26,8 +26,10 @@ TOKENS_AROUND_TURN = 10
 GAP = "\n[…]\n"
 
 
-def recent(conversation_id: UUID, before: int, room: int, engine: ChatEngine) -> list[Source]:
-    """In at most `room` tokens."""
+def recent(
+    conversation_id: UUID, before: int, room: int, engine: ChatEngine, filled: Callable[[Source], Source]
+) -> list[Source]:
+    """In at most `room` tokens, each `filled` with its attachments."""
     sources = Source.objects.filter(
         conversation_id=conversation_id,
         position__range=(_first_step(before, MOST_MESSAGES_SINCE_PASTE), before - 1),
@@ -36,7 +38,7 @@ def recent(conversation_id: UUID, before: int, room: int, engine: ChatEngine) ->
     ).exclude(text="")
     if not sources.alias(length=Length("text")).filter(role=Source.Role.USER, length__gt=PASTE_TOKENS // 2).exists():
         sources = sources.filter(position__gte=_first_step(before, MOST_MESSAGES))
-    return _fitted(list(sources.select_related("author").order_by("position")), before, room, engine)
+    return _fitted(list(map(filled, sources.select_related("author").order_by("position"))), before, room, engine)
 
 
 def off_record(conversation_id: UUID, before: int) -> list[Source]:

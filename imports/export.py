@@ -17,14 +17,14 @@ from django.utils import timezone
 from accounts import audit
 from accounts.models import Member, Space
 from accounts.scope import member_scope, scope
-from chat import titles
+from chat import attachments, titles
 from chat.models import Conversation, Message
 from imports import fingerprints, items
 from imports.readers import natmem
 from imports.storing.belongings import settings_of
 from memories import documents
 from memories.actions import SEEN
-from memories.models import Edge, Record, Source
+from memories.models import Attachment, Edge, Record, Source
 from personas.models import Persona
 from personas.sheet import Sheet
 
@@ -52,9 +52,12 @@ def _lines(member: Member, by: Member | None) -> Iterator[bytes]:
         files = (
             documents.library.listed().exclude(outline=[]).filter(Q(space__member=member) | Q(source__author=member))
         )
+        said = _sources(member).filter(state=Source.State.LIVE).values("id")
+        attached = Attachment.objects.filter(message_id__in=said, source__state=Source.State.LIVE)
         parts: list[tuple[Callable[[Member, Any], Iterator[items.Item]], Sequence[object], int]] = [
             (_personas, list(Persona.objects.filter(owner=member).values_list("id", flat=True)), 20),
             (_conversations, talk, 20),
+            (_attachments, list(attached.order_by("source__created_at").values_list("pk", flat=True)), 1),
             (_documents, list(files.values_list("pk", flat=True)), 1),
             (_memories, _histories(member), 200),
             (_evidence, talk, 1),
@@ -128,6 +131,19 @@ def _conversations(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
             pinned=member.id in conversation.pinned_by,
             archived=member.id in conversation.archived_by,
             distill=conversation.distill,
+        )
+
+
+def _attachments(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
+    for file in Attachment.objects.filter(pk__in=ids).select_related("source"):
+        assert file.message_id
+        yield items.Attachment(
+            id=file.pk,
+            message=file.message_id,
+            name=file.source.speaker,
+            sections=[items.Section(**vars(section)) for section in attachments.sections_of(file)],
+            blank_pages=file.blank_pages,
+            photo=base64.b64encode(file.photo),
         )
 
 

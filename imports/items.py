@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import (
     AfterValidator,
     AwareDatetime,
+    Base64Bytes,
     BaseModel,
     BeforeValidator,
     Field,
@@ -221,6 +222,17 @@ class Document(BaseModel):
     sections: list[Section]
 
 
+class Attachment(BaseModel):
+    type: Literal["attachment"] = "attachment"
+    id: UUID
+    message: UUID
+    name: Title
+    sections: list[Section]
+    blank_pages: list[Offset] = []
+    # A JPEG.
+    photo: Base64Bytes = b""
+
+
 class Persona(BaseModel):
     type: Literal["persona"] = "persona"
     id: UUID
@@ -255,5 +267,5 @@ class LeftOut(BaseModel):
     count: int = 1
 
 
-Item = Conversation | Fact | Memory | Evidence | Document | Persona | Settings
+Item = Conversation | Fact | Memory | Evidence | Document | Attachment | Persona | Settings
 ITEM: TypeAdapter[Item] = TypeAdapter(Annotated[Item, Field(discriminator="type")])

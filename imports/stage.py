@@ -13,7 +13,7 @@ from imports import fingerprints
 from imports.items import ITEM, Conversation, Fact, Item
 
 # What a later kind refers to comes first.
-ORDER = ("settings", "persona", "conversation", "document", "fact", "memory", "evidence")
+ORDER = ("settings", "persona", "conversation", "attachment", "document", "fact", "memory", "evidence")
 # Storing an item takes as long as this many bytes more would.
 WORK_OF_AN_ITEM = 2000
 

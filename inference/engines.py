@@ -70,6 +70,7 @@ class Usage:
     cached_tokens: int = 0
     reply_tokens: int = 0
     cut_off: bool = False
+    saw_images: bool = False
 
 
 @dataclass(frozen=True)

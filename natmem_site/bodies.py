@@ -12,6 +12,7 @@ from django.urls import Resolver404, resolve
 from django.utils.translation import gettext as _
 
 from accounts import tokens
+from chat import attachments
 from imports import uploads
 from memories import documents
 from natmem_site.middleware import Respond
@@ -25,6 +26,8 @@ FROM_ANYONE = 64_000
 UPLOADS = {
     "add-documents": 20 * documents.formats.LARGEST_FILE,
     **dict.fromkeys(["replace-document", "api:add_document", "api:replace_document"], documents.formats.LARGEST_FILE),
+    "api:attach": documents.formats.LARGEST_FILE,
+    **dict.fromkeys(["start-conversation", "send-files"], attachments.MOST_FILES * documents.formats.LARGEST_FILE),
     **dict.fromkeys(["upload-import", "api:begin_import", "api:add_file"], uploads.LARGEST_UPLOAD),
     **dict.fromkeys(["import-persona", "api:import_persona"], persona_files.LARGEST_FILE),
 }

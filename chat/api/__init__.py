@@ -1,7 +1,7 @@
 from ninja import Router
 
-from chat.api import conversations, settings, why
+from chat.api import attachments, conversations, settings, why
 
 router = Router()
-for module in (conversations, settings, why):
+for module in (attachments, conversations, settings, why):
     router.add_router("", module.router)

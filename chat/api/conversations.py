@@ -90,6 +90,10 @@ class Text(Schema):
     text: str
 
 
+class Asking(Text):
+    attachment_ids: list[UUID] = Field([], fail_fast=True)
+
+
 class ReplyOut(Schema):
     message_id: UUID
     text: str
@@ -162,10 +166,12 @@ def list_messages(request: ApiRequest, conversation_id: UUID, query: Query[Pagin
 @router.post(
     "/conversations/{uuid:conversation_id}/reply", summary="Send a message and get the reply", response=ReplyOut
 )
-def reply(request: ApiRequest, conversation_id: UUID, body: Text) -> ReplyOut:
+def reply(request: ApiRequest, conversation_id: UUID, body: Asking) -> ReplyOut:
     """If the model fails, the status is 503 and the message is kept."""
     conversation = conversations.get(request.auth, conversation_id)
-    return _reply_out(turns.send_and_wait(request.auth, conversation, without_time_prefix(body.text)))
+    return _reply_out(
+        turns.send_and_wait(request.auth, conversation, without_time_prefix(body.text), body.attachment_ids)
+    )
 
 
 @router.post("/conversations/{uuid:conversation_id}/retry", summary="Answer the last message anew", response=ReplyOut)

@@ -60,9 +60,13 @@ def store(member: Member, space: Space, persona: Persona, talk: Talk) -> tuple[C
         if not member.learning_paused:
             _add_unseen(member, conversation, talk)
         question = talk.question
-        fields = {"speaker": question.speaker, "fingerprint": question.fingerprint}
         return conversation, messages.post(
-            member, conversation, question.text, off_record=talk.off_record, **fields
+            member,
+            conversation,
+            question.text,
+            speaker=question.speaker,
+            fingerprint=question.fingerprint,
+            off_record=talk.off_record,
         ).source
 
 

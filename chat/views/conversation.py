@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 
 from accounts import projects
 from accounts.pages import MemberRequest, attachment, back, choose_project, current_project, go, member_page, signed_in
-from chat import conversations, log, messages, replies, titles
+from chat import attachments, conversations, log, messages, replies, titles
 from chat.models import Conversation
 from memories import actions
-from memories.views import confirmation
+from memories.views import confirmation, upload_limit
 
 
 @member_page
@@ -25,7 +25,7 @@ def show(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
         "members": conversation.space.project.memberships.select_related("member").order_by("member__name"),
         "may_delete": conversations.may_delete(request.user, conversation),
     }
-    return render(request, "chat/conversation.html", context | _log(request, conversation))
+    return render(request, "chat/conversation.html", context | upload_limit() | _log(request, conversation))
 
 
 @member_page
@@ -82,7 +82,9 @@ def export(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     conversation = conversations.get(request.user, conversation_id)
     title, persona = titles.of(conversation), conversations.persona_of(request.user, conversation)
     said = [message.source for message in messages.log_of(conversation) if message.source.text]
-    text = render_to_string("chat/export.md", {"title": title, "persona": persona, "sources": said})
+    files = attachments.of([source.id for source in said], with_text=True)
+    talk = [(source, files[source.id]) for source in said]
+    text = render_to_string("chat/export.md", {"title": title, "persona": persona, "talk": talk})
     return attachment(text, "text/markdown", title, "md")
 
 

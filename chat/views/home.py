@@ -15,9 +15,11 @@ from django.views.decorators.http import require_POST
 from accounts import notices
 from accounts.pages import MemberRequest, current_project, go, member_page, optional_id, signed_in
 from accounts.text import checked
-from chat import conversations, listing, messages, rehoming, titles, turns
+from chat import conversations, listing, rehoming, titles, turns
 from chat.models import Conversation, DeletedProject
+from chat.views import attachment
 from memories.models import Record
+from memories.views import upload_limit
 from personas import roster
 from personas.built_in import EVERYDAY
 from personas.models import Persona
@@ -46,7 +48,7 @@ def home(request: MemberRequest) -> HttpResponse:
         "deleted_projects": DeletedProject.objects.all(),
         "now": now,
     }
-    return render(request, "chat/home.html", context)
+    return render(request, "chat/home.html", context | upload_limit())
 
 
 @require_POST
@@ -66,12 +68,12 @@ def _heading(request: MemberRequest, persona: Persona) -> str:
 def start(request: MemberRequest) -> HttpResponse:
     member, (kind, _sep, without_memory) = request.user, request.POST.get("kind", "private").partition("-")
     persona_id = optional_id(request.POST.get("persona")) or EVERYDAY
+    files = attachment.files_in(request)
     with transaction.atomic():
         conversation = conversations.start(
             member, current_project(request), kind, persona_id, reads_memory=not without_memory
         )
-        # A form sends line ends as CRLF.
-        message = messages.post(member, conversation, request.POST.get("text", "").replace("\r\n", "\n"))
+        message = attachment.post(request, conversation, files)
     turns.answer_soon(member, conversation, message)
     return go(request, conversation.get_absolute_url())
 

@@ -16,6 +16,7 @@ PLANNERS: dict[str, Callable[[Any, Target], Plan | LeftOut]] = {
     "memory": records.plan_memory,
     "evidence": evidence.plan,
     "document": belongings.plan_document,
+    "attachment": belongings.plan_attachment,
     "persona": belongings.plan_persona,
     "settings": belongings.plan_settings,
 }

@@ -1,4 +1,4 @@
-"""Stores the rest of natmem's own export: documents, personas and settings."""
+"""Stores the rest of natmem's own export: documents, attachments, personas and settings."""
 
 import base64
 from typing import Any
@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from accounts import audit, preferences, projects, spaces
 from accounts.models import Member
-from chat import instructions
+from chat import attachments, conversations, instructions
 from imports import fingerprints, items
 from imports.models import Addition
 from imports.storing.target import Plan, Target, forgotten
@@ -41,6 +41,25 @@ def plan_document(item: items.Document, target: Target) -> Plan | items.LeftOut:
             target.member, target.space_of(item.place), item.name, sections, item.version, **fields
         )
         return Addition(source_ids=[document.pk])
+
+    return Plan(Tally(documents=1), store)
+
+
+def plan_attachment(item: items.Attachment, target: Target) -> Plan | items.LeftOut:
+    if target.exported_sources([item.id]):
+        return _known(_("The document is already here."))
+    if target.deleted([item.id, item.message]):
+        return forgotten(is_memory=True)
+
+    def store() -> Addition:
+        member, message = target.member, target.exported_sources([item.message]).get(item.message)
+        if not (message and message.conversation_id and message.author_id == member.id):
+            return Addition()
+        sections = [Section(each.text, each.heading, each.page) for each in item.sections]
+        file = attachments.File(item.name, sections, item.photo, item.blank_pages)
+        fields = {"said_at": message.said_at, "fingerprint": fingerprints.of_exported(member.id, item.id)}
+        conversation = conversations.get(member, message.conversation_id)
+        return Addition(source_ids=[attachments.store(member, conversation, file, message.id, **fields).pk])
 
     return Plan(Tally(documents=1), store)
 

@@ -80,6 +80,7 @@ class RemoteChat:
         """Ask for less and less, until the server accepts. Nothing is asked again once it has begun to answer."""
         refusals: list[ModelError] = []
         for plainer in _ever_plainer(_defused(request)):
+            request.usage.saw_images = any(turn.images for turn in plainer.turns)
             try:
                 return self._ask(plainer, call)
             except (Refused, PromptTooLong) as refusal:

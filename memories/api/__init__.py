@@ -1,9 +1,10 @@
 from ninja import Router
 
 from memories.api import changes, documents, recall, review
+from memories.api.documents import DocumentOut
 from memories.api.recall import Evidence
 
-__all__ = ["Evidence", "router"]
+__all__ = ["DocumentOut", "Evidence", "router"]
 
 router = Router()
 for part in (changes, review, recall, documents):

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from accounts.models import Member, Space
 from accounts.scope import in_force
@@ -36,6 +36,7 @@ class Trace:
     def run(self) -> Fallout:
         self._start()
         while self.frontier:
+            self._lose_attachments()
             level, self.frontier = self.frontier, set()
             kinds = (*SUPPORT, *SEEN, Edge.Kind.BORROWS) if self.seeks_echoes else SUPPORT
             edges = list(Edge.objects.filter(parent_id__in=level, kind__in=kinds))
@@ -82,6 +83,16 @@ class Trace:
             goes = self.target.erasure or source.kind == Source.Kind.TITLE or self._was_asked_for(source)
             (self.fallout.deleted if goes else self.fallout.withdrawn)[source.id] = source
         self._reach(source.id, carried)
+
+    def _lose_attachments(self) -> None:
+        """They share the fate of their message."""
+        files = Source.objects.filter(attachment__message_id__in=self.frontier & self.fallout.sources.keys())
+        for file in files.annotate(message_id=F("attachment__message_id")):
+            if file.message_id in self.fallout.deleted:
+                self.fallout.deleted[file.id] = file
+                self._reach(file.id, marks.of_text(file.text))
+            else:
+                self._lose_source(file, self.marks[file.message_id])
 
     def _was_asked_for(self, source: Source) -> bool:
         """In a group, only the member who wrote a message can delete it."""

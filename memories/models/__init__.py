@@ -1,4 +1,4 @@
-from memories.models.documents import Document, Scan
+from memories.models.documents import Attachment, Document, Scan
 from memories.models.edges import Edge, Tombstone
 from memories.models.index import Backlog, Posting, StoredReading, VectorTable
 from memories.models.records import Record
@@ -6,6 +6,7 @@ from memories.models.sources import Source
 from memories.models.trials import Trial
 
 __all__ = [
+    "Attachment",
     "Backlog",
     "Document",
     "Edge",

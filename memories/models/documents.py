@@ -33,3 +33,19 @@ class Scan(InSpace):
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="source", name="scan_on_source")]
+
+
+class Attachment(InSpace):
+    """A file that was sent with a message. Its name and text are its source's. Only a photo is itself kept."""
+
+    source = models.OneToOneField(Source, models.DO_NOTHING, primary_key=True, db_constraint=False)
+    # None until it is sent.
+    message_id = models.UUIDField(null=True, db_index=True)
+    outline = models.JSONField(default=list)
+    blank_pages = ArrayField(models.IntegerField(), default=list)
+    photo = models.BinaryField(default=b"")
+    # Whether a model was given the photo, once a reply has tried.
+    was_seen = models.BooleanField(null=True)
+
+    class Meta(InSpace.Meta):
+        constraints = [*InSpace.Meta.constraints, HangsOn(field="source", name="attachment_on_source")]

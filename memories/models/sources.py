@@ -5,12 +5,13 @@ from accounts.models import Identified, InSpace, Member
 
 
 class Source(Identified, InSpace):
-    """The words of one message, title or document. Chat's and other apps' rows hang on it, and go with it."""
+    """The words of one message, title, document or attachment. Other apps' rows hang on it, and go with it."""
 
     class Kind(models.TextChoices):
         MESSAGE = "message"
         TITLE = "title"
         DOCUMENT = "document"
+        ATTACHMENT = "attachment"
 
     class Role(models.TextChoices):
         USER = "user"
@@ -41,7 +42,7 @@ class Source(Identified, InSpace):
     role = models.TextField(choices=Role, default=Role.USER)
     # The member who typed it, brought it in, or asked for this reply.
     author = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
-    # Set where the author's own name would not do: in a transcript, or for a persona.
+    # Set where the author's own name would not do: in a transcript, for a persona, or as an attached file's name.
     speaker = models.TextField(default="")
     said_at = models.DateTimeField(default=timezone.now)
     conversation_id = models.UUIDField(null=True)

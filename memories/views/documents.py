@@ -26,7 +26,7 @@ def document_list(request: MemberRequest) -> HttpResponse:
     project = current_project(request)
     page = Paginator(library.used_in(project), PER_PAGE).get_page(request.GET.get("page"))
     context = {"project": project, "page": page, "to_review": review.waiting().count()}
-    return render(request, "documents/list.html", context | _limit())
+    return render(request, "documents/list.html", context | upload_limit())
 
 
 @require_POST
@@ -74,7 +74,7 @@ def detail(request: MemberRequest, document_id: UUID) -> HttpResponse:
         "may_change": library.may_change(request.user, document),
         "blank_pages": library.blank_pages(document),
     }
-    return render(request, "documents/detail.html", context | _limit())
+    return render(request, "documents/detail.html", context | upload_limit())
 
 
 @require_POST
@@ -97,7 +97,7 @@ def contents(file: UploadedFile) -> bytes:
     return file.read(formats.LARGEST_FILE + 1)
 
 
-def _limit() -> dict[str, object]:
+def upload_limit() -> dict[str, object]:
     return {"largest": str(formats.LARGEST_FILE), "too_large": formats.too_large()}
 
 

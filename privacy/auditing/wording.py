@@ -67,6 +67,7 @@ SENTENCES = {
     "conversation.always_answers": _("%(actor)s changed when the assistant answers in a group."),
     "conversation.move": _("%(actor)s moved a conversation to %(project)s."),
     "conversation.delete": _("%(actor)s deleted a conversation."),
+    "message.attach": _("%(actor)s attached a file."),
     "message.post": _("%(actor)s sent a message."),
     "messages.add": _("%(actor)s stored finished talk."),
     "reply.write": _("%(actor)s got a reply."),

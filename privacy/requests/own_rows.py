@@ -76,7 +76,7 @@ class Belongings:
 
 # Utterances and passages are their sources' own words again, and are not counted twice.
 COUNTED_AS = {
-    **{"message": "messages", "document": "documents", "title": "other"},
+    **{"message": "messages", "document": "documents", "attachment": "documents", "title": "other"},
     **{"fact": "facts", "episode": "episodes", "summary": "episodes"},
 }
 

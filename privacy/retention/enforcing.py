@@ -108,9 +108,10 @@ def expire_messages(messages: list[Source]) -> None:
     emptied = conversations.exclude(Exists(Message.objects.filter(conversation=OuterRef("id"))))
     emptied_ids = set(emptied.values_list("id", flat=True))
     titles = Source.objects.filter(kind=Source.Kind.TITLE, conversation_id__in=conversation_ids)
+    files = Source.objects.filter(attachment__message_id__in=ids)
     # A title that nobody typed is made of the first words.
     gone = [each for each in titles if each.role == Source.Role.ASSISTANT or each.conversation_id in emptied_ids]
-    actions.remove(actions.Fallout(deleted={each.id: each for each in gone}), when_held="spare")
+    actions.remove(actions.Fallout(deleted={each.id: each for each in [*gone, *files]}), when_held="spare")
     actions.remove_rows(Conversation.objects.filter(id__in=emptied_ids), when_held="spare")
     for conversation_id in filter(None, conversation_ids):
         events.send(conversation_id, "access.changed" if conversation_id in emptied_ids else "log.changed")

@@ -2,6 +2,7 @@
 // The socket carries a reply's text as it grows. For any other change it says only "changed", and the page
 // fetches the log again. So a reload, a dropped connection and a second tab all need the same one mechanism.
 import { fit, notify, words } from "./app.js";
+import { choose, chosen } from "./attachments.js";
 
 const page = document.querySelector("[data-live]");
 const log = document.getElementById("log");
@@ -90,6 +91,13 @@ function refresh(earlier = false) {
   }).catch(() => {});
 }
 
+// What was typed while the message was on its way stays.
+function clear(sent) {
+  if (field.value.startsWith(sent)) field.value = field.value.slice(sent.length);
+  fit(field);
+  page.scrollTop = page.scrollHeight;
+}
+
 const handlers = {
   changed: () => refresh(),
   text({ id, html }) {
@@ -97,11 +105,8 @@ const handlers = {
     keepingPlace(showLiveText);
   },
   stored() {
-    // What was typed while the message was on its way stays.
-    if (field.value.startsWith(sending)) field.value = field.value.slice(sending.length);
+    clear(sending);
     sending = null;
-    fit(field);
-    page.scrollTop = page.scrollHeight;
   },
   error({ error }) {
     sending = null;
@@ -134,10 +139,24 @@ function transmit() {
   socket.send(JSON.stringify({ type: "send", text: sending }));
 }
 
+// Files go by a request, since the socket carries only text.
+function sendFiles() {
+  if (composer.matches(".htmx-request")) return;
+  const [text, files] = [field.value, chosen()];
+  const finish = ({ detail }) => {
+    if (!detail.successful) return;
+    choose(chosen().filter((file) => !files.includes(file)));
+    clear(text);
+  };
+  composer.addEventListener("htmx:afterRequest", finish, { once: true });
+  htmx.trigger(composer, "natmem:files");
+}
+
 composer.addEventListener("submit", (event) => {
   event.preventDefault();
   if (sending !== null || document.getElementById("send").hidden) return;
   if (socket.readyState > WebSocket.OPEN) return notify(words.offline);
+  if (chosen().length) return sendFiles();
   sending = field.value;
   if (socket.readyState === WebSocket.OPEN) transmit();
 });

@@ -1,3 +1,5 @@
+import "./attachments.js";
+
 // The heading is the chosen persona's greeting.
 const picker = document.querySelector("select[name=persona]");
 picker.addEventListener("change", () => {

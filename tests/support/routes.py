@@ -5,8 +5,10 @@ import re
 from django.urls import URLResolver, get_resolver
 
 from accounts import projects
+from chat import attachments, conversations
 from imports import actions as imports
 from memories.documents import library
+from memories.documents.sections import Section
 from natmem_site.models import SignIn
 from privacy import holds, invitations
 from privacy.requests import filing
@@ -37,8 +39,11 @@ def belongings(admin, private, known):
     run = imports.begin(member, project)
     imports.receive(member, run, private, [f"Ada: {private}".encode()])
     document = library.add(member, projects.get(member), f"{private}.md", f"# {private}\n\n{private}".encode())
+    file = attachments.File(private, [Section(private)], private.encode())
+    attachment = attachments.add(member, conversations.get(member, talk["id"]), file)
     with admin.scope():
         things = {
+            "attachment_id": attachment.pk,
             "project_id": project.id,
             "conversation_id": talk["id"],
             "message_id": talk["message_ids"][0],
