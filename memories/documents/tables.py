@@ -23,7 +23,7 @@ class Table:
     def parts(self) -> Iterator[str]:
         rows = _trimmed(self.rows)
         titles = 0
-        while titles < min(len(rows) - 2, 5) and len(rows[0]) > 2 and len(set(rows[titles]) - {""}) == 1:
+        while titles < min(len(rows) - 2, 5) and _is_title(rows[titles]):
             titles += 1
         yield from (max(row) for row in rows[:titles])
         rows = rows[titles:]
@@ -34,6 +34,9 @@ class Table:
         # A heading that spans columns has theirs under it.
         if depth == 1 and len(rows) > 2 and _spans(rows[0]) and all(rows[1][1:]) and not _has_figures(rows[1]):
             depth = 2
+        # CSV has such a heading over the first of them alone.
+        elif depth == 1 and len(rows) > 2 and not all(rows[0][1:]) and _is_header_of(rows[1], rows[2]):
+            depth, rows[0] = 2, _spread(rows[0])
         header = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows[:depth], strict=True)]
         yield from _under(header, rows[depth:])
 
@@ -59,6 +62,21 @@ def _trimmed(rows: Sequence[Row]) -> list[Row]:
     filled = [cells for row in rows if any(cells := [" ".join(cell.split()) for cell in row])]
     used = sorted({at for row in filled for at, cell in enumerate(row) if cell})
     return [[row[at] if at < len(row) else "" for at in used] for row in filled]
+
+
+def _is_title(row: Row) -> bool:
+    return len(set(row) - {""}) == 1 and (len(row) > 2 or (len(row) == 2 and bool(row[0])))
+
+
+def _is_header_of(row: Row, below: Row) -> bool:
+    return all(row) and not _has_figures(row) and _has_figures(below)
+
+
+def _spread(row: Row) -> Row:
+    cells = list(row)
+    for at in range(1, len(cells)):
+        cells[at] = cells[at] or cells[at - 1]
+    return cells
 
 
 def _spans(row: Row) -> bool:

@@ -183,6 +183,13 @@ def test_a_table_in_text(name, content):
     assert text(name, content) == "Item | Cost\nTea | 1,50\n- | 2"
 
 
+def test_the_header_is_found_under_a_title_and_over_two_rows():
+    assert text("a.csv", "Bills,\nItem,Cost\nTea,1") == "Bills\n\nItem | Cost\nTea | 1"
+    assert text("a.csv", ",Mei,,Jo,\nDay,In,Out,In,Out\nMon,9,5,8,4").startswith(
+        "Day | Mei In | Mei Out | Jo In | Jo Out\n"
+    )
+
+
 def test_a_stray_quote_is_refused_by_its_line():
     with pytest.raises(Refused, match="line 2"):
         text("a.csv", 'Item,Cost\n"Tea,1\nJam,2\nOil,3\n')
