@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup, Tag
 from bs4.dammit import EncodingDetector
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from memories.documents import marks
+from memories.documents import notation
 from memories.documents.decoding import decoded
 from memories.documents.sections import Block, Section, under_headings
 from memories.documents.tables import Table
@@ -88,9 +88,9 @@ def _text(tag: Tag) -> str:
 def _inline(tag: Tag) -> str | None:
     """What stands for a tag whose meaning is not in its words alone."""
     if _is_struck(tag):
-        return f" {marks.struck(_text(tag))} "
+        return f" {notation.struck(_text(tag))} "
     if tag.name in ("sup", "sub"):
-        return (marks.superscript if tag.name == "sup" else marks.subscript)(_text(tag))
+        return (notation.superscript if tag.name == "sup" else notation.subscript)(_text(tag))
     if tag.name == "select":
         chosen = tag.find_all("option", selected=True) or ([] if tag.has_attr("multiple") else tag("option", limit=1))
         return f" {', '.join(map(_text, chosen))} "
@@ -98,7 +98,7 @@ def _inline(tag: Tag) -> str | None:
         return f" {tag.get_text()} "
     if tag.name == "input":
         kind = str(tag.get("type", "")).lower()
-        value = marks.ticked(tag.has_attr("checked")) if kind in ("checkbox", "radio") else tag.get("value", "")
+        value = notation.ticked(tag.has_attr("checked")) if kind in ("checkbox", "radio") else tag.get("value", "")
         return "" if kind in UNREAD_INPUTS else f" {value} "
     return None
 
@@ -131,7 +131,7 @@ def _table(table: Tag) -> Table:
         for cell in (each for each in line.find_all(["td", "th"]) if not _is_unseen(each)):
             while column in grid[at]:
                 column += 1
-            text = marks.struck(_text(cell)) if _is_struck(cell) or _is_struck(line) else _text(cell)
+            text = notation.struck(_text(cell)) if _is_struck(cell) or _is_struck(line) else _text(cell)
             across, down = (min(_whole(cell, span, 1) or 1, LARGEST_SPAN) for span in ("colspan", "rowspan"))
             for row in grid[at : at + down]:
                 row.update(dict.fromkeys(range(column, column + across), text))

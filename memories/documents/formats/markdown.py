@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from memories.documents import marks
+from memories.documents import notation
 from memories.documents.sections import Block, Section, under_headings
 from memories.documents.tables import Table
 
@@ -15,7 +15,7 @@ _CELL_END = re.compile(r"(?<!\\)\|")
 
 
 def parts(text: str) -> Iterator[Section]:
-    return under_headings(_blocks(_STRUCK.sub(lambda found: marks.struck(found[1]), text)))
+    return under_headings(_blocks(_STRUCK.sub(lambda found: notation.struck(found[1]), text)))
 
 
 def _blocks(text: str) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import openpyxl
 
-from memories.documents import marks, tables
+from memories.documents import notation, tables
 from memories.documents.sections import Block, Section, under_headings
 
 # A cell merged over a whole column would otherwise be repeated a million times.
@@ -42,7 +42,7 @@ def _rows(sheet: Any, formulas: Any) -> list[list[str]]:
 
 def _text(cell: Any) -> str:
     text = _shown(cell.value, cell.number_format.split(";")[0])
-    text = marks.struck(text) if cell.font.strike else text
+    text = notation.struck(text) if cell.font.strike else text
     return f"{text} ({cell.comment.text})" if cell.comment else text
 
 

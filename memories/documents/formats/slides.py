@@ -8,7 +8,7 @@ from typing import Any
 import pptx
 from lxml import etree
 
-from memories.documents import marks
+from memories.documents import notation
 from memories.documents.sections import Block, Section, under_headings
 from memories.documents.tables import Table
 
@@ -70,5 +70,5 @@ def _run(run: Any) -> str:
     if look is None or not text.strip():
         return text
     if (baseline := look.get("baseline", "0")).strip("0%"):
-        text = marks.subscript(text) if baseline.startswith("-") else marks.superscript(text)
-    return text if look.get("strike", "noStrike") == "noStrike" else marks.struck(text)
+        text = notation.subscript(text) if baseline.startswith("-") else notation.superscript(text)
+    return text if look.get("strike", "noStrike") == "noStrike" else notation.struck(text)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from memories.documents import marks
+from memories.documents import notation
 
 TICKS = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 CHOICES = (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
@@ -92,7 +92,7 @@ def _field(form: Any, note: Any, box: Box) -> Field:
     name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, note)
     name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, note)
     if kind in TICKS:
-        return Field(box, name, marks.ticked(raw.FPDFAnnot_IsChecked(form, note)), is_tick=True)
+        return Field(box, name, notation.ticked(raw.FPDFAnnot_IsChecked(form, note)), is_tick=True)
     options = range(raw.FPDFAnnot_GetOptionCount(form, note) if kind in CHOICES else 0)
     chosen = (at for at in options if raw.FPDFAnnot_IsOptionSelected(form, note, at))
     labels = ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, note, at) for at in chosen)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from memories.documents import marks
+from memories.documents import notation
 from memories.language.script import HAN
 
 _BROKEN_CHINESE_LINE = re.compile(rf"(?<=[{HAN}，、])[ ]?\n(?=[{HAN}])")
@@ -28,7 +28,7 @@ def characters(text: Any) -> list[str]:
     for at, character in enumerate(found):
         if base is not None and character in "0123456789-−+" and _is_raised(text, at, base):
             # PDFium takes the step up for a new line.
-            found[base + 1 : at + 1] = [*(each.strip() for each in found[base + 1 : at]), marks.superscript(character)]
+            found[base + 1 : at + 1] = [*(each.strip() for each in found[base + 1 : at]), notation.superscript(character)]
         elif not character.isspace():
             base = at
     return found

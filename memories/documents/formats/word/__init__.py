@@ -13,7 +13,7 @@ from typing import Any
 
 from lxml import etree
 
-from memories.documents import marks
+from memories.documents import notation
 from memories.documents.formats.word.numbering import Numbering
 from memories.documents.formats.word.xml import attribute, child, is_on, name, value
 from memories.documents.sections import Block, Section, under_headings
@@ -26,7 +26,7 @@ CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen"
 # Wingdings' boxes and ticks.
 SYMBOLS = {"F0FE": "[x]", "F0FD": "[x]", "F052": "[x]", "F0FC": "✓", "F0FB": "✗", "F0A8": "[ ]", "F06F": "[ ]"}
 # The parts of a formula.
-WRAPPED = {"sup": marks.superscript, "sub": marks.subscript, "num": "({})/".format, "den": "({})".format}
+WRAPPED = {"sup": notation.superscript, "sub": notation.subscript, "num": "({})/".format, "den": "({})".format}
 WRAPPED |= {"rad": "√({})".format}
 DEEPEST_STYLE = 10
 WIDEST_CELL = 64
@@ -95,8 +95,8 @@ class _Reader:
         words = []
         for (position, is_struck), pieces in groupby(self._pieces(parent, boxes), lambda piece: piece[1:]):
             text = "".join(piece[0] for piece in pieces)
-            text = {"superscript": marks.superscript, "subscript": marks.subscript}.get(position or "", str)(text)
-            words.append(marks.struck(text) if is_struck else text)
+            text = {"superscript": notation.superscript, "subscript": notation.subscript}.get(position or "", str)(text)
+            words.append(notation.struck(text) if is_struck else text)
         return "".join(words)
 
     def _pieces(self, parent: Any, boxes: list[Any]) -> Iterator[Piece]:
@@ -127,7 +127,7 @@ class _Reader:
         if kind == "sym":
             return SYMBOLS.get((attribute(element, "char") or "").upper(), " ")
         if kind == "checkBox":
-            return marks.ticked(is_on(element, "default" if child(element, "checked") is None else "checked"))
+            return notation.ticked(is_on(element, "default" if child(element, "checked") is None else "checked"))
         if kind == "ddList":
             choices = [attribute(each) for each in element.iterchildren("{*}listEntry")]
             return next(iter(choices[int(value(element, "result") or 0) :]), "")
