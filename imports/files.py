@@ -7,7 +7,6 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -19,7 +18,7 @@ from imports import readers
 from imports.items import LeftOut
 from imports.readers import Found
 from imports.readers.context import Context, Foreign, Unreadable
-from memories.documents import storable
+from memories.documents import decoded, storable
 
 GB = 10**9
 LARGEST_EXPANSION = 50 * GB
@@ -149,8 +148,5 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
 
 def _name(entry: zipfile.ZipInfo) -> str:
     """macOS writes names in UTF-8 without saying so, and Chinese Windows in GBK."""
-    name = entry.filename
-    for encoding in () if entry.flag_bits & _UTF8_NAME else ("gb18030", "utf-8"):
-        with suppress(UnicodeError):
-            name = entry.filename.encode("cp437").decode(encoding)
+    name = entry.filename if entry.flag_bits & _UTF8_NAME else decoded(entry.filename.encode("cp437"))
     return name.replace("\\", "/")

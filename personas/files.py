@@ -1,14 +1,13 @@
 """Reads a persona from a file, by its content: a character card as PNG or JSON, or natmem's YAML."""
 
 import base64
-import codecs
 import json
-from contextlib import suppress
 
 import yaml
 from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
+from memories.documents import decoded, is_binary
 from personas import cards, pictures
 from personas.models import Persona
 from personas.sheet import Sheet
@@ -35,12 +34,9 @@ def read(data: bytes) -> Persona:
 
 
 def _decoded(data: bytes) -> str:
-    encoding = json.detect_encoding(data)
-    # Notepad on a Chinese Windows saves as GBK.
-    for each in (encoding, "gb18030") if not data.startswith(codecs.BOM_UTF8) else (encoding,):
-        with suppress(UnicodeDecodeError):
-            return data.decode(each).strip()
-    raise Refused(_("This file is neither text nor a PNG, so it holds no persona."))
+    if is_binary(text := decoded(data)):
+        raise Refused(_("This file is neither text nor a PNG, so it holds no persona."))
+    return text.strip()
 
 
 def _sheet(text: str) -> Sheet:

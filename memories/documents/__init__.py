@@ -5,13 +5,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from memories.documents import formats
-from memories.documents.decoding import as_text, is_binary, storable, without_colours
+from memories.documents.decoding import as_text, decoded, is_binary, storable, without_colours
 from memories.documents.sections import Section
 
 if TYPE_CHECKING:
     from memories.documents import library, writing
 
-__all__ = ["Section", "as_text", "formats", "is_binary", "library", "storable", "without_colours", "writing"]
+__all__ = ["Section", "as_text", "decoded", "formats", "is_binary", "library", "storable", "without_colours", "writing"]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -11,6 +11,7 @@ from accounts.scope import space_scope
 from jobs import queue
 from jobs.kinds import Failure, NotYet, job
 from jobs.models import Job, Lane
+from memories import forgetting
 from memories.documents import formats, writing
 from memories.documents.sections import Section
 from memories.models import Document, Scan, Source
@@ -78,5 +79,5 @@ def _store(space: Space, rows: QuerySet[Scan], page: int, section: Section) -> b
         if scan.pages_left:
             scan.save(update_fields=["pages_left"])
         else:
-            rows.delete()
+            forgetting.remove_rows(rows, when_held="delete")
         return bool(scan.pages_left)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from memories.models import Record, Source
 
-# What becomes of rows under a legal hold. "delete" is for a temporary conversation, which no hold covers.
+# What becomes of rows under a legal hold. No hold covers a temporary conversation, or a scan once it is read.
 WhenHeld = Literal["refuse", "spare", "delete"]
 
 

@@ -28,7 +28,10 @@ def characters(text: Any) -> list[str]:
     for at, character in enumerate(found):
         if base is not None and character in "0123456789-−+" and _is_raised(text, at, base):
             # PDFium takes the step up for a new line.
-            found[base + 1 : at + 1] = [*(each.strip() for each in found[base + 1 : at]), notation.superscript(character)]
+            found[base + 1 : at + 1] = [
+                *(each.strip() for each in found[base + 1 : at]),
+                notation.superscript(character),
+            ]
         elif not character.isspace():
             base = at
     return found
