@@ -90,7 +90,7 @@ def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said
             speaker=checked(said.speaker, _("The name"), LONGEST_NAME, may_be_empty=True).strip(),
             said_at=said.time or now,
             author=member,
-            off_record=conversation.kind == Conversation.Kind.TEMPORARY,
+            off_record=is_off_record(member, conversation),
         )
         for number, said in enumerate(talk, 1)
     ]
@@ -127,7 +127,7 @@ def delete(member: Member, message: Message) -> None:
     if not may_delete(member, message):
         raise Refused(_("Only the member who wrote a message can delete it."))
     with member_scope(member):
-        _delete(member, message.conversation_id, {message.pk})
+        _delete(member, message.conversation_id, actions.Target(sources={message.pk}))
 
 
 def discard_from(member: Member, message: Message, *, may_return: bool = False) -> None:
@@ -137,14 +137,15 @@ def discard_from(member: Member, message: Message, *, may_return: bool = False) 
         rest = list(log_of(message.conversation).filter(source__position__gte=message.source.position))
         if not all(may_delete(member, each) for each in rest):
             raise Refused(_("Someone else has written since. Send a new message instead."))
-        _delete(member, message.conversation_id, {each.pk for each in rest}, may_return=may_return)
+        target = actions.Target(sources={each.pk for each in rest}, may_return=may_return, is_redo=True)
+        _delete(member, message.conversation_id, target)
 
 
-def _delete(member: Member, conversation_id: UUID, ids: set[UUID], *, may_return: bool = False) -> None:
+def _delete(member: Member, conversation_id: UUID, target: actions.Target) -> None:
     """A reply that is still being written would keep the model busy for nothing."""
-    actions.forget(actions.Target(sources=ids, may_return=may_return), member)
+    actions.forget(target, member)
     for message_id, draft in drafts.in_conversation(conversation_id).items():
-        if message_id in ids:
+        if message_id in target.sources:
             transaction.on_commit(draft.stop.set)
 
 

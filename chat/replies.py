@@ -73,9 +73,11 @@ def begin_again(member: Member, conversation: Conversation) -> Reply:
     with member_scope(member):
         log = messages.log_of(conversation)
         asked = log.filter(source__role=Source.Role.USER).last()
-        if asked is None or asked.source.state != Source.State.LIVE:
+        answers = list(log.filter(source__position__gt=asked.source.position)[:2]) if asked else []
+        # A second answer is to a question that has been deleted, and the first is not to go with it.
+        if asked is None or asked.source.state != Source.State.LIVE or len(answers) > 1:
             raise Refused(_("There is no message left to answer. Send a new one."))
-        if discarded := log.filter(source__position__gt=asked.source.position).first():
+        if discarded := next(iter(answers), None):
             messages.discard_from(member, discarded)
     declined = bool(discarded and discarded.offers_forgetting)
     return begin(member, conversation, asked.source, may_offer_forgetting=not declined)

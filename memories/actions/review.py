@@ -100,6 +100,9 @@ def _drop(member: Member, record: Record, other: Record | None) -> None:
         apply_change(record, record.review)
     elif record.review == Record.Review.OUTDATED:
         retire([record.id], Status.EXPIRED)
+    elif record.status == Status.QUARANTINED and other and record.origin != Record.Origin.STARTER:
+        # Deleted, it would leave its words to answer in its place.
+        retire([record.id], Status.RETRACTED)
     elif record.status == Status.QUARANTINED:
         drop_all(member, [record])
     elif other:

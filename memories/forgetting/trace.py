@@ -168,8 +168,10 @@ class Trace:
     def _lose_echoes(self, level: set[UUID], edges: Sequence[Edge]) -> None:
         touched = {each.conversation_id for each in self.fallout.sources.values() if each.id in level}
         for echo, repeated in echoes.find(self.fallout, self.marks, touched, edges):
-            self.fallout.echoes.add(echo.id)
-            self._lose_source(echo, repeated)
+            is_made_title = echo.kind == Source.Kind.TITLE and echo.role == Source.Role.ASSISTANT
+            if is_made_title or not self.target.is_redo:
+                self.fallout.echoes.add(echo.id)
+                self._lose_source(echo, repeated)
 
 
 def _records() -> QuerySet[Record]:

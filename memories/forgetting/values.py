@@ -25,6 +25,8 @@ class Target:
     erasure: bool = False
     # The same words may be brought again: an import is being undone, or a client has replaced a turn.
     may_return: bool = False
+    # The talk is being taken another way, which says nothing against what other replies have repeated.
+    is_redo: bool = False
     when_held: WhenHeld = "refuse"
 
 

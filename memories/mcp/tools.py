@@ -39,7 +39,8 @@ class Tools:
         """Store one fact that the user stated, as a whole sentence in their language."""
         if self.member.learning_paused:
             raise Refused("Not saved: the user has paused learning.")
-        return _described(actions.add(self.member, self.space, text))
+        asks = {"status": Record.Status.QUARANTINED, "review": Record.Review.ASKED} if self.member.ask_first else {}
+        return _described(actions.add(self.member, self.space, text, **asks))
 
     def recall(self, query: str, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> dict[str, Any]:
         """Find dated memories that bear on a question. The verdict is found, unsure or none."""

@@ -11,7 +11,6 @@ from memories.language.script import Span
 from memories.models import Edge, Record
 from memories.recall.ranking import Hit
 from memories.recall.retellings import outdated_in
-from memories.recall.retractions import echoes_among
 
 EPISODES_WITH_WORDS = 2
 WORDS_AN_EPISODE = 2
@@ -36,8 +35,7 @@ class Line:
 def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, with_earlier: bool) -> list[Line]:
     """`ranked` is every candidate, among which an episode's best words are looked for."""
     records = _records().in_bulk([hit.entry.id for hit in hits])
-    wanted = records.keys() - echoes_among(records.values())
-    found = [Line(records[hit.entry.id], hit.focus) for hit in hits if hit.entry.id in wanted]
+    found = [Line(records[hit.entry.id], hit.focus) for hit in hits if hit.entry.id in records]
     lines = with_facts(list(_with_words(found, ranked)))
     retold = outdated_in([line.record for line in lines])
     lines = [replace(line, outdated=retold.get(line.record.id, line.outdated)) for line in lines]
@@ -53,7 +51,9 @@ def with_facts(lines: Sequence[Line]) -> list[Line]:
     if not edges:
         return list(lines)
     ended = Q(status=Status.EXPIRED, expires_at__isnull=False)
-    telling = _records().filter(Q(status__in=[Status.ACTIVE, Status.SUPERSEDED, Status.RETRACTED]) | ended)
+    # The starter model's guesses are too many, and too poor, to hold back the words that they quote.
+    undecided = Q(status=Status.QUARANTINED) & ~Q(origin__in=[Record.Origin.STARTER, Record.Origin.VERBATIM])
+    telling = _records().filter(Q(status__in=[Status.ACTIVE, Status.SUPERSEDED, Status.RETRACTED]) | ended | undecided)
     facts = telling.filter(kind=Kind.FACT).in_bulk([edge.child_id for edge in edges])
     given: dict[UUID | None, list[tuple[Edge, Record]]] = defaultdict(list)
     for edge in edges:
@@ -71,7 +71,7 @@ def _with_fact(line: Line, given: Sequence[tuple[Edge, Record]]) -> Iterator[Lin
         return
     fact = min(here, key=lambda fact: fact.status != Status.ACTIVE, default=None)
     if fact and fact.status != Status.ACTIVE:
-        yield Line(fact)
+        yield from [Line(fact)] if fact.status != Status.QUARANTINED else []
         fact = None
     tainted = any(each.status == Status.RETRACTED for _, each in given)
     past = [span for span, other in spans if other is not fact and (other.status != Status.ACTIVE or other.is_settled)]

@@ -1,4 +1,4 @@
-"""Finds where an episode or a reply retells a value that has changed since."""
+"""Finds where an episode or a reply retells a value that has changed, or been taken back, since."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from django.db.models import Q
 from memories.language.attributes import topic
 from memories.language.script import Span, sentences
 from memories.language.specifics import specifics, unsupported
-from memories.language.words import share_found
+from memories.language.words import content_words, share_found
 from memories.models import Edge, Record, Source
 
 
@@ -26,7 +26,12 @@ def outdated_in(records: Sequence[Record]) -> dict[UUID, list[Span]]:
     parents = set().union(*behind.values())
     talk = dict(Source.objects.filter(id__in=parents).values_list("id", "conversation_id"))
     talk |= dict(Record.objects.filter(id__in=parents).values_list("id", "conversation_id"))
-    is_past = Q(status=Record.Status.SUPERSEDED) | Q(promise__in=[Record.Promise.KEPT, Record.Promise.DROPPED])
+    is_past = (
+        Q(status__in=[Record.Status.SUPERSEDED, Record.Status.RETRACTED])
+        | Q(status=Record.Status.EXPIRED, expires_at__isnull=False)
+        | Q(status=Record.Status.QUARANTINED, review__in=[Record.Review.ASKED, Record.Review.REVIVED])
+        | Q(promise__in=[Record.Promise.KEPT, Record.Promise.DROPPED])
+    )
     within = {*talk.values(), *(each.conversation_id for each in retellings)}
     past = list(
         Record.objects.filter(is_past, Q(id__in=parents) | Q(conversation_id__in=within), kind=Record.Kind.FACT)
@@ -48,7 +53,10 @@ def _retells(record: Record) -> bool:
 
 
 def _tells(sentence: str, fact: Record) -> bool:
-    value = topic(fact.attribute, fact.value) or fact.text
+    if not (value := topic(fact.attribute, fact.value)):
+        # Nothing says which of its words matter, and a reply leaves some out.
+        repeated = content_words(sentence) & content_words(fact.text)
+        return bool(specifics(fact.text) & specifics(sentence)) or 2 * len(repeated) > len(content_words(sentence))
     if specifics(f"it is {value}") and not unsupported(f"it is {value}", sentence):
         # A bare number is many things, and needs a word of the fact's beside it.
         return not value.isdigit() or share_found(fact.text, sentence, besides=value) > 0
