@@ -14,6 +14,8 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 ENCODINGS = (*_UNICODE, "gb18030", "big5hkscs", "cp932", "cp1251", "cp1252")
 # The first byte that tells encodings apart can lie anywhere.
 _TELLING = re.compile(rb"[\x00\x80-\xff]")
+# A few words' worth around each stretch that is not ASCII.
+_BEYOND_ASCII = re.compile(rb"[ A-Za-z]{0,8}(?:[\x80-\xff][ 0-9@-~]{0,8}){1,400}")
 # As browsers take them.
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932"}
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f\ufffd]")
@@ -55,7 +57,9 @@ def storable(text: str) -> str:
 
 def _encoding(file: IO[bytes]) -> str:
     for chunk in iter(partial(file.read, SAMPLE), b""):
-        if first := _TELLING.search(chunk):
-            sample = chunk[max(0, first.start() - 40) :] + file.read(SAMPLE)
+        if _TELLING.search(chunk):
+            whole = chunk + file.read(SAMPLE)
+            # Among much English, two Chinese characters would pass for accents.
+            sample = whole if 0 in whole else b" ".join(_BEYOND_ASCII.findall(whole)[:20])
             return chardet.detect(sample, include_encodings=ENCODINGS, prefer_superset=True)["encoding"] or "utf-8"
     return "utf-8"

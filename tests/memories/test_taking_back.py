@@ -4,7 +4,7 @@ import pytest
 
 from accounts.errors import Refused
 from accounts.models import Member
-from chat import conversations, replies
+from chat import conversations, replies, titles
 from memories.models import Source
 from tests.forming.people import records, tell
 from tests.support.people import settle
@@ -62,8 +62,8 @@ def test_regenerating_leaves_a_typed_title_and_other_conversations_alone(ada, mo
     settle()
     ada.say("which bakery did you suggest?")
     replies.write(replies.begin_again(ada.member, conversations.get(ada.member, first)))
-    assert ada.call("GET", f"/conversations/{first}")["title"] == "Halvorsen buns"
     with ada.scope():
+        assert titles.of(conversations.get(ada.member, first)) == "Halvorsen buns"
         assert not Source.objects.exclude(state="live").exists()
 
 
