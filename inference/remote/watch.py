@@ -23,7 +23,7 @@ OTHER_OWNERS = ("llamacpp", "vllm")
 def watch_chat(
     settings: ModelSettings, slot: Slot[RemoteChat], report: Callable[[str], None], *, from_form: bool
 ) -> None:
-    with _watching(slot, "it under Admin, Models" if from_form else _variables("NATMEM_CHAT"), report):
+    with _watching(slot, "it under Admin, Models" if from_form else _variables("CHAT"), report):
         if (chat := connect_chat(settings, slot.engine)) is not slot.engine:
             report(f"The chat model is {chat.name}, on a model server.")
             slot.problem = None
@@ -63,7 +63,7 @@ def _stated_window(model: dict[str, Any]) -> int:
 
 
 def watch_embedder(settings: ModelSettings, slot: Slot[RemoteEmbedder], report: Callable[[str], None]) -> None:
-    with _watching(slot, _variables("NATMEM_EMBED"), report):
+    with _watching(slot, _variables("EMBED"), report):
         if slot.engine:
             slot.engine.server.models()
             return
@@ -75,8 +75,8 @@ def watch_embedder(settings: ModelSettings, slot: Slot[RemoteEmbedder], report: 
         slot.offer(embedder)
 
 
-def _variables(prefix: str) -> str:
-    return f"{prefix}_URL, {prefix}_MODEL or {prefix}_API_KEY"
+def _variables(model: str) -> str:
+    return f"NATMEM_{model}_URL, NATMEM_{model}_MODEL or NATMEM_{model}_API_KEY"
 
 
 @contextmanager

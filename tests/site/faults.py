@@ -26,7 +26,7 @@ from tests.support.server import eventually
 CAST = """
 import json
 from accounts import members, tokens
-from natmem_site import database
+from operations import database
 leavers = [f"leaver{{number}}" for number in range({leavers})]
 with database.opened():
     cast = {{name: members.add_to_named_workspace(None, name, "a long password", is_admin=name == "ada")

@@ -240,7 +240,7 @@ def test_a_killed_backup_leaves_no_words_behind(ada, tmp_path, has_nameless_file
     program = f"""
 import django, os, pathlib
 django.setup()
-from natmem_site import folders
+from operations import folders
 from operations.backups import taking
 if not {has_nameless_files}:
     folders.DESCRIPTORS = pathlib.Path("missing")
