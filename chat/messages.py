@@ -91,6 +91,7 @@ def add_finished(member: Member, conversation: Conversation, talk: Sequence[Said
             said_at=said.time or now,
             author=member,
             off_record=is_off_record(member, conversation),
+            fingerprint=said.fingerprint,
         )
         for number, said in enumerate(talk, 1)
     ]

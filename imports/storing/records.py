@@ -106,7 +106,7 @@ def _store(
             id=ids[version.id],
             space=space,
             author=target.member,
-            lineage=lineages.setdefault(version.lineage, ids[version.id]),
+            lineage=lineages.setdefault(version.lineage, uuid5(ids[version.id], "lineage")),
             conversation_id=parents[-1][0].conversation_id if parents and version.in_conversation else None,
             superseded_by=ids.get(version.superseded_by) if version.superseded_by else None,
             conflicts_with=uuid5(target.run_id, str(version.conflicts_with)) if version.conflicts_with else None,

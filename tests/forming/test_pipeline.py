@@ -316,9 +316,8 @@ def test_facts_that_were_read_early_are_not_read_again_with_their_episode(ada, s
     staged.answers["narrate"] = TRIP
     ada.say("booked flight 212 to Oslo")
     Job.objects.filter(kind="forming.form").update(run_at=timezone.now() + timedelta(days=1))
-    worker.run_next(Lane.DISTILLING)
-    Job.objects.filter(kind="forming.read").update(run_at=timezone.now())
-    worker.run_next(Lane.DISTILLING)
+    while worker.run_next(Lane.DISTILLING):
+        Job.objects.filter(kind="forming.read").update(run_at=timezone.now())
     form()
     assert [stage for stage in staged.stages if stage != "other"] == ["distil", "narrate"]
 

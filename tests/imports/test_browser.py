@@ -4,7 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 from playwright.sync_api import expect
 
-from tests.documents.files import pdf, scanned_pdf
+from tests.documents.files import pdf
 from tests.imports.exports import as_bytes, chatgpt
 from tests.support.people import tables_holding
 
@@ -66,8 +66,8 @@ def test_a_member_says_how_to_read_the_dates_and_which_speaker_they_are(ada, vis
 def test_a_member_adds_replaces_and_deletes_a_document(ada, visit):
     page = visit(ada, "/memory/documents/")
     page.on("dialog", lambda dialog: dialog.accept())
-    choose(page, "scan.pdf", scanned_pdf())
-    expect(page.get_by_text("This PDF is scanned")).to_be_visible()
+    choose(page, "blank.txt", b" \n")
+    expect(page.get_by_text("The file holds no text")).to_be_visible()
     assert_accessible(page)
 
     choose(page, "lease.pdf", pdf("No pets"))

@@ -35,7 +35,8 @@ def test_a_wheel_runs_outside_the_checkout_and_spools_nothing_outside_the_data_f
             yield bytes(500_000)
 
         if sys.platform == "linux":
-            client.post("/api/v1/memories", content=slow_body(), headers={"Content-Length": "1000000"})
+            headers = {"Content-Length": "1000000", "Authorization": f"Bearer {ada.token}"}
+            client.post("/api/v1/memories", content=slow_body(), headers=headers)
 
 
 def spooled(server):
