@@ -47,10 +47,12 @@ def test_a_member_adds_corrects_reviews_and_forgets(ada, visit):
     page.get_by_role("link", name="Facts").click()
     page.get_by_role("link", name="I live in Quokkaville").click()
     press(page, "Forget")
-    expect(page.get_by_role("dialog")).to_contain_text("3 memories will be forgotten")
+    expect(page.get_by_role("dialog")).to_contain_text("1 memory will be forgotten")
+    expect(page.get_by_role("dialog")).to_contain_text("1 earlier fact will come back")
     press(page, "Forget")
     expect(page.get_by_text("No facts yet")).to_be_visible()
-    assert not tables_holding("quokka") | tables_holding("leeds")
+    assert not tables_holding("quokka")
+    assert statuses(ada)["I live in Leeds"] == "quarantined"
 
 
 def test_the_review_queue_is_worked_from_the_keyboard(ada, visit):

@@ -12,7 +12,7 @@ from accounts import projects
 from accounts.errors import Refused
 from accounts.models import Space
 from chat import conversations, messages
-from memories import actions, forgetting, ledger
+from memories import actions, forgetting
 from memories.actions import review
 from memories.models import Edge, Record, Source
 from tests.memories.records import formed
@@ -73,7 +73,7 @@ class Household(RuleBasedStateMachine):
         arguments = {"correct": [text], "share": [everyone, text if number % 2 else None]}.get(action, [])
         if record := self.record(number):
             with suppress(Refused):
-                getattr(ledger, action)(self.member, record, *arguments)
+                getattr(actions, action)(self.member, record, *arguments)
 
     @rule(number=ANY, choice=st.sampled_from(["keep", "replace", "drop"]))
     def decide(self, number, choice):

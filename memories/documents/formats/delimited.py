@@ -15,7 +15,7 @@ from memories.documents.sections import Section, under_headings
 
 
 def parts(text: str) -> Iterator[Section]:
-    csv.field_size_limit(len(text) + 1)
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     if named := re.match(r'"?sep=(.)"?\n', text):
         delimiter, text = named[1], text[named.end() :]
     else:
