@@ -12,7 +12,7 @@ from memories.models import Edge, Record, Source
 from personas import editing
 from personas.models import Persona
 from privacy.retention import enforcing, periods
-from tests.imports.exports import bring, finish, preview, read
+from tests.imports.exports import bring, finish, preview, read, upload
 from tests.privacy.steps import said
 from tests.support.people import settle, tables_holding
 from tests.support.server import natmem
@@ -51,7 +51,10 @@ def life(ada, garden, model):
     model.answer = "It is under the pot."
     ada.say("Where is the shed key?", project_id=str(garden.id))
     model.answer = "It is blue."
-    ada.say("What colour is my bike?")
+    asked = ada.say("What colour is my bike?")["conversation"]
+    letter = upload(ada, f"/conversations/{asked}/attachments", b"The fete is on 3 June.", "fete.txt").json()["id"]
+    model.answer = "Noted."
+    ada.call("POST", f"/conversations/{asked}/reply", {"text": "Look at this", "attachment_ids": [letter]})
     return talk
 
 
@@ -74,7 +77,12 @@ def test_an_imported_reply_keeps_its_verdict_timing_and_evidence(ada, cyd, life)
 
     bring(cyd, exported(ada))
     assert replies(cyd) == replies(ada)
-    assert [bool(shown) and milliseconds is not None for _, _, milliseconds, shown in replies(cyd)] == [True] * 3
+    assert [bool(shown) and milliseconds is not None for _, _, milliseconds, shown in replies(cyd)] == [
+        True,
+        True,
+        True,
+        False,
+    ]
 
 
 def test_an_imported_reply_is_withdrawn_with_the_document_that_it_repeats(ada, cyd, life):

@@ -29,13 +29,13 @@ def test_a_wheel_runs_outside_the_checkout_and_spools_nothing_outside_the_data_f
         assert client.get("/static/css/base.css").is_success
 
         def slow_body():
-            yield bytes(500_000)
+            yield bytes(4_000_000)
             eventually(lambda: spooled(server))
             assert all(path.startswith(str(settings.DATA_DIR)) for path in spooled(server))
-            yield bytes(500_000)
+            yield bytes(4_000_000)
 
         if sys.platform == "linux":
-            headers = {"Content-Length": "1000000", "Authorization": f"Bearer {ada.token}"}
+            headers = {"Content-Length": "8000000", "Authorization": f"Bearer {ada.token}"}
             client.post("/api/v1/memories", content=slow_body(), headers=headers)
 
 
