@@ -59,6 +59,10 @@ def _encoding(file: IO[bytes]) -> str:
     for chunk in iter(partial(file.read, SAMPLE), b""):
         if _TELLING.search(chunk):
             whole = chunk + file.read(SAMPLE)
+            # To chardet, one damaged byte rules out UTF-8, and the whole file would turn to nonsense.
+            beyond = [each for each in whole.decode(errors="replace") if not each.isascii()]
+            if 0 not in whole and 0 < 5 * beyond.count("\ufffd") <= len(beyond):
+                return "utf-8-sig"
             # Among much English, two Chinese characters would pass for accents.
             sample = whole if 0 in whole else b" ".join(_BEYOND_ASCII.findall(whole)[:20])
             return chardet.detect(sample, include_encodings=ENCODINGS, prefer_superset=True)["encoding"] or "utf-8"

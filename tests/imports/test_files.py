@@ -48,6 +48,10 @@ def test_western_accents_are_not_taken_for_chinese():
     assert texts("- Zoë's résumé is at the café\n".encode("cp1252")) == ["Zoë's résumé is at the café"]
 
 
+def test_one_damaged_byte_does_not_turn_a_file_to_nonsense():
+    assert texts("- 我对花生过敏\n".encode() + b"- tea \xff\n")[0] == "我对花生过敏"
+
+
 @pytest.mark.parametrize("encoding", ["big5", "gbk"])
 def test_traditional_chinese_is_read_in_either_of_its_encodings(encoding):
     facts = ["我對花生過敏，請記得這件事", "我們下個月要從臺北搬到高雄", "我的妹妹喜歡喝烏龍茶，不喜歡咖啡"]
