@@ -65,7 +65,7 @@ class Tools:
         return _described(actions.correct(self.member, self._record(id), text))
 
     def forget(self, id: UUID) -> dict[str, Any]:
-        """Forget a memory for good, in every version. Do this only when the user asks."""
+        """Forget a memory for good, with its corrections. Do this only when the user asks."""
         with member_scope(self.member):
             fallout = forgetting.forget(forgetting.Target(records=[self._record(id).id]), self.member)
         return {"records_removed": len(fallout.records), "messages_withdrawn": len(fallout.withdrawn)}

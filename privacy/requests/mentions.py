@@ -49,7 +49,7 @@ def records(request: PrivacyRequest) -> QuerySet[Record]:
     learnt = Record.objects.filter(source=None).exclude(id__in=own.records().values("id"))
     # These can be about the member without naming them.
     corrections = Q(id__in=own.corrected_by_others().values("id"))
-    return _naming(learnt, request, "text", "speaker", "subject", "value", "cue", also=corrections)
+    return _naming(learnt, request, "text", "speaker", "subject", "called", "value", "cue", also=corrections)
 
 
 def _naming(rows: QuerySet, request: PrivacyRequest, *fields: str, also: Q | None = None) -> QuerySet:
