@@ -101,6 +101,14 @@ class Record(Identified, InSpace):
     holds_until = models.DateTimeField(null=True)
     promise = models.TextField(choices=Promise, default="")
     due_at = models.DateTimeField(null=True)
+    # Its first occurrence on the agenda, and the iCalendar lines by which it recurs. See `language.Schedule`.
+    starts_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+    zone = models.TextField(default="", db_default="")
+    recurrence = models.TextField(default="", db_default="")
+    # A reminder: when its author is next to see it, and the time for which a notice was last sent.
+    remind_at = models.DateTimeField(null=True)
+    noticed_for = models.DateTimeField(null=True)
     pinned = models.BooleanField(default=False)
     # Set by a person. Unlike the end of the period when it holds, it retires any fact, even a pinned one.
     expires_at = models.DateTimeField(null=True)
@@ -124,6 +132,10 @@ class Record(Identified, InSpace):
             models.Index(
                 fields=["superseded_by"], condition=models.Q(superseded_by__isnull=False), name="record_replaced"
             ),
+            models.Index(fields=["space", "ends_at"], condition=models.Q(ends_at__isnull=False), name="record_dated"),
+            models.Index(fields=["space"], condition=~models.Q(recurrence=""), name="record_recurring"),
+            models.Index(fields=["space", "due_at"], condition=models.Q(promise="open"), name="record_owed"),
+            models.Index(fields=["remind_at"], condition=models.Q(remind_at__isnull=False), name="record_reminding"),
         ]
 
     @classmethod

@@ -11,7 +11,7 @@ from memories.recall.embedding import current_embedding
 from memories.recall.follow_ups import in_context
 from memories.recall.items import items_of
 from memories.recall.lines import Line, lines_of
-from memories.recall.lists import listed
+from memories.recall.lookups import looked_up
 from memories.recall.profiles import newer_prohibitions
 from memories.recall.query import Query, read_query
 from memories.recall.ranking import Hit, Ranking, rank
@@ -38,7 +38,7 @@ def recall(question: Question) -> Recall:
 
 
 def explain(question: Question) -> Explanation:
-    if (lines := listed(question)) is not None:
+    if (lines := looked_up(question)) is not None:
         with question.reach.scope():
             items = items_of(lines, question.limit, question.budget)
         return Explanation(None, None, Recall("found" if items else "none", items, personal=True))

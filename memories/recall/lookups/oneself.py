@@ -1,4 +1,4 @@
-"""Questions that want a list, which no ranking gives: "What do you know about me?" and "What did I promise?"."""
+"""Questions about oneself: "What do you know about me?" and "What did I promise?"."""
 
 import re
 
