@@ -25,9 +25,13 @@ def read(space_ids: Iterable[UUID]) -> Epochs:
 
 
 def hold(space_ids: Iterable[UUID]) -> Epochs:
-    """Wait for any deletion under way, and hold off the next until this transaction ends."""
-    locks.deletions_in(in_force().workspace_id, shared=True)
-    return read(space_ids)
+    """Wait for any deletion under way in these spaces, and hold off the next until this transaction ends.
+
+    Name at once every space that the transaction writes to, or has drawn on.
+    """
+    owners = _owners(space_ids)
+    locks.against_deletions({member_id or space_id for space_id, member_id in owners.items()})
+    return read(owners)
 
 
 def confirm(epochs: Epochs) -> None:
@@ -36,5 +40,13 @@ def confirm(epochs: Epochs) -> None:
 
 
 def advance(space_ids: Iterable[UUID]) -> None:
-    locks.deletions_in(in_force().workspace_id, shared=False)
-    Space.objects.filter(id__in=list(space_ids)).update(epoch=F("epoch") + 1)
+    """Call it before any `hold`, and again for each further space that the deletion reaches, before reading there."""
+    owners = _owners(space_ids)
+    shared = [space_id for space_id, member_id in owners.items() if member_id is None]
+    locks.for_deletion(in_force().workspace_id, set(filter(None, owners.values())), shared)
+    Space.objects.filter(id__in=owners).update(epoch=F("epoch") + 1)
+
+
+def _owners(space_ids: Iterable[UUID]) -> dict[UUID, UUID | None]:
+    """A member's private spaces are locked as one, since rows move between them."""
+    return dict(Space.objects.filter(id__in=space_ids).values_list("id", "member_id"))

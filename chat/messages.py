@@ -154,6 +154,7 @@ def edit(member: Member, message: Message, text: str) -> Message:
     if message.source.role != Source.Role.USER:
         raise Refused(_("A reply cannot be edited."))
     with member_scope(member):
+        epochs.advance([message.space_id])
         files = attachments.take_off(message.pk)
         discard_from(member, message)
         return post(member, message.conversation, text, attachment_ids=files)

@@ -22,8 +22,11 @@ def enqueue(kind: Named, space: Space, target_id: UUID, member_id: UUID | None, 
     """Ask for a job, as part of the transaction in force. One that already waits for this target is rescheduled."""
     run_at = timezone.now() + after
     same = {"kind": kind.name, "space_id": space.id, "target_id": target_id, "member_id": member_id}
-    if not Job.objects.filter(state=Job.State.WAITING, **same).update(run_at=run_at):
-        Job.objects.create(lane=kind.lane, workspace_id=space.workspace_id, run_at=run_at, **same)
+    # To wait for a row that another transaction has rescheduled could deadlock. A second job only finds its work done.
+    free = Job.objects.filter(state=Job.State.WAITING, **same).select_for_update(skip_locked=True)
+    with transaction.atomic(savepoint=False):
+        if not Job.objects.filter(id__in=free.values("id")).update(run_at=run_at):
+            Job.objects.create(lane=kind.lane, workspace_id=space.workspace_id, run_at=run_at, **same)
     if not after:
         transaction.on_commit(lambda: wake(kind.lane), robust=True)
 

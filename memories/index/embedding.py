@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.db import connection, transaction
 
+from accounts import epochs
 from accounts.models import Space, Workspace
 from accounts.scope import scope, space_scope
 from inference.engines import Embedder
@@ -44,6 +45,7 @@ def embed_backlog(job: Job) -> None:
         texts = {each.id: (label_of(each), each.text) for each in Record.objects.filter(id__in=waiting.values())}
     embedded = dict(zip(texts, embed_records(embedder, list(texts.values())), strict=True)) if texts else {}
     with space_scope(space):
+        epochs.hold([space.id])
         if embedded:
             vectors.store(table, space.id, embedded)
         Backlog.objects.filter(id__in=waiting).delete()
@@ -71,6 +73,7 @@ def adopt(embedder: Embedder) -> None:
 def embed_again(job: Job) -> None:
     space, table = job.load_space(), vectors.table_of(models().embedder())
     with space_scope(space), connection.cursor() as cursor:
+        epochs.hold([space.id])
         cursor.execute(
             f"""INSERT INTO memories_backlog (space_id, record_id, said_at)
             SELECT space_id, id, said_at FROM memories_record r
