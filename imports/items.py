@@ -140,6 +140,8 @@ class Version(BaseModel):
     start: Offset = 0
     subject: Text = ""
     called: Text = ""
+    split_from: Text = ""
+    split_to: Text = ""
     attribute: Text = ""
     value: Text = ""
     time_words: Text = ""

@@ -45,6 +45,8 @@ class Record(Identified, InSpace):
         PROJECT = "project", _("Projects")
         EVENT = "event", _("Events")
         PROMISE = "promise", _("Promises")
+        # The attribute names the list, and the value is the item.
+        LIST = "list", _("Lists")
 
     class Promise(models.TextChoices):
         OPEN = "open", _("Still to do")
@@ -87,6 +89,9 @@ class Record(Identified, InSpace):
     subject = models.TextField(default="")
     # What the speaker called the subject, if not by name: "hubby".
     called = models.TextField(default="", db_default="")
+    # A member has said that the one whom it names as `split_from` is somebody else, `split_to`.
+    split_from = models.TextField(default="", db_default="")
+    split_to = models.TextField(default="", db_default="")
     attribute = models.TextField(default="")
     value = models.TextField(default="")
     category = models.TextField(choices=Category, default="")
@@ -136,6 +141,9 @@ class Record(Identified, InSpace):
             models.Index(fields=["space"], condition=~models.Q(recurrence=""), name="record_recurring"),
             models.Index(fields=["space", "due_at"], condition=models.Q(promise="open"), name="record_owed"),
             models.Index(fields=["remind_at"], condition=models.Q(remind_at__isnull=False), name="record_reminding"),
+            models.Index(fields=["space"], condition=~models.Q(called=""), name="record_nicknamed"),
+            models.Index(fields=["space"], condition=~models.Q(split_to=""), name="record_split"),
+            models.Index(fields=["space", "status"], condition=models.Q(category="list"), name="record_listed"),
         ]
 
     @classmethod
