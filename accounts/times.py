@@ -1,6 +1,6 @@
 """Times that callers send."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -13,6 +13,9 @@ def _plausible(moment: datetime) -> datetime:
     # Arithmetic on the first and last years that Python has would overflow.
     if moment.year not in YEARS:
         raise ValueError(f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
+    # PostgreSQL refuses a larger one.
+    if abs(moment.utcoffset() or timedelta()) >= timedelta(hours=16):
+        raise ValueError("the offset from UTC must be under 16 hours")
     return moment
 
 

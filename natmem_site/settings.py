@@ -1,5 +1,6 @@
 """Django's settings. docs/configuration.md lists the variables that change them."""
 
+import gc
 import os
 from datetime import timedelta
 from pathlib import Path
@@ -8,6 +9,9 @@ from urllib.parse import urlsplit
 
 from operations import environment, folders, logs
 from operations.postgres import cluster
+
+# With Python's default of 700 new objects, a fifth of each start goes to looking for garbage among imported modules.
+gc.set_threshold(50_000)
 
 # A wheel carries templates/, static/ and locale/ inside this package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent

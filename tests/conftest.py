@@ -1,8 +1,10 @@
 """One cast throughout: Ada is an admin, Ben is her teammate, and Cyd belongs to another workspace."""
 
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
 
 import django
@@ -14,6 +16,9 @@ from hypothesis import settings as hypothesis_settings
 for name in [name for name in os.environ if name.startswith("NATMEM_")]:
     if name not in ("NATMEM_CACHE_DIR", "NATMEM_CONDA_CHANNEL", "NATMEM_THREADS", "NATMEM_TEST_CHROMIUM"):
         del os.environ[name]
+# The tests start natmem many times, and each start would compile it again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 _folder = tempfile.mkdtemp(prefix="natmem-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ.update(
@@ -38,3 +43,5 @@ pytest_plugins = ["tests.support.fixtures", "tests.support.restores"]
 def pytest_collection_modifyitems(items):
     """The slow tests of whole servers go first, so that parallel workers finish together."""
     items.sort(key=lambda item: item.path.parent.name != "site")
+    # What has been loaded by now stays, so no collection of garbage need look at it again.
+    gc.freeze()

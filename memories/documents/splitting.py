@@ -5,7 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from memories.language.script import HAN, Span
+# Not taken from memories.language, whose dictionaries would treble the time that a reader's process takes to start.
+HAN = "\u3400-\u9fff"
+Span = tuple[int, int]
 
 # The default embedder reads 128 tokens, two of them its own. Tokens are estimated, on the high side, so that
 # passages do not depend on which embedder is loaded, or on any.

@@ -1,11 +1,11 @@
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 from playwright.sync_api import expect
 
 from tests.documents.files import pdf
 from tests.imports.exports import as_bytes, chatgpt
+from tests.support.browser import serious_faults
 from tests.support.people import tables_holding
 
 
@@ -18,8 +18,7 @@ def press(page, name):
 
 
 def assert_accessible(page):
-    found = Axe().run(page).response["violations"]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")] == []
+    assert serious_faults(page) == []
 
 
 def test_a_member_uploads_previews_imports_exports_and_undoes(ada, visit):

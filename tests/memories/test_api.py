@@ -85,3 +85,8 @@ def test_a_switch_that_is_left_out_stays_as_it_is(ada):
     ada.call("PATCH", "/learning", {"never_learn": ["event"]})
     ada.call("PATCH", "/learning", {"paused": True})
     assert ada.call("GET", "/learning") == {"paused": True, "ask_first": False, "never_learn": ["event"]}
+
+
+def test_a_time_with_an_offset_that_no_zone_has_is_refused(ada):
+    refused = ada.request("POST", "/memories", {"text": "Call Jo", "due_at": "2030-01-01T09:00+20:00"})
+    assert refused.status_code == 422 and "under 16 hours" in refused.text

@@ -1,7 +1,7 @@
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.memories.records import current, formed, statuses
+from tests.support.browser import serious_faults
 from tests.support.people import tables_holding
 
 
@@ -17,8 +17,7 @@ def add(page, text):
 
 
 def assert_accessible(page):
-    found = Axe().run(page).response["violations"]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")] == []
+    assert serious_faults(page) == []
 
 
 def test_a_member_adds_corrects_reviews_and_forgets(ada, visit):

@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -12,19 +11,13 @@ from chat import temporary
 from jobs.models import Job
 from tests.privacy.steps import CANARY, ago, everyone, file_request, files_holding, hold, open_memory, said, share, sql
 from tests.support.authenticator import code_for, set_up
+from tests.support.browser import serious_faults
 from tests.support.fixtures import add_person
 from tests.support.people import PASSWORD, Person, tables_holding
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "color_scheme": "dark"}
 PAST_THE_EDGE = """[...document.querySelectorAll('html, .scroller, .scroller :is(.card, .list)')]
     .filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"""
-
-
-def serious_faults(page):
-    found = Axe().run(page).response["violations"]
-    return [
-        (page.url, each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
-    ]
 
 
 TABS = ["", "members/", "projects/", "memory/", "retention/", "requests/", "audit/", "models/", "backups/"]

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polib
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 from django.utils.translation.template import templatize
 
 from accounts.models import Member
 from operations.demo import filling
+from tests.support.browser import serious_faults
 from tests.support.fixtures import add_person
 from tests.support.people import Person
 from tests.support.routes import address, belongings, routes
@@ -59,13 +59,11 @@ def test_no_page_has_a_serious_accessibility_fault_or_runs_off_the_screen(db, vi
     paths = [path for path, html in html_of(admin, things) if html.lstrip().startswith("<!doctype")]
     assert len(paths) > 30
 
-    page, axe = visit(admin, color_scheme=theme, viewport={"width": width, "height": 800}), Axe()
+    page = visit(admin, color_scheme=theme, viewport={"width": width, "height": 800})
     faults = []
     for path in paths:
         page.goto(path)
-        violations = axe.run(page).response["violations"]
-        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-        faults += [(path, each["id"], each["nodes"][0]["html"]) for each in serious]
+        faults += serious_faults(page)
         if page.evaluate("[...document.querySelectorAll('html, .scroller')].some(e => e.scrollWidth > e.clientWidth)"):
             faults.append((path, "too wide"))
     assert faults == []

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import sync_playwright
 
 NAMES = [
@@ -15,6 +16,10 @@ NAMES = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ]
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_SERIOUS_FAULTS = """async () => {
+    const {violations} = await axe.run({resultTypes: ["violations"], selectors: false});
+    return violations.filter(each => /serious|critical/.test(each.impact)).map(each => [each.id, each.nodes[0].html]);
+}"""
 
 
 def find(playwright):
@@ -31,6 +36,12 @@ def launch(playwright):
     path = find(playwright)
     assert path, "No Chromium was found. Run scripts/test, or name one in NATMEM_TEST_CHROMIUM."
     return playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+def serious_faults(page):
+    """Of accessibility, by axe. Only the faults leave the browser: its whole report is slow to pass on."""
+    page.evaluate(AXE_SCRIPT)
+    return [(page.url, *fault) for fault in page.evaluate(_SERIOUS_FAULTS)]
 
 
 def install():

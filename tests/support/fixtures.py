@@ -33,8 +33,14 @@ def quick_passwords():
 
 @pytest.fixture(scope="session")
 def postgres():
-    with database.opened():
-        yield
+    """It does not wait for the disk, which matters only when the machine itself goes down."""
+    with database.running():
+        with connections["owner"].cursor() as cursor:
+            for setting in ("fsync", "full_page_writes"):
+                cursor.execute(f"ALTER SYSTEM SET {setting} = off")
+            cursor.execute("SELECT pg_reload_conf()")
+        with database.opened():
+            yield
 
 
 @pytest.fixture(scope="session")

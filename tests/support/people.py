@@ -1,6 +1,6 @@
 """A member as the tests play one: with a token for the API, and signed in to the pages."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.db import connections
 from django.test import Client
@@ -12,6 +12,12 @@ from jobs import worker
 from jobs.models import Job, Lane
 
 PASSWORD = "correct horse battery"
+
+
+@lru_cache(maxsize=8)
+def _api_client(token):
+    """A new client loads the middleware, which lists every static file."""
+    return Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
 
 
 class Person:
@@ -45,7 +51,7 @@ class Person:
 
     def request(self, method, path, body=None):
         """A call under /api/v1, whatever its status."""
-        client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {self.token}"})
+        client = _api_client(self.token)
         # Django's client would send a PUT the word "None".
         body = "" if body is None and method == "PUT" else body
         return getattr(client, method.lower())(f"/api/v1{path}", body, content_type="application/json")

@@ -18,7 +18,7 @@ from rapidocr import RapidOCR
 from memories.documents.formats import pdf
 from memories.documents.formats.photo import LONGEST_SIDE, WIDTH
 from memories.documents.sections import Section
-from memories.language.script import HAN
+from memories.documents.splitting import HAN
 
 # A long screenshot is read in strips that overlap by more than a line.
 STRIP, OVERLAP = 2400, 200

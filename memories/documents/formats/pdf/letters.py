@@ -8,7 +8,7 @@ from typing import Any
 from pypdfium2 import raw
 
 from memories.documents import notation
-from memories.language.script import HAN
+from memories.documents.splitting import HAN
 
 _BROKEN_CHINESE_LINE = re.compile(rf"(?<=[{HAN}，、])[ ]?\n(?=[{HAN}])")
 # Ligatures, and the radicals and variants that some fonts give for whole characters.
