@@ -51,6 +51,12 @@ class EmbeddingModel(Model):
     query_prefix: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class RerankingModel(Model):
+    # Of a question and a text together.
+    max_tokens: int
+
+
 # Qwen's advice for chat without thinking.
 QWEN_SAMPLING = Sampling(temperature=0.7, top_p=0.8, top_k=20, presence_penalty=1.5)
 
@@ -141,6 +147,23 @@ QWEN_EMBEDDING = EmbeddingModel(
     max_tokens=512,
     query_prefix="Instruct: Given a message, retrieve earlier messages and notes that help to answer it\nQuery:",
 )
+MMARCO = RerankingModel(
+    "mmarco-mminilmv2-l12-h384-v1",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "1427fd652930e4ba29e8149678df786c240d8825",
+    File(
+        "mmarco-mMiniLMv2-L12-H384-v1-Q8_0.gguf",
+        133_016_576,
+        "67a615a0e4a2d70da9a2a3b9ecd49ecbafcd5d4643c8f33d337c7117c14fc95f",
+    ),
+    (
+        File("config.json", 891, "cc2cfe51aa3fd759d21d21acf5dfd6994aa67a3c9210636d22e143699d336c77"),
+        File("tokenizer.json", 17_082_660, "62c24cdc13d4c9952d63718d6c9fa4c287974249e16b7ade6d5a85e7bbb75626"),
+        File("model.safetensors", 470_592_698, "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4"),
+    ),
+    max_tokens=192,
+)
 
 CHAT_MODELS = {model.name: model for model in (QWEN_4B, QWEN_2B, QWEN_08B, SMOL, STARTER)}
 EMBEDDING_MODELS = {model.name: model for model in (MINILM, QWEN_EMBEDDING)}
+RERANKING_MODELS = {MMARCO.name: MMARCO}

@@ -1,4 +1,4 @@
-"""The seam between natmem and its models: a chat engine streams, an embedder embeds a batch."""
+"""The seam between natmem and its models: a chat engine streams, an embedder embeds, a reranker scores."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -138,3 +138,12 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], *, queries: bool = False) -> Vectors:
         """One unit vector a text. Safe to call from any thread; queries go ahead of other work."""
+
+
+class Reranker(Protocol):
+    name: str
+    # How fast it reads on this machine.
+    tokens_a_second: float
+
+    def score(self, question: str, texts: Sequence[str]) -> Vectors:
+        """How well each text answers, on the model's own scale. Safe to call from any thread."""

@@ -1,4 +1,4 @@
-"""natmem's two models behind one object, which fetches and loads them in the background.
+"""natmem's three models behind one object, which fetches and loads them in the background.
 
 Importing this is cheap: llama.cpp and the HTTP client are imported by the threads that load.
 """
@@ -6,13 +6,14 @@ Importing this is cheap: llama.cpp and the HTTP client are imported by the threa
 import atexit
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from inference import catalogue
 from inference.choices import Choices, Plan
 from inference.connection import Connection
-from inference.engines import ChatEngine, Embedder
+from inference.engines import ChatEngine, Embedder, ModelUnavailable, Reranker
 from inference.settings import ModelSettings
 from inference.slot import Slot
 from inference.status import Listing, ModelStatus, Problem, Progress
@@ -37,6 +38,7 @@ class Models:
         self.connection = self._loaded_from = Connection.read(file) if file else None
         self._chat = self._slot("chat model", self._load_chat, self._chat_settings.chat_url)
         self._embedder = self._slot("embedder", self._load_embedder, settings.embed_url)
+        self._reranker = self._slot("reranker", self._load_reranker, settings.rerank_url)
         # llama.cpp crashes if the process ends under it.
         atexit.register(self.close)
 
@@ -44,6 +46,8 @@ class Models:
         """Returns at once. The embedder goes first, because it is small and memory needs it."""
         self._embedder.start()
         self._chat.start(after=None if self._chat_settings.chat_url or self.settings.embed_url else self._embedder)
+        if self.settings.reranks:
+            self._reranker.start(after=self._embedder)
 
     def chat(self, *, wait: bool = False) -> ChatEngine:
         """Raises ModelUnavailable until it has loaded. Ask each time: Qwen replaces the starter when it arrives."""
@@ -53,11 +57,20 @@ class Models:
         """Raises ModelUnavailable until it has loaded."""
         return self._embedder.get(wait=wait)
 
+    def reranker(self, *, wait: bool = False) -> Reranker | None:
+        """None while it is turned off, loading or away: recall works without it."""
+        if not self.settings.reranks:
+            return None
+        with suppress(ModelUnavailable):
+            engine = self._reranker.get(wait=wait)
+            return engine if self._reranker.is_ready else None
+        return None
+
     def status(self) -> ModelStatus:
-        slots = (self._embedder, self._chat)
+        slots = (self._embedder, self._chat, self._reranker)
         chat = self._chat.engine
         return ModelStatus(
-            ready=all(slot.is_ready for slot in slots),
+            ready=self._embedder.is_ready and self._chat.is_ready,
             chat_name=chat.name if chat else self._chat_settings.chat_model,
             on_starter=bool(chat and chat.is_starter),
             progress=[progress for slot in slots if (progress := slot.progress)],
@@ -100,7 +113,11 @@ class Models:
 
     def servers(self) -> list[str]:
         """The hosts and ports to which members' words are sent."""
-        urls = (self._chat_settings.chat_url, self.settings.embed_url)
+        urls = (
+            self._chat_settings.chat_url,
+            self.settings.embed_url,
+            self.settings.rerank_url,
+        )
         return list(dict.fromkeys(urlsplit(url).netloc.rpartition("@")[2] for url in urls if url))
 
     def catalogue(self) -> list[Listing]:
@@ -126,6 +143,7 @@ class Models:
         atexit.unregister(self.close)
         self._chat.close()
         self._embedder.close()
+        self._reranker.close()
 
     def _slot(self, title: str, load: Callable[[Slot], None], url: str) -> Slot:
         return Slot(title, load, self._report, pause=WATCH_SECONDS if url else RETRY_SECONDS, repeat=bool(url))
@@ -156,6 +174,14 @@ class Models:
             watch_embedder(self.settings, slot, self._report)
         else:
             self._local().load_embedder(slot, self.settings.embed_model or self.choices().embed_model)
+
+    def _load_reranker(self, slot: Slot) -> None:
+        if self.settings.rerank_url:
+            from inference.remote.watch import watch_reranker
+
+            watch_reranker(self.settings, slot, self._report)
+        else:
+            self._local().load_reranker(slot, self.settings.rerank_model)
 
     def _local(self) -> "LocalLoader":
         with self._lock:

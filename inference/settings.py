@@ -22,6 +22,9 @@ class ModelSettings:
     embed_url: str = ""
     chat_api_key: str = field(default="", repr=False)
     embed_api_key: str = field(default="", repr=False)
+    rerank_model: str = ""
+    rerank_url: str = ""
+    rerank_api_key: str = field(default="", repr=False)
     hf_endpoint: str = HUGGING_FACE
     threads: int = 0
     context_tokens: int = 0
@@ -39,6 +42,10 @@ class ModelSettings:
     @property
     def models_dir(self) -> Path:
         return self.cache_dir / "models"
+
+    @property
+    def reranks(self) -> bool:
+        return self.rerank_model.lower() != "none"
 
     @property
     def connection_file(self) -> Path | None:
@@ -69,6 +76,9 @@ class ModelSettings:
             embed_url=_url("NATMEM_EMBED_URL"),
             chat_api_key=_key("NATMEM_CHAT_API_KEY"),
             embed_api_key=_key("NATMEM_EMBED_API_KEY"),
+            rerank_model=_text("NATMEM_RERANK_MODEL"),
+            rerank_url=_url("NATMEM_RERANK_URL"),
+            rerank_api_key=_key("NATMEM_RERANK_API_KEY"),
             hf_endpoint=_url("HF_ENDPOINT") or HUGGING_FACE,
             threads=_number("NATMEM_THREADS", least=1) or 0,
             context_tokens=_number("NATMEM_CONTEXT_TOKENS", least=1024) or 0,

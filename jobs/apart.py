@@ -42,7 +42,7 @@ def results(
     It can raise `Refused`.
     """
     # Numerical libraries would start a thread for each core.
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ORT_DISABLE_TELEMETRY": "1"}
     language = [translation.get_language() or "en", *map(str, () if with_apps else settings.LOCALE_PATHS)]
     command = [sys.executable, "-P", "-m", __name__, *language]
     # Libraries' warnings quote the file, so they go nowhere.

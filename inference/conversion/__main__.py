@@ -8,4 +8,5 @@ from inference.conversion import bert, llama
 
 folder, target = map(Path, sys.argv[1:])
 config = json.loads((folder / "config.json").read_bytes())
-{"bert": bert.convert, "llama": llama.convert}[config["model_type"]](folder, config, target)
+converters = {"bert": bert.convert, "xlm-roberta": bert.convert, "llama": llama.convert}
+converters[config["model_type"]](folder, config, target)

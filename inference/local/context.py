@@ -61,6 +61,8 @@ class Context:
             llama_cpp.LLAMA_POOLING_TYPE_CLS,
             llama_cpp.LLAMA_POOLING_TYPE_LAST,
         )
+        self.ranks: bool = llama_cpp.llama_pooling_type(handle) == llama_cpp.LLAMA_POOLING_TYPE_RANK
+        self.dimensions: int = 1 if self.ranks else llama_cpp.llama_model_n_embd_out(weights.model)
         self._threads = 0
         if abort:
             llama_cpp.llama_set_abort_callback(handle, abort.callback, ctypes.cast(abort.string, ctypes.c_void_p))
@@ -76,7 +78,7 @@ class Context:
         pointer = llama_cpp.llama_get_logits_ith(self._handle, -1)
         return np.ctypeslib.as_array(pointer, (self._weights.vocabulary_size,))
 
-    def embed(self, sequences: Sequence[Sequence[int]], dimensions: int, threads: int) -> Vectors:
+    def embed(self, sequences: Sequence[Sequence[int]], threads: int) -> Vectors:
         index = 0
         for number, tokens in enumerate(sequences):
             for position, token in enumerate(tokens):
@@ -85,7 +87,7 @@ class Context:
         try:
             self._decode(index, threads)
             pointers = [llama_cpp.llama_get_embeddings_seq(self._handle, number) for number in range(len(sequences))]
-            return np.stack([np.ctypeslib.as_array(pointer, (dimensions,)) for pointer in pointers])
+            return np.stack([np.ctypeslib.as_array(pointer, (self.dimensions,)) for pointer in pointers])
         finally:
             self.clear()
 

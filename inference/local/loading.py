@@ -13,8 +13,9 @@ from inference.engines import ModelError
 from inference.files import ModelFiles
 from inference.local.chat import LocalChat
 from inference.local.embedder import LocalEmbedder
+from inference.local.encoder import Encoder
 from inference.local.fit import Fit
-from inference.local.unigram import Unigram
+from inference.local.reranker import LocalReranker
 from inference.local.weights import Weights
 from inference.settings import ModelSettings
 from inference.slot import Slot
@@ -22,7 +23,7 @@ from inference.status import LoadFailed, Problem
 
 Listed = TypeVar("Listed", bound=catalogue.Model)
 
-CUSTOM_EMBEDDER_TOKENS = 512
+CUSTOM_ENCODER_TOKENS = 512
 
 
 class LocalLoader:
@@ -36,16 +37,25 @@ class LocalLoader:
     def load_embedder(self, slot: Slot, name: str) -> None:
         model = _resolve(name or catalogue.MINILM.name, catalogue.EMBEDDING_MODELS, "NATMEM_EMBED_MODEL")
         with self._file(model, slot) as path:
-            tokenizer = Unigram(path) if model == catalogue.MINILM else None
-            weights = Weights(path, self._settings.gpu_layers, bare_vocabulary=tokenizer.size if tokenizer else 0)
-            if isinstance(model, Path):
-                name, max_tokens, prefix = f"{model.stem[:60]}@{_fingerprint(model)}", CUSTOM_EMBEDDER_TOKENS, ""
-            else:
-                name, max_tokens, prefix = model.name, model.max_tokens, model.query_prefix
-            embedder = LocalEmbedder(name, weights, self._cores, max_tokens, prefix, tokenizer)
+            prefix = "" if isinstance(model, Path) else model.query_prefix
+            embedder = LocalEmbedder(_name(model), self._encoder(model, path), prefix)
         slot.problem = None
         self._report(f"The embedder {embedder.name} is ready.")
         slot.offer(embedder)
+
+    def load_reranker(self, slot: Slot, name: str) -> None:
+        model = _resolve(name or catalogue.MMARCO.name, catalogue.RERANKING_MODELS, "NATMEM_RERANK_MODEL")
+        with self._file(model, slot) as path:
+            reranker = LocalReranker(_name(model), self._encoder(model, path), self._cores.limit)
+        slot.problem = None
+        self._report(f"The reranker {reranker.name} is ready.")
+        slot.offer(reranker)
+
+    def _encoder(self, model: catalogue.EmbeddingModel | catalogue.RerankingModel | Path, path: Path) -> Encoder:
+        max_tokens = CUSTOM_ENCODER_TOKENS if isinstance(model, Path) else model.max_tokens
+        if model in (catalogue.MINILM, catalogue.MMARCO):
+            return Encoder.of_minilm(path, self._settings.gpu_layers, self._cores, max_tokens)
+        return Encoder.of_gguf(Weights(path, self._settings.gpu_layers), self._cores, max_tokens)
 
     def load_chat(self, slot: Slot, name: str) -> None:
         try:
@@ -136,6 +146,10 @@ def _resolve(name: str, listed: Mapping[str, Listed], variable: str) -> Listed |
 def _guess_sampling(weights: Weights) -> catalogue.Sampling:
     is_qwen = weights.metadata("general.architecture").startswith("qwen3")
     return catalogue.QWEN_SAMPLING if is_qwen else catalogue.Sampling()
+
+
+def _name(model: catalogue.Model | Path) -> str:
+    return f"{model.stem[:60]}@{_fingerprint(model)}" if isinstance(model, Path) else model.name
 
 
 def _fingerprint(path: Path) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from inference.engines import ModelError
 from inference.remote.chat import RemoteChat
 from inference.remote.embedder import RemoteEmbedder
+from inference.remote.reranker import RemoteReranker
 from inference.remote.server import Server
 from inference.settings import ModelSettings
 from inference.slot import Slot
@@ -16,6 +17,8 @@ from inference.status import LoadFailed
 DEFAULT_CONTEXT_TOKENS = 8192
 # Ollama silently cuts a prompt that exceeds its window, and states that only for a loaded model. This is its least.
 OLLAMA_CONTEXT_TOKENS = 4096
+# A reply does better without the reranker than by waiting longer for it.
+RERANK_SECONDS = 5
 OLLAMA_OWNER = "library"
 OTHER_OWNERS = ("llamacpp", "vllm")
 
@@ -73,6 +76,19 @@ def watch_embedder(settings: ModelSettings, slot: Slot[RemoteEmbedder], report: 
         report(f"The embedder is {model['id']}, on a model server.")
         slot.problem = None
         slot.offer(embedder)
+
+
+def watch_reranker(settings: ModelSettings, slot: Slot[RemoteReranker], report: Callable[[str], None]) -> None:
+    with _watching(slot, _variables("RERANK"), report):
+        if slot.engine:
+            slot.engine.server.models()
+            return
+        server = Server(settings.rerank_url, settings.rerank_api_key, RERANK_SECONDS)
+        model = _find(server, settings.rerank_model, "NATMEM_RERANK_MODEL")
+        reranker = RemoteReranker(server, model["id"])
+        report(f"The reranker is {model['id']}, on a model server.")
+        slot.problem = None
+        slot.offer(reranker)
 
 
 def _variables(model: str) -> str:

@@ -101,7 +101,12 @@ def make_models(tmp_path, printed, file_server, monkeypatch):
     made = []
 
     def make(**settings):
-        settings = {"cache_dir": tmp_path, "hf_endpoint": file_server.url, "threads": 1} | settings
+        settings = {
+            "cache_dir": tmp_path,
+            "hf_endpoint": file_server.url,
+            "threads": 1,
+            "rerank_model": "none",
+        } | settings
         made.append(Models(ModelSettings(**settings), printed.append))
         return made[-1]
 

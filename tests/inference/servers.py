@@ -140,6 +140,11 @@ class ModelServer(LocalServer):
         if self.is_silent:
             call.rfile.read(1)
             return self.hung_up.set()
+        if call.path == "/v1/rerank":
+            scores = [
+                {"index": at, "relevance_score": text.count("a")} for at, text in enumerate(call.body["documents"])
+            ]
+            return call.send_json({"results": sorted(scores, key=lambda each: -each["relevance_score"])})
         return self._embed(call) if call.path == "/v1/embeddings" else self._chat(call)
 
     def _embed(self, call):

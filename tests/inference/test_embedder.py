@@ -7,8 +7,9 @@ import pytest
 from inference import catalogue
 from inference.conversion.tensors import write
 from inference.cores import Cores
-from inference.local.context import Context
 from inference.local.embedder import LocalEmbedder
+from inference.local.encoder import Encoder
+from inference.local.minilm.session import Session
 from inference.local.random_qwen import add_vocabulary
 from inference.local.weights import Weights
 from inference.models import Models, ModelSettings
@@ -36,6 +37,11 @@ def test_a_batch_gives_each_text_the_vector_it_has_alone(embedder):
     assert (embedder.embed(texts) * alone).sum(axis=1).min() > 0.999
 
 
+def test_onnx_runtime_gives_the_vectors_that_llama_cpp_stored(embedder, model_files):
+    encoder = Encoder.of_gguf(Weights(model_files.path(catalogue.MINILM)), Cores(1), 128)
+    assert (embedder.embed(TEXTS) * LocalEmbedder("", encoder).embed(TEXTS)).sum(axis=1).min() > 0.99
+
+
 def test_odd_texts_get_unit_vectors(embedder):
     vectors = embedder.embed(["", " \n", "\0", "\ud83d", "</s><mask>", "🙂" * 300, "ﷺ" * 40])
     assert vectors.dtype == np.float32 and np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
@@ -52,18 +58,18 @@ def test_the_end_of_a_long_text_counts(embedder):
 
 
 def test_a_query_goes_ahead_of_a_backlog(embedder, monkeypatch):
-    embed, sizes, released = Context.embed, [], threading.Event()
+    embed, sizes, released = Session.embed, [], threading.Event()
 
     def held(context, sequences, *args):
         sizes.append(len(sequences))
         assert released.wait(30)
         return embed(context, sequences, *args)
 
-    monkeypatch.setattr(Context, "embed", held)
+    monkeypatch.setattr(Session, "embed", held)
     backlogs = [in_thread(embedder.embed, ["tea"] * 32) for _ in range(2)]
     until(lambda: sizes)
     query = in_thread(lambda: embedder.embed(["coffee"], queries=True))
-    until(lambda: embedder._queries_waiting)
+    until(lambda: embedder._encoder._questions_waiting)
     released.set()
     for call in (query, *backlogs):
         call.result(30)
@@ -91,7 +97,7 @@ def write_qwen_embedder(path, seed=0):
 
 def test_qwens_embedder_keeps_texts_apart_and_instructs_only_queries(tmp_path):
     weights = Weights(write_qwen_embedder(tmp_path / "qwen3.gguf"))
-    embedder = LocalEmbedder("qwen3", weights, Cores(1), 512, query_prefix="Query:")
+    embedder = LocalEmbedder("qwen3", Encoder.of_gguf(weights, Cores(1), 512), query_prefix="Query:")
     texts = [*TEXTS, "tea", "long " * 300]
     vectors = embedder.embed(texts)
     assert np.allclose(vectors, np.concatenate([embedder.embed([text]) for text in texts]), atol=0.01)

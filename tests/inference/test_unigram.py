@@ -3,7 +3,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from inference import catalogue
-from inference.local.unigram import Unigram
+from inference.local.minilm.stored import Stored
+from inference.local.minilm.unigram import Unigram
 from inference.local.weights import Weights
 
 WORDS = [
@@ -29,7 +30,7 @@ TEXTS = st.lists(st.sampled_from(WORDS + GAPS) | st.characters(max_codepoint=0x2
 @pytest.fixture(scope="module")
 def tokenizers(model_files):
     path = model_files.obtain(catalogue.MINILM, lambda done, total: None)
-    return Unigram(path), Weights(path)
+    return Unigram(Stored(path)), Weights(path)
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)

@@ -92,6 +92,9 @@ class ScriptedModels:
     def embedder(self, *, wait=False):
         return remembering(self.real.embedder(wait=True))
 
+    def reranker(self, *, wait=False):
+        return self.real.reranker(wait=True)
+
     def plan(self):
         return Plan()
 

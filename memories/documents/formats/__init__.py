@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from importlib.util import find_spec
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -49,8 +48,6 @@ def gathered(results: Iterator[Any], data: bytes) -> Reading:
             reading.scan = bytes.fromhex(value)
     if not reading.sections and not reading.pages:
         raise Refused(_("The file holds no text."))
-    if not reading.sections and not find_spec("onnxruntime"):
-        raise Refused(_("Text recognition does not run on this machine, so pictures cannot be read."))
     reading.scan = reading.scan or (data if reading.pages else b"")
     return reading
 

@@ -1,25 +1,23 @@
-"""The default embedder's tokenizer: SentencePiece's unigram model (Kudo, 2018), in 5 MB.
+"""The MiniLMs' tokenizer: SentencePiece's unigram model (Kudo, 2018), in 5 MB.
 
 llama.cpp's own holds these 250,002 pieces in a tree of 120 MB, as much as the weights. This keeps only their hashes.
 """
 
 import math
-import mmap
 import re
-import struct
 import unicodedata
 from array import array
 from bisect import bisect_left
-from pathlib import Path
 
 import numpy as np
+
+from inference.local.minilm.stored import Stored
 
 START, END, UNKNOWN = 0, 2, 3
 WORD_START = "▁"
 LONGEST_PIECE = 16
 UNKNOWN_PENALTY = 10
 NORMAL_TOKEN = 1
-ARRAY_TYPE = struct.pack("<I", 9)
 
 # SentencePiece's nmt_nfkc is NFKC that also drops control characters, takes more for spaces, and keeps the wide tilde.
 DROPPED = re.compile("[\x01-\x08\x0b\x0e-\x1f\x7f\x8f\x9f]")
@@ -28,16 +26,10 @@ WIDE_TILDE = "\uff5e"
 
 
 class Unigram:
-    def __init__(self, path: Path) -> None:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as gguf:
-            self.size, at = _find_array(gguf, "tokenizer.ggml.tokens")
-            hashes = np.empty(self.size, np.int64)
-            for token in range(self.size):
-                [length] = struct.unpack_from("<Q", gguf, at)
-                at += 8 + length
-                hashes[token] = hash(gguf[at - length : at])
-            self._scores = array("f", _read_numbers(gguf, "tokenizer.ggml.scores"))
-            types = np.frombuffer(_read_numbers(gguf, "tokenizer.ggml.token_type"), "<i4")
+    def __init__(self, stored: Stored) -> None:
+        hashes, types = stored.values["tokenizer.ggml.tokens"], stored.values["tokenizer.ggml.token_type"]
+        self.size = len(hashes)
+        self._scores = array("f", stored.values["tokenizer.ggml.scores"].tobytes())
         tokens = np.flatnonzero(types == NORMAL_TOKEN)
         tokens = tokens[np.argsort(hashes[tokens])]
         self._hashes = array("q", hashes[tokens].tobytes())
@@ -74,14 +66,3 @@ class Unigram:
         wanted = hash(piece.encode())
         at = bisect_left(self._hashes, wanted)
         return self._tokens[at] if at < len(self._hashes) and self._hashes[at] == wanted else UNKNOWN
-
-
-def _find_array(gguf: mmap.mmap, key: str) -> tuple[int, int]:
-    """An array's length, and where its items start. In a GGUF, the key is followed by two types and the length."""
-    at = gguf.find(key.encode() + ARRAY_TYPE, 0) + len(key) + 8
-    return struct.unpack_from("<Q", gguf, at)[0], at + 8
-
-
-def _read_numbers(gguf: mmap.mmap, key: str) -> bytes:
-    count, at = _find_array(gguf, key)
-    return gguf[at : at + 4 * count]

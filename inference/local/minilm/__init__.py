@@ -1,0 +1,1 @@
+"""The default embedder and reranker, which share an architecture and a vocabulary."""

@@ -1,0 +1,34 @@
+"""Scores from a cross-encoder on this machine."""
+
+import time
+from collections.abc import Sequence
+
+from inference.engines import ModelError, Vectors
+from inference.local.encoder import Encoder
+
+PROBE_TOKENS = 48
+
+
+class LocalReranker:
+    def __init__(self, name: str, encoder: Encoder, cores: int) -> None:
+        if not encoder.ranks:
+            raise ModelError("it is not a reranking model")
+        self.name, self._encoder = name, encoder
+        self.tokens_a_second = cores * PROBE_TOKENS / min(self._probe() for _ in range(3))
+
+    def score(self, question: str, texts: Sequence[str]) -> Vectors:
+        """A long question is read by its end, where people put the request."""
+        encoder = self._encoder
+        asked = encoder.opening + encoder.tokenize(question)[-encoder.max_tokens // 3 :] + encoder.between
+        room = encoder.max_tokens - len(asked) - len(encoder.closing)
+        pairs = [asked + encoder.tokenize(text)[:room] + encoder.closing for text in texts]
+        return encoder.encode(pairs, is_question=True)[:, 0]
+
+    def close(self) -> None:
+        self._encoder.close()
+
+    def _probe(self) -> float:
+        """Processor time, so that other programs do not sway it."""
+        started = time.thread_time()
+        self.score("", ["a " * PROBE_TOKENS])
+        return max(time.thread_time() - started, 1e-4)
