@@ -18,6 +18,7 @@ from accounts.scope import member_scope, space_scope
 from accounts.text import LONGEST_NAME, checked
 from chat import attachments, conversations, drafts, titles
 from chat.models import Conversation, Message
+from jobs import pace
 from memories import actions, language
 from memories.models import Source
 
@@ -49,6 +50,7 @@ def log_of(conversation: Conversation) -> QuerySet[Message]:
     )
 
 
+@pace.awaited()
 def post(
     member: Member,
     conversation: Conversation,

@@ -22,6 +22,7 @@ from chat import conversations, drafts, messages, outcomes, prompt, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
+from jobs import pace
 from memories import language
 from memories.index import models
 from memories.language import share_found
@@ -99,6 +100,7 @@ def write_in_background(reply: Reply) -> None:
     threading.Thread(target=run, daemon=True).start()
 
 
+@pace.awaited()
 def write(reply: Reply) -> Message:
     """A failure is recorded on the message, and raised. The member's own message is kept."""
     try:

@@ -19,7 +19,7 @@ HOW_TO_CALL = f"""You can call these functions:
 To call one, write {OPEN}{{"name": NAME, "arguments": {{...}}}}{CLOSE} and wait for its result."""
 _FUNCTION = re.compile(r"\s*<function=([^>\n]+)>(.*)</function>\s*", re.DOTALL)
 # Values are not escaped, so one ends only where the next parameter, or the end, follows.
-_PARAMETER = re.compile(r"<parameter=([^>\n]+)>\n?(.*?)\n?</parameter>\s*(?=<parameter=|\Z)", re.DOTALL)
+_PARAMETER = re.compile(r"<parameter=([^<>\n]+)>\n?(.*?)\n?</parameter>\s*(?=<parameter=|\Z)", re.DOTALL)
 _PYTHON = {"True": True, "False": False, "None": None}
 
 

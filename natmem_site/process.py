@@ -11,6 +11,10 @@ import threading
 import django
 from django.conf import settings
 
+# A request gives up Python's lock at each of its hundred queries. Beside a thread that computes, the usual 5 ms
+# that it then waits each time would add a second.
+SWITCH_SECONDS = 0.0002
+
 
 def main() -> None:
     parser = argparse.ArgumentParser()
@@ -20,6 +24,7 @@ def main() -> None:
     given = parser.parse_args()
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     django.setup()
+    sys.setswitchinterval(SWITCH_SECONDS)
 
     from memories.index import models
     from natmem_site import broadcasts, celery

@@ -120,7 +120,7 @@ def _is_header(row: Row, above: list[Row], below: list[Row], text: str) -> bool:
     """A list can have the heading "Facts", and the sentence "Note, I own a boat"."""
     names = set(map(_plain, row.cells)) - {""}
     if not names & set(TEXT_COLUMNS) or any(
-        re.search(r"[:：#*]\S*\w|[:：.。]\s*$", cell) or len(cell) > 40 for cell in row.cells
+        re.search(r"[:：#*]\S{0,40}\w|[:：.。]\s*$", cell) or len(cell) > 40 for cell in row.cells
     ):
         return False
     if len(names) > 1 and len(names & {*TEXT_COLUMNS, *DATE_COLUMNS, *NAME_COLUMNS, *ACCOUNT_COLUMNS, "id"}) > 1:

@@ -60,7 +60,7 @@ class _Converter(SchemaConverter):
 
 def _is_too_large(key: str, value: Any) -> bool:
     if key == "pattern":
-        counts = re.findall(r"(\d+),?\}", value)
+        counts = re.findall(r"(?<!\d)(\d+),?\}", value)
         return math.prod(max(int(count), 1) for count in counts) > MOST_SPELLED_OUT
     return key in COUNTS and value > MOST_SPELLED_OUT
 

@@ -13,7 +13,7 @@ from inference.engines import ModelError, Request, ToolCall
 from inference.remote.server import NOT_OPENAI, Server
 from inference.remote.text import encodable
 
-_FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
+_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
 
 
 def read_reply(response: httpx.Response, server: Server, request: Request, emit: Callable[[str], None]) -> None:
@@ -44,7 +44,7 @@ def unfenced(pieces: Iterable[str]) -> Iterator[str]:
         yield from pieces
     elif text := first + "".join(pieces):
         blocks = _FENCED.findall(text)
-        yield blocks[0] if len(blocks) == 1 and text.count("```") == 2 else text
+        yield blocks[0].strip() if len(blocks) == 1 and text.count("```") == 2 else text
 
 
 def _add_part(part: dict[str, Any], calls: list[tuple[object, ToolCall]]) -> None:

@@ -6,7 +6,7 @@ _PLAIN = "0123456789+-−=()"
 _UP = str.maketrans(_PLAIN, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 _DOWN = str.maketrans(_PLAIN, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
 # These read rightly on the line: 1st, Acme®, a reference as [3].
-_HARMLESS = re.compile(r"\s*(?:st|nd|rd|th|\[.*\]|\W*)\s*", re.I)
+_HARMLESS = re.compile(r"\s*(?:st|nd|rd|th|\[.*\])\s*|\W*", re.I)
 
 
 def superscript(text: str) -> str:

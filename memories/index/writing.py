@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import connection
 
 from accounts.models import Member, Space
-from jobs import queue
+from jobs import pace, queue
 from memories.index.chunking import chunks
 from memories.index.embedding import embed_backlog
 from memories.index.labels import label_of
@@ -39,13 +39,13 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
     if not records:
         return
     authors = Member.objects.in_bulk({record.author_id for record in records if record.author_id})
-    readings = {record: read(label_of(record), record.text) for record in records}
+    readings = {record: read(label_of(record), record.text) for record in pace.giving_way(records)}
     StoredReading.objects.bulk_create(
         StoredReading(space=space, record=record, packed=reading.packed()) for record, reading in readings.items()
     )
     rows = [
         (record.id, *posting)
-        for record, reading in readings.items()
+        for record, reading in pace.giving_way(readings.items())
         for posting in _postings(record, reading, authors.get(record.author_id)).items()
     ]
     with connection.cursor() as cursor:
@@ -56,7 +56,7 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
 
 def _utterances(source: Source) -> Iterator[Record]:
     text = mask(source.text)
-    for start, end in chunks(text):
+    for start, end in pace.giving_way(list(chunks(text))):
         yield Record(
             space_id=source.space_id,
             kind=Record.Kind.UTTERANCE,

@@ -23,21 +23,21 @@ _REMEMBER = [
     re.compile(rf"(?s){_QING}{_JIZHU}(?![了吗嗎没沒的]|单词|單詞)(?:这个|一下)?[\s:：,，]*(.+)"),
 ]
 _AFTERTHOUGHTS = [
-    re.compile(r"(?is)\s*([^?]+[.!])\s+(?:please )?remember (?:that|this)(?:,? please)?[.!]*\s*$"),
-    re.compile(r"(?s)\s*([^?？]+)[，,。](?:请你?|你要?)?(?:帮我)?(?:记住|記住|记一下)[啊哦呀]?[。！!]*\s*$"),
+    re.compile(r"(?is)\s*+([^?]+[.!])\s++(?:please )?remember (?:that|this)(?:,? please)?[.!]*+\s*+$"),
+    re.compile(r"(?s)\s*+([^?？]+)[，,。](?:请你?|你要?)?(?:帮我)?(?:记住|記住|记一下)[啊哦呀]?[。！!]*\s*$"),
 ]
 _STATES = re.compile(r"(?i)\b(?:i|we|is|are|am|was|were|has|have|likes?|needs?|lives?|works?|to)\b|[’'](?:m|re)\b")
 
 # One short clause, since "Forget the budget, just plan the trip" asks for something else.
 _CLAUSE = r"([^,;，；。\n]+?)"
-_END = r"(?:,? please|吧)?[.!?。！\s]*$"
+_END = r"(?:,? please|吧)?[.!?。！\s]{0,40}$"
 _TOLD = r"(?:what|everything|all|anything)(?: that)?(?: i said| i told you| you know| you remember)? about "
 _FORGET = [
     re.compile(rf"(?i){_PLEASE}forget (?:{_TOLD}|about |that ){_CLAUSE}{_END}"),
     re.compile(rf"(?i){_PLEASE}forget (?=my |our |where |\w+[’']s |the (?!previous|above|last|rest)){_CLAUSE}{_END}"),
     re.compile(rf"(?i){_PLEASE}(?:delete|erase|remove) {_CLAUSE} from (?:your )?memory{_END}"),
     re.compile(rf"(?i){_PLEASE}(?:delete|erase) {_TOLD}{_CLAUSE}{_END}"),
-    re.compile(rf"{_QING}(?:忘掉|(?:忘记|忘記|忘了)(?=我|关于))(?!.*(?:怎么|吗|哪|[?？]|了[。！!]*$)){_CLAUSE}{_END}"),
+    re.compile(rf"{_QING}(?:忘掉|(?:忘记|忘記|忘了)(?=我|关于))(?!.*(?:怎么|吗|哪|[?？]|了[。！!]*+$)){_CLAUSE}{_END}"),
     re.compile(rf"{_QING}把{_CLAUSE}给?(?:忘掉|忘了(?=吧)|忘记|从记忆[里中]删[掉除]){_END}"),
     re.compile(rf"{_QING}(?:删除|删掉|清除)(?:关于)?{_CLAUSE}的记忆{_END}"),
 ]

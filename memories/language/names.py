@@ -22,7 +22,7 @@ _ORDINARY = frozenset(
     why with would wow yeah yep yes yesterday yet you your yours""".split()  # noqa: SIM905
 )
 _WORD = re.compile(rf"(?<![^\W{HAN}])[^\W\d_{HAN}]+(?![^\W{HAN}])")
-_OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:\n•*#>|"“(\[—–-]|\d\))[\s*_"“'‘]*$""")
+_OPENS_SENTENCE = re.compile(r"""(?:^|[.!?:\n•*#>|"“(\[—–-]|\d\))[\s*_"“'‘]{0,20}$""")
 _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Prof|St)\. $")
 # What follows a name that opens a sentence, and seldom follows another first word.
 _ACTS = (

@@ -42,7 +42,7 @@ class Cues:
 
 SAID = Cues(
     own=("i|im|my|we|our|me", "我|咱"),
-    ends_asking=("", r"(?:[?？]|[吗呢])\W*(?:\[[^\]]*\])?$"),
+    ends_asking=("", r"(?:[?？]|[吗呢])[^\w?？]{0,40}(?:\[[^\]]{0,1000}\])?$"),
     dated=(
         rf"yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this) (?:\w+ )?(?:week|weekend|month|year"
         rf"|night|summer|winter|spring|fall|autumn)|the other day|{_DAYS}|{_MONTHS}|in may|(?:19|20)\d\d|years?|months?"
@@ -118,7 +118,7 @@ ASKED = Cues(
     name=(r"who|whose|whom|name[sd]?|called|where|which", "谁|叫什么|姓什么|名字|哪[里儿家个所]|在哪"),
     why=(r"why|how (?:did|does)|inspir\w+|motivat\w+", "为什么|为何"),
     earlier=(r"used? to|before|previous\w*|former\w*|old|originally|first", "以前|之前|原来|原先|最初|曾经"),
-    past=(r"did|was|were|happened|has|had", r"[了过]|是(?:在?哪|什么时候|怎么|几|何时).*的\W*$"),
+    past=(r"did|was|were|happened|has|had", r"[了过]|是(?:在?哪|什么时候|怎么|几|何时).{0,200}的\W{0,40}$"),
     promise=(
         r"promis\w+|(?:say|said|tell|told) (?:\w+ ){0,3}(?:i|we)(?:'d| would)|agreed?|owe|commit\w*|supposed to"
         r"|undert\w+|offer\w*",

@@ -9,8 +9,10 @@ Span = tuple[int, int]
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
 _SENTENCE_END = re.compile(
-    r"[。！？；;\n]+|(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)(?<!\bProf)(?<!\b[A-Z])(?<!\.[a-z])\.+(?=\s|$)"
-    rf"|[!?]+(?=[\s{HAN}]|$)"
+    r"[。！？；;\n]+|(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)(?<!\bProf)(?<!\b[A-Z])(?<!\.[a-z])"
+    # The start of a run is no end after "Dr", but its second dot is.
+    r"(?<!\.\.)\.++(?=\s|$)"
+    rf"|(?<![!?])[!?]++(?=[\s{HAN}]|$)"
 )
 
 

@@ -18,7 +18,7 @@ _LABELLED = re.compile(
 )
 _OWN_LABEL = re.compile(
     r"note|update|correction|edit|ps|fyi|btw|also|remember|reminder|me|.*\b(?:my|our|i)\b.*"
-    r"|.*[我记]\w*|更正|备注|注意|另外|对了",
+    r"|.*[我记]\w{0,24}|更正|备注|注意|另外|对了",
     _FLAGS & ~re.ASCII,
 )
 _QUOTED = re.compile(
@@ -27,7 +27,7 @@ _QUOTED = re.compile(
 )
 _TASK = (
     # After these, the word is a noun or tells of the writer's own work.
-    r"(?<!\bI )(?<!\bthe )(?<!\ba )(?<!\bin )(?!\w+(?:, which| is| was)\b)"
+    r"(?<!\bI )(?<!\bthe )(?<!\ba )(?<!\bin )(?!\w{1,20}(?:, which| is| was)\b)"
     r"(?:translat(?:e|ion)|proof-?read|re-?write|re-?phrase|paraphrase|summari[sz]e|spell-?check)"
     r"|how (?:do|would|can) (?:you|I) say|how to say|repeat after me|(?:say|put) (?:this|that|it) in"
     r"|(?:fix|check|correct) (?:the |my |this )?(?:grammar|spelling|sentence)"

@@ -11,18 +11,18 @@ from memories.language.search_terms import terms, words
 _ENGLISH = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(?P<owner>\w+)(?<!what)(?<!who)(?<!where)(?<!when)(?<!how)['’]s (?P<attribute>.+)",
-        r"\b(?:what|which|how many|how) (?:(?:kind|sort|type) of )?(?P<attribute>.+?)"
+        r"\b(?P<owner>\w++)(?<!what)(?<!who)(?<!where)(?<!when)(?<!how)['’]s (?P<attribute>.+)",
+        r"\b(?:what|which|how many|how) (?:(?:kind|sort|type) of )?(?P<attribute>.{1,120}?)"
         r" (?:is|are|was|were|do|does|did|am|has|have|can)\b(?P<owner>.*)",
-        r"\b(?:is|are|['’]s) the (?P<attribute>.+?) (?:of|for|in|at) (?P<owner>.+)",
+        r"\b(?:is|are|['’]s) the (?P<attribute>.{1,120}?) (?:of|for|in|at) (?P<owner>.+)",
         r"\b(?:does|did|do) (?:my |our |the )?(?P<owner>\w+) (?P<attribute>.+)",
     )
 ]
 _CHINESE = [
     re.compile(pattern)
     for pattern in (
-        r"(?P<owner>.*)(?:什么|哪[个家所种些]?|几[个]?|多少)(?P<attribute>[^里儿？?]{1,8})",
-        r"(?P<owner>.+)的(?P<attribute>[^？?]+)",
+        r"(?m)^(?P<owner>.*)(?:什么|哪[个家所种些]?|几[个]?|多少)(?P<attribute>[^里儿？?]{1,8})",
+        r"(?m)^(?P<owner>.+)的(?P<attribute>[^？?]+)",
     )
 ]
 _OWNED = re.compile(

@@ -10,7 +10,9 @@ from django.db import connection, connections
 from accounts import epochs, projects, spaces
 from accounts.scope import space_scope
 from imports import running
+from jobs import queue
 from jobs.models import Lane
+from memories.index.embedding import embed_backlog
 from tests.forming.talk import StagedModel, proposal
 from tests.imports.exports import chatgpt, preview
 from tests.support.fixtures import add_person
@@ -148,3 +150,13 @@ def test_forgetting_during_forming_leaves_nothing(ada, model, apart):
     settle(Lane.INDEXING, Lane.DISTILLING)
     assert "distil" in staged.stages
     assert not tables_holding("K-471")
+
+
+def test_asking_for_a_job_never_waits_for_another_transaction_that_asked_for_it(ada, apart):
+    def ask():
+        queue.enqueue(embed_backlog, ada.space, ada.space.id, ada.id)
+
+    ask()
+    with space_scope(ada.space):
+        ask()
+        apart(ask).result(20)

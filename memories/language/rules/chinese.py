@@ -23,7 +23,7 @@ OPENING = re.compile(
 _NAME = rf"(?![了的你我他她它去来个不])(?:(?:(?![你我他她它了的去来])[{HAN}]){{2,4}}|[A-Z][A-Za-z]+)"
 _THING = r"(?:(?![这那你我他她它的了着得吗就都也很太不是])[\w+#、]){1,16}"
 _ADVERB = "(?:也|还|现在|目前|一直|已经|刚刚?|最近|其实|平时|真的|特别|非常|很|超|挺|比较|上个?[周月]|昨天|今年)*"
-_TAIL = re.compile("[啊呀哦啦哈嘛]+$")
+_TAIL = re.compile("[啊呀哦啦哈嘛]{1,20}$")
 
 _PREDICATES: list[tuple[str, str, Category]] = [
     (rf"(?:对|吃)(?P<values>{_THING}?)(?:也|都|严重|有点|会)*过敏", "过敏", "prohibition"),

@@ -20,7 +20,7 @@ OPENING = re.compile(
 
 _TAIL = re.compile(
     r"(?: (?:now|too|as well|these days|btw|by the way|though|a lot|very much|for now|this time|yesterday|today"
-    r"|last (?:week|month)|this (?:week|month)))+$",
+    r"|last (?:week|month)|this (?:week|month))){1,8}$",
     re.IGNORECASE,
 )
 _IS = r"(?:am|is|are) " + ADVERB
