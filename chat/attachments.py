@@ -51,10 +51,10 @@ def read(name: str, data: bytes) -> File:
     ):
         raise Refused(_("This file is too long to attach. Add it under Memory → Documents, and then ask about it."))
     found = list(documents.formats.recognise(reading.scan, reading.pages)) if reading.pages else []
-    sections = reading.sections + [each for each in found if each.text]
+    sections = reading.sections + [each for page in found for each in page]
     if not sections and not reading.photo:
         raise Refused(_("The file holds no text."))
-    blank = [each.page for each in found if each.page and not each.text]
+    blank = [] if reading.photo else [number for number, page in zip(reading.pages, found, strict=True) if not page]
     return File(name, sorted(sections, key=lambda each: each.page or 0) if found else sections, reading.photo, blank)
 
 

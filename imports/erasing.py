@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from accounts.models import Member
 from accounts.scope import member_scope
-from imports import running, uploads
+from imports import running, thinning, uploads
 from imports.models import Import
 
 State = Import.State
@@ -36,18 +36,27 @@ def sweep_uploads() -> None:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _is_needed(folder: Path) -> bool:
+def thin_uploads() -> None:
+    for folder in uploads.root().glob("*_*"):
+        if (run := _import_in(folder)) and run.state in thinning.STAGED:
+            thinning.thin(run.member, run)
+
+
+def _import_in(folder: Path) -> Import | None:
     try:
         member_id, import_id = map(UUID, folder.name.split("_"))
         member = Member.objects.get(id=member_id)
     except (ValueError, Member.DoesNotExist):
-        return False
+        return None
     with member_scope(member):
-        run = Import.objects.filter(id=import_id).first()
-    if run is None or not run.keeps_files:
+        return Import.objects.select_related("member").filter(id=import_id).first()
+
+
+def _is_needed(folder: Path) -> bool:
+    if (run := _import_in(folder)) is None or not run.keeps_files:
         return False
     if run.changed_at > timezone.now() - (WAITS_PAUSED if run.state in (State.PAUSED, State.RUNNING) else WAITS):
         return True
-    with suppress(running.Stopped), running.locked(member, run.id, run.state) as abandoned:
+    with suppress(running.Stopped), running.locked(run.member, run.id, run.state) as abandoned:
         abandoned.state = State.CANCELLED
     return True

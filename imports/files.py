@@ -94,11 +94,9 @@ class Walk:
 
     def _read_one(self, file: File, opened: IO[bytes]) -> Found:
         context = replace(self.context, title=PurePosixPath(file.name).stem, chosen=file.chosen)
-        text, is_json, lines_above = readers.opened(opened, context)
-        self.has_text |= not is_json
-        for format, item in (
-            readers.read_json(text, context, lines_above) if is_json else readers.read_text(text, context)
-        ):
+        found, is_text = readers.opened(opened, context)
+        self.has_text |= is_text
+        for format, item in found:
             if isinstance(item, LeftOut):
                 item.name = f"{file.name}: {item.name}" if item.name else file.name
             yield format, item

@@ -25,6 +25,8 @@ def marks(conversation: Conversation) -> list[str]:
     Where a format has no ids, a mark covers all the words up to its message, so a conversation that has grown starts
     with the marks that it had.
     """
+    if conversation.marks:
+        return conversation.marks
     if conversation.place:
         return [plain("natmem", message.id) for message in conversation.messages]
     found, seen, chain = [], Counter[str](), conversation.label

@@ -97,6 +97,9 @@ class Conversation(BaseModel):
     part: Annotated[Text, Field(exclude_if=lambda part: not part)] = ""
     # The account that it belongs to, in an export that may hold several.
     owner: Annotated[Name, Field(exclude_if=lambda name: not name)] = ""
+    # Only in a stage that was thinned: the messages that have lost their words, and what all were known by before.
+    emptied: Annotated[list[int], Field(exclude_if=lambda places: not places)] = []
+    marks: Annotated[list[str], Field(exclude_if=lambda marks: not marks)] = []
 
     @model_validator(mode="after")
     def _exported_messages_have_ids(self) -> Self:

@@ -19,7 +19,7 @@ from accounts.models import Member, Space
 from accounts.scope import member_scope
 from imports import stage, storing, survey, understood, uploads
 from imports.files import File
-from imports.items import Item, LeftOut
+from imports.items import Conversation, Item, LeftOut
 from imports.models import UNFINISHED, Import
 from imports.readers.context import Context, DateOrder, ReadAs
 from imports.storing.target import Plan, Target
@@ -129,7 +129,7 @@ def _taking_turns(member: Member) -> Iterator[None]:
         yield
 
 
-def _store(item: Item, run: Import, target: Target) -> Plan | LeftOut:
+def _store(item: Item | LeftOut, run: Import, target: Target) -> Plan | LeftOut:
     try:
         # A scope for each item, since one can add a space. It is also the savepoint that a failure returns to.
         with member_scope(target.member):
@@ -146,7 +146,7 @@ def _store(item: Item, run: Import, target: Target) -> Plan | LeftOut:
         logger.exception("An item of import %s could not be stored", run.id)
         reason = _("natmem could not store it, and tried twice. The server's log has the details.")
     name = getattr(item, "title", "") or getattr(item, "name", "")
-    return LeftOut(reason=reason, name=name, outcome="failed", is_memory=item.type != "conversation")
+    return LeftOut(reason=reason, name=name, outcome="failed", is_memory=not isinstance(item, Conversation))
 
 
 @contextmanager

@@ -5,12 +5,12 @@ a number. It is a SQLite file in the import's folder, and is deleted with it.
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from imports import fingerprints
-from imports.items import ITEM, Conversation, Fact, Item
+from imports.items import ITEM, Conversation, Fact, Item, LeftOut
 
 # What a later kind refers to comes first.
 ORDER = ("settings", "persona", "conversation", "attachment", "document", "fact", "memory", "evidence")
@@ -52,11 +52,25 @@ class Stage:
     def has(self, key: str) -> bool:
         return self.database.execute("SELECT 1 FROM item WHERE key = ?", [key]).fetchone() is not None
 
-    def at(self, position: int) -> tuple[Item, int] | None:
-        """The item at this place, counted from 1, and the work that it is."""
-        query = "SELECT json FROM turn JOIN body USING (id) WHERE position = ?"
-        row = self.database.execute(query, [position]).fetchone()
-        return (ITEM.validate_json(row[0]), len(row[0]) + WORK_OF_AN_ITEM) if row else None
+    def at(self, position: int) -> tuple[Item | LeftOut, int] | None:
+        """The item at this place, counted from 1, or what thinning left of it, and the work that it is."""
+        query = "SELECT json, size FROM turn JOIN body USING (id) JOIN item USING (id) WHERE position = ?"
+        if not (row := self.database.execute(query, [position]).fetchone()):
+            return None
+        is_left_out = row[0].startswith('{"reason"')
+        return (LeftOut.model_validate_json if is_left_out else ITEM.validate_json)(row[0]), row[1] + WORK_OF_AN_ITEM
+
+    def copy(self, other: "Stage", changes: Iterable[tuple[int, Item | LeftOut]]) -> bool:
+        """Becomes the other, with other items at some places. SQLite would keep a changed row's bytes in its file."""
+        change = "INSERT INTO body SELECT id, ? FROM turn WHERE position = ?"
+        self.database.executemany("INSERT INTO turn VALUES (?, ?)", other.database.execute("SELECT * FROM turn"))
+        if self.database.executemany(change, ((item.model_dump_json(), at) for at, item in changes)).rowcount < 1:
+            return False
+        for table, places in (("item", "?, ?, ?, ?, ?"), ("body", "?, ?")):
+            rows = other.database.execute(f"SELECT * FROM {table}")
+            self.database.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
+        self.database.commit()
+        return True
 
 
 @contextmanager

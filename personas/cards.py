@@ -6,7 +6,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
-from personas.sheet import Sheet
 
 CARD_FIELDS = {"spec", "description", "personality", "first_mes", "mes_example", "scenario"}
 
@@ -15,7 +14,7 @@ def is_card(document: dict[str, Any]) -> bool:
     return bool(CARD_FIELDS & document.keys())
 
 
-def read(card: dict[str, Any]) -> Sheet:
+def fields(card: dict[str, Any]) -> dict[str, Any]:
     # The label is not trusted: many cards that say version 3 are version 2.
     data = card.get("data", card)
     if not isinstance(data, dict):
@@ -28,20 +27,18 @@ def read(card: dict[str, Any]) -> Sheet:
         joined = "\n\n".join(text for field in fields if (text := _text(data, field)))
         return _without_macros(joined, _text(data, "nickname") or name, user)
 
-    return Sheet.read(
-        {
-            "name": name,
-            "identity": part("system_prompt", "description", "scenario"),
-            "tone": part("personality"),
-            "boundaries": part("post_history_instructions"),
-            # A greeting is shown, not prompted, so it can have each member's own name.
-            "greeting": part("first_mes", user="{{user}}"),
-            "examples": part("mes_example", user="User"),
-            "lore": _lore(data.get("character_book"), name),
-            # Role-play should not turn into facts that the everyday assistant recalls.
-            "own_memory": True,
-        }
-    )
+    return {
+        "name": name,
+        "identity": part("system_prompt", "description", "scenario"),
+        "tone": part("personality"),
+        "boundaries": part("post_history_instructions"),
+        # A greeting is shown, not prompted, so it can have each member's own name.
+        "greeting": part("first_mes", user="{{user}}"),
+        "examples": part("mes_example", user="User"),
+        "lore": _lore(data.get("character_book"), name),
+        # Role-play should not turn into facts that the everyday assistant recalls.
+        "own_memory": True,
+    }
 
 
 def _text(data: dict[str, Any], field: str) -> str:

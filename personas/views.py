@@ -108,7 +108,7 @@ def _from_form(request: MemberRequest, persona: Persona) -> Persona:
     typed = {name: form[name] for name in Sheet.model_fields if name in form}
     Sheet.read(typed | {name: name in form for name in SWITCHES} | {"lore": lore}).onto(persona)
     image = _bytes(request.FILES["new_picture"]) if "new_picture" in request.FILES else kept_picture
-    persona.picture = pictures.avatar(pictures.load(image)) if image else b""
+    persona.picture = pictures.avatar(image) if image else b""
     return persona
 
 

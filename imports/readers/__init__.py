@@ -21,6 +21,7 @@ from imports.readers import (
     copied_page,
     deepseek,
     gemini,
+    html_exports,
     json_stream,
     librechat,
     lines,
@@ -80,20 +81,21 @@ _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.S)
 Found = Iterator[tuple[str, Item | LeftOut]]
 
 
-def opened(file: IO[bytes], context: Context) -> tuple[IO[str], bool, int]:
-    """Its text, whether that is JSON, and how many lines above the JSON were passed."""
+def opened(file: IO[bytes], context: Context) -> tuple[Found, bool]:
+    """Each item of the file with the name of its format, and whether it is plain text."""
     text = as_text(file)
     opening = text.read(4096)
     text.seek(0)
-    if re.search(r'<title>Exported Data</title>|<title>My Activity|class="mdl-', opening) and context.chosen:
-        raise Foreign(_("This export is in HTML. Export it again, and choose JSON as the format."))
-    if is_binary(opening) or opening.startswith("%PDF") or re.match(r"\s*<[!?a-zA-Z]", opening):
+    is_page = re.match(r"\s*<[!?a-zA-Z]", opening)
+    if is_page and (entries := html_exports.entries(text, context)):
+        return _read_entries(entries, context), False
+    if is_page or is_binary(opening) or opening.startswith("%PDF"):
         raise Foreign(_("This is no chat export or list of memories. PDF, Word and HTML files go under Documents."))
     above = _ABOVE_JSON.match(opening).end()  # type: ignore[union-attr]
     if _JSON.match(opening, above):
         text.read(above)
-        return text, True, opening.count("\n", 0, above)
-    return text, False, 0
+        return _read_entries(json_stream.entries(text, opening.count("\n", 0, above)), context), False
+    return _read_text(text, context), True
 
 
 def is_plain_lines(text: str, context: Context) -> bool:
@@ -101,8 +103,7 @@ def is_plain_lines(text: str, context: Context) -> bool:
     return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [table, *TALKS]) is None
 
 
-def read_text(file: IO[str], context: Context) -> Found:
-    """Each item of the file, with the name of its format."""
+def _read_text(file: IO[str], context: Context) -> Found:
     text = file.read(TRIED_CHARACTERS)
     if not (opening := _bare(text)).strip():
         raise Foreign(_("The file is empty."))
@@ -139,8 +140,8 @@ def _bare(text: str) -> str:
     return without_colours(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).replace("\xa0", " ")
 
 
-def read_json(file: IO[str], context: Context, lines_above: int) -> Found:
-    entries, first = json_stream.entries(file, lines_above), []
+def _read_entries(entries: Iterator[Any], context: Context) -> Found:
+    first = []
     for entry in islice(entries, TRIED_ENTRIES):
         first.append(entry)
         if usual := _reader_of(entry, context):

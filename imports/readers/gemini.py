@@ -11,9 +11,10 @@ from imports.readers.context import Context
 from imports.readers.moments import moment
 
 NAME = "Gemini"
-# The export does not say where a conversation begins. A pause of this length is taken for it.
+# Older exports do not say where a conversation begins. A pause of this length is taken for it.
 PAUSE = timedelta(minutes=30)
 _PROMPT = re.compile(r"(?:Prompted|Branched|Answered|Asked|Said):?\s|(?:已?提示|提示了|送信したメッセージ)[:：\s]\s*")
+_CHAT = re.compile(r"gemini\.google\.com/(?:app|gem/\w+)/(\w+)")
 _BLOCKS = ["p", "div", "li", "tr", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6"]
 
 
@@ -28,17 +29,19 @@ def recognises(entry: Any, context: Context) -> bool:
 
 
 def sittings(entries: Iterable[Any], context: Context) -> Iterator[Any]:
-    sitting, last = Sitting(), None
+    sitting, last, last_chat = Sitting(), None, None
     for entry in entries:
         if not recognises(entry, context):
             yield entry
             continue
-        time = moment(entry["time"], context)
-        if sitting and (not time or not last or abs(time - last) > PAUSE or len(sitting) >= talk.MESSAGES_A_PART // 2):
+        time, link = moment(entry["time"], context), _CHAT.search(f"{entry.get('titleUrl')} {entry.get('details')}")
+        chat = link[1] if link else None
+        goes_on = chat == last_chat if chat and last_chat else time and last and abs(time - last) <= PAUSE
+        if sitting and (not goes_on or len(sitting) >= talk.MESSAGES_A_PART // 2):
             yield sitting
             sitting = Sitting()
         sitting.append(entry)
-        last = time
+        last, last_chat = time, chat
     if sitting:
         yield sitting
 

@@ -21,7 +21,8 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     parents = {key: each.get("parentMessageId") for key, each in by_id.items()}
     times = {key: moment(each.get("createdAt"), context) for key, each in by_id.items()}
     is_tree = any(talk.as_string(parent) in by_id for parent in parents.values())
-    shown = talk.branch(parents, None, times) if is_tree else list(by_id)
+    # What was written since the page was loaded is exported without a time. It comes last.
+    shown = talk.branch(parents, None, times if all(times.values()) else {}) if is_tree else list(by_id)
     known_as = talk.as_string(entry["conversationId"])
     yield from talk.conversation(
         [_message(key, by_id[key], context) for key in shown] + talk.other_branches(by_id, shown),

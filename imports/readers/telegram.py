@@ -1,4 +1,4 @@
-"""Telegram Desktop's export in JSON: one chat, or all of an account's."""
+"""Telegram Desktop's export: one chat, or all of an account's."""
 
 from collections.abc import Iterator
 from typing import Any

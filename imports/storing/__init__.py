@@ -22,8 +22,8 @@ PLANNERS: dict[str, Callable[[Any, Target], Plan | LeftOut]] = {
 }
 
 
-def plan(item: Item, target: Target) -> Plan | LeftOut:
-    return PLANNERS[item.type](item, target)
+def plan(item: Item | LeftOut, target: Target) -> Plan | LeftOut:
+    return item if isinstance(item, LeftOut) else PLANNERS[item.type](item, target)
 
 
 def count(outcome: Plan | LeftOut, tally: Tally) -> None:

@@ -73,7 +73,7 @@ def plan_persona(item: items.Persona, target: Target) -> Plan | items.LeftOut:
 
     def store() -> Addition:
         space = spaces.own_space(target.member, projects.get(target.member))
-        picture = pictures.avatar(pictures.load(base64.b64decode(item.picture))) if item.picture else b""
+        picture = pictures.avatar(base64.b64decode(item.picture)) if item.picture else b""
         item.sheet.onto(Persona(id=new_id, space=space, owner=target.member, picture=picture)).save(force_insert=True)
         audit.record("persona.import", target.member, new_id)
         return Addition(persona_id=new_id)

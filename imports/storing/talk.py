@@ -31,13 +31,14 @@ New = list[tuple[items.Message, str]]
 def plan(item: items.Conversation, target: Target) -> Plan | items.LeftOut:
     marks = fingerprints.marks(item)
     prints = [fingerprints.keyed(target.member.id, mark) for mark in marks]
-    gone = ledger.tombstones.among(prints)
+    gone, emptied = ledger.tombstones.among(prints), set(item.emptied)
     if item.place:
         home, here = _find_exported(item, prints, gone, target)
     elif item.id:
         home, here = _find_by_id(item, prints, gone, target)
     else:
         home, here = _find_by_words(marks, prints, gone, target)
+    gone |= {each for at, each in enumerate(prints) if at in emptied} - here
     new = [pair for pair in zip(item.messages, prints, strict=True) if pair[1] not in here and pair[1] not in gone]
     if not new:
         return already_here(is_memory=False) if here else forgotten(is_memory=False)
@@ -54,7 +55,8 @@ def plan(item: items.Conversation, target: Target) -> Plan | items.LeftOut:
     )
     # A title can repeat what was forgotten.
     store = partial(_store, item, new, home, "" if gone else item.title, target)
-    return Plan(tally, store, len(gone - here), len(here), partial(_sample, new))
+    old = [at for at, each in enumerate(prints) if each in here or each in gone]
+    return Plan(tally, store, len(gone - here), len(here), partial(_sample, new), old)
 
 
 def _speaker(message: items.Message, item: items.Conversation, target: Target) -> str:

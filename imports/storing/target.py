@@ -32,6 +32,8 @@ class Plan:
     forgotten_messages: int = 0
     known_messages: int = 0
     sample: Callable[[], list[Line]] = list
+    # The places of a conversation's messages that are known or forgotten.
+    old_messages: Collection[int] = ()
 
 
 def already_here(*, is_memory: bool) -> LeftOut:

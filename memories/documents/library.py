@@ -66,7 +66,7 @@ def replace(member: Member, document: Document, name: str, data: bytes) -> Docum
     name = file_name(name)
     reading = formats.read(name, data)
     # The old version must not go for one that gives nothing.
-    if not reading.sections and not any(each.text for each in formats.recognise(reading.scan, reading.pages[:TRIED])):
+    if not reading.sections and not any(formats.recognise(reading.scan, reading.pages[:TRIED])):
         raise Refused(_("No text was found in the picture, so the old version stays."))
     with _taking_turns(member, document.space):
         document = get(member, document.pk)

@@ -52,18 +52,18 @@ def recognise(job: Job) -> None:
         raise NotYet(timedelta(hours=1))
     pages = scan.pages_left[:PAGES_AT_ONCE]
     try:
-        for section in formats.recognise(bytes(scan.file), pages):
-            if not _store(space, rows, pages.pop(0), section):
+        for sections in formats.recognise(bytes(scan.file), pages):
+            if not _store(space, rows, pages.pop(0), sections):
                 return
     except Refused as refusal:
         if job.attempts < TRIES:
             raise Failure(str(refusal)) from None
-        if not pages or not _store(space, rows, pages[0], Section("")):
+        if not pages or not _store(space, rows, pages[0], []):
             return
     raise NotYet(timedelta())
 
 
-def _store(space: Space, rows: QuerySet[Scan], page: int, section: Section) -> bool:
+def _store(space: Space, rows: QuerySet[Scan], page: int, sections: list[Section]) -> bool:
     """Whether there is more to do. The file goes with the last page."""
     with space_scope(space):
         epochs.hold([space.id])
@@ -71,8 +71,8 @@ def _store(space: Space, rows: QuerySet[Scan], page: int, section: Section) -> b
         if scan is None or page not in scan.pages_left:
             return False
         document = Document.objects.select_related("source", "space").get(pk=scan.pk)
-        if section.text.strip():
-            writing.extend(document, [section])
+        if sections:
+            writing.extend(document, sections)
         else:
             Document.objects.filter(pk=scan.pk).update(blank_pages=[*document.blank_pages, page])
         scan.pages_left.remove(page)

@@ -32,7 +32,7 @@ class Table:
             return
         depth = min(max(self.header_rows - titles, 1), len(rows) - 1)
         # A heading that spans columns has theirs under it.
-        if depth == 1 and len(rows) > 2 and _spans(rows[0]) and all(rows[1][1:]) and not _has_figures(rows[1]):
+        if depth == 1 and len(rows) > 2 and _spans(rows[0]) and all(rows[1][1:]) and not has_figures(rows[1]):
             depth = 2
         # CSV has such a heading over the first of them alone.
         elif depth == 1 and len(rows) > 2 and not all(rows[0][1:]) and _is_header_of(rows[1], rows[2]):
@@ -49,7 +49,7 @@ def apart(rows: Sequence[Row]) -> Iterator[Table]:
         if not any(row):
             after_gap = True
             continue
-        if after_gap and held and _has_figures(held[-1]) and not _has_figures(row) and len(set(row) - {""}) > 1:
+        if after_gap and held and has_figures(held[-1]) and not has_figures(row) and len(set(row) - {""}) > 1:
             yield Table(held)
             held = []
         held.append(row)
@@ -69,7 +69,7 @@ def _is_title(row: Row) -> bool:
 
 
 def _is_header_of(row: Row, below: Row) -> bool:
-    return all(row) and not _has_figures(row) and _has_figures(below)
+    return all(row) and not has_figures(row) and has_figures(below)
 
 
 def _spread(row: Row) -> Row:
@@ -83,7 +83,7 @@ def _spans(row: Row) -> bool:
     return any(row[at] and row[at] == row[at - 1] for at in range(1, len(row)))
 
 
-def _has_figures(row: Row) -> bool:
+def has_figures(row: Row) -> bool:
     return any(re.search(r"\d", cell) for cell in row)
 
 

@@ -42,6 +42,7 @@ def run(patience: timedelta = timedelta(minutes=10), report: Callable[[str], obj
         started_at = timezone.now()
         SessionStore.clear_expired()
         erasing.sweep_uploads()
+        erasing.thin_uploads()
         files.remove_scratch()
         files.remove_killed_backups()
         table_files = files.table_files(database)

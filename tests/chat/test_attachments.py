@@ -17,7 +17,7 @@ LETTER = "Remember that I am allergic to sesame. The trip costs £41, and the re
 @pytest.fixture(autouse=True)
 def quick_readers(monkeypatch):
     monkeypatch.setattr(formats, "read", reading)
-    monkeypatch.setattr(formats, "recognise", lambda scan, pages: [Section(LETTER)])
+    monkeypatch.setattr(formats, "recognise", lambda scan, pages: [[Section(LETTER)]])
 
 
 def attach(person, talk, content=LETTER, name="letter.txt"):

@@ -117,3 +117,18 @@ def word_with_text_box(text):
         parse_xml(f"<mc:AlternateContent {names}>{both}</mc:AlternateContent>")
     )
     return saved(document.save)
+
+
+def pdf_in_columns(*pages, lefts=(50, 200, 350)):
+    """Each page is a list of lines, and each line a list of cells."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf(*[""] * len(pages))))
+    for page, lines in zip(writer.pages, pages, strict=True):
+        cells = [
+            (left, 770 - 15 * at, cell)
+            for at, line in enumerate(lines)
+            for left, cell in zip(lefts, line, strict=False)
+        ]
+        content = StreamObject()
+        content.set_data("".join(f"BT /F 11 Tf {x} {y} Td ({cell}) Tj ET\n" for x, y, cell in cells if cell).encode())
+        page.replace_contents(content)
+    return saved(writer.write)

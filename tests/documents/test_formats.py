@@ -17,7 +17,7 @@ from memories.documents import splitting
 from memories.documents.formats.pdf import letters
 from memories.documents.sections import under_headings
 from memories.documents.tables import Table
-from tests.documents.files import form, pdf, photo, reading, saved, text, word_of
+from tests.documents.files import form, pdf, pdf_in_columns, photo, reading, saved, text, word_of
 
 
 def run(words, look=""):
@@ -149,7 +149,7 @@ def test_a_pdf_keeps_its_powers():
 
 
 def test_radicals_become_their_characters():
-    assert letters.joined(list("⻓⻔⻋⻢⻩⻰⺠⼈⻝⻘⻥⻜")) == "长门车马黄龙民人食青鱼飞"
+    assert letters.tidied("⻓⻔⻋⻢⻩⻰⺠⼈⻝⻘⻥⻜") == "长门车马黄龙民人食青鱼飞"
 
 
 CELL = st.sampled_from(["", "7", "Mei Lin", "每月三千元", "A longer remark, with 12.5 in it. " * 20])
@@ -250,3 +250,31 @@ def test_a_page_saved_as_mhtml_is_read_as_a_page():
     page.set_content("<h1>Café</h1><p>Open at nine.", subtype="html", cte="quoted-printable")
     page.add_related("p { color: red }", subtype="css")
     assert text("a", page.as_bytes()) == "Café\n\nOpen at nine."
+
+
+HEADER = ["Pupil", "Swims on", "Locker"]
+PUPILS = [[f"Pupil {chr(65 + number % 26)}", "Friday", str(400 + number)] for number in range(60)]
+
+
+@pytest.mark.parametrize("again", [[], [HEADER]], ids=["header once", "header on each page"])
+def test_every_passage_of_a_pdfs_table_has_its_header_also_on_the_next_page(again):
+    first, second = [["Swimming list"], HEADER, *PUPILS[:40], ["Page 1"]], [*again, *PUPILS[40:], ["Bring a towel."]]
+    sections = reading("a.pdf", pdf_in_columns(first, second)).sections
+    with_rows = [each for each in sections if "Friday" in each.text]
+    assert all(each.text.count("Pupil | Swims on | Locker\n") == 1 for each in with_rows)
+    assert all(len(list(splitting.passages(each.text))) == 1 for each in with_rows) and len(with_rows) > 4
+    lines = [line for each in sections for line in each.text.split("\n") if line and line != " | ".join(HEADER)]
+    rows = [" | ".join(row) for row in PUPILS]
+    assert lines == ["Swimming list", *rows[:40], "Page 1", *rows[40:], "Bring a towel."]
+
+
+def test_a_pdfs_table_keeps_its_empty_cells_and_wrapped_lines_and_ends_at_the_next_table():
+    rows = [["", "Mon", "Tue"], ["Mia", "2", "3"], ["Leo", "", "4"], ["Ivy", "5", "off, for the"], ["", "", "dentist"]]
+    prices = [["Item", "Size", "Price"], *(["Cap", "M", str(price)] for price in (7, 8, 9))]
+    read = text("a.pdf", pdf_in_columns([*rows, ["Prices"], *prices]))
+    assert "- | Mon | Tue\nMia | 2 | 3\nLeo | - | 4\nIvy | 5 | off, for the dentist\n\nPrices\n\nItem | Size" in read
+
+
+@pytest.mark.parametrize("first", ["1.", "Name:", "a\\)", "-"])
+def test_a_list_or_a_form_in_a_pdf_is_no_table(first):
+    assert "|" not in text("a.pdf", pdf_in_columns([[first, "Shut the gate"]] * 5))

@@ -1,7 +1,7 @@
 import io
 
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageDraw, ImageFont
 
 from accounts.errors import Refused
 from jobs.models import Lane
@@ -43,7 +43,7 @@ def test_a_page_that_defeats_the_reader_is_named_and_the_rest_are_read(ada, monk
     def recognise(scan, pages):
         if pages[0] == 1:
             raise Refused("Too large")
-        yield Section("Bins go out on Friday.", page=2)
+        yield [Section("Bins go out on Friday.", page=2)]
 
     monkeypatch.setattr(formats, "recognise", recognise)
     document = upload(ada, "/documents", joined(scanned_pdf(), scanned_pdf()), "a.pdf").json()
@@ -53,7 +53,7 @@ def test_a_page_that_defeats_the_reader_is_named_and_the_rest_are_read(ada, monk
 
 
 def test_a_picture_without_text_replaces_nothing(ada, monkeypatch):
-    monkeypatch.setattr(formats, "recognise", lambda scan, pages: [Section("")])
+    monkeypatch.setattr(formats, "recognise", lambda scan, pages: [[]])
     document = upload(ada, "/documents", "Press R-17.", "a.txt").json()
     assert "old version stays" in upload(ada, f"/documents/{document['id']}/versions", photo(), "a.jpg").text
 
@@ -71,3 +71,14 @@ def test_a_photo_is_kept_upright_and_without_its_place(kind):
 
 def test_each_page_of_a_tiff_is_read():
     assert reading("a", photo(kind="TIFF", save_all=True, append_images=[picture()])).pages == [1, 2]
+
+
+def test_a_tilted_photo_of_a_table_keeps_its_columns():
+    page = picture(size=(620, 260))
+    rows = [["Pupil", "Monday", "Friday"], ["Mia", "12", "35"], ["Leo", "", "47"], ["Ada", "58", ""]]
+    for at, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            ImageDraw.Draw(page).text((40 + 200 * column, 30 + 50 * at), cell, "black", ImageFont.load_default(24))
+    data = saved(lambda file: page.rotate(2, Image.Resampling.BICUBIC, fillcolor="white").save(file, "JPEG"))
+    [[section]] = formats.recognise(data, [1])
+    assert section.text == "Pupil | Monday | Friday\nMia | 12 | 35\nLeo | - | 47\nAda | 58 | -"

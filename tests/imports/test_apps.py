@@ -100,3 +100,73 @@ def test_a_copied_page_keeps_who_said_what_and_drops_the_pages_own_words(you, it
         ("assistant", "Hello"),
     ]
     assert asides(page).total() == 3
+
+
+def test_librechat_ends_on_the_branch_that_has_no_times_yet():
+    def step(key, parent, **fields):
+        return {"messageId": key, "parentMessageId": parent, "isCreatedByUser": not parent, "text": key} | fields
+
+    dated = {"createdAt": "2024-05-01T16:35:11Z"}
+    messages = [step("Hi", None, **dated), step("old", "Hi", **dated), step("new", "Hi")]
+    assert texts({"conversationId": "c", "messages": messages}) == ["Hi", "new"]
+
+
+def test_telegrams_html_gives_each_message_its_writer_and_time():
+    def message(key, inner, name=""):
+        date = f'<div class="pull_right date details" title="03.02.2025 14:2{key}:00 UTC+08:00">14:2{key}</div>'
+        body = date + f'<div class="from_name">\n{name} \n</div>' * bool(name) + inner
+        return f'<div class="message default clearfix" id="message{key}"><div class="body">{body}</div></div>'
+
+    def forward(text, name=""):
+        named = f'<div class="from_name">{name}<span class="date details"> 01.01.2025</span></div>' * bool(name)
+        return f'<div class="forwarded body">{named}<div class="text">{text}</div></div>'
+
+    page = (
+        '<!DOCTYPE html><html><body><div class="page_header"><div class="text bold">\nFamily \n</div></div>'
+        '<div class="message service" id="message-1"><div class="body details">3 February 2025</div></div>'
+        '<div class="message service" id="message1"><div class="body details">Mei joined</div></div>'
+        + message(2, '<div class="text">\nFish &amp; <b>chips</b><br>at 6\n</div>', "妈妈 ❤️")
+        + message(3, '<div class="reply_to details">In reply to this</div><div class="text">好</div>')
+        + message(4, forward("I am diabetic", "Jo"), "Ada via @gif")
+        + message(5, forward("and coeliac"))
+        + message(6, '<div class="media_wrap"><div class="body"><div class="title">Photo</div></div></div>')
+    )
+    [talk] = read(page)
+    assert [(each.sender, each.text) for each in talk.messages] == [
+        ("妈妈 ❤️", "Fish & chips\nat 6"),
+        ("妈妈 ❤️", "好"),
+        ("Jo", "I am diabetic"),
+        ("Jo", "and coeliac"),
+    ]
+    assert (talk.title, talk.messages[0].time.isoformat()) == ("Family", "2025-02-03T06:22:00+00:00")
+    assert asides(page) == {Omitted.NOTICE.value: 1, Omitted.MEDIA.value: 1}
+
+
+@pytest.mark.parametrize(
+    ("written", "time"),
+    [
+        ("Mar 3, 2025, 9:30:00\u202fPM GMT+08:00", "2025-03-03 13:30"),
+        ("3 Mar 2025, 21:30:00 CET", "2025-03-03 21:30"),
+        ("2025年3月3日 GMT+8 下午9:30:00", "2025-03-03 13:30"),
+        ("2025年3月3日 21:30:00 CST", "2025-03-03 21:30"),
+    ],
+)
+def test_geminis_html_parts_the_prompt_from_its_time_and_reply(written, time):
+    page = (
+        f"<html><head><style>{'p{}' * 50_000}</style></head><body>"
+        '<div class="outer-cell mdl-cell"><div class="mdl-grid"><div class="header-cell"><p>Gemini Apps<br></p></div>'
+        '<div class="content-cell mdl-cell">Prompted&nbsp;Is 2 &lt; 3?<br>Be brief<br>Attached 1 file.<br>'
+        f'-&nbsp;<a href="a.png">a.png</a><br>{written}<br><p>Yes:</p><ul><li>by one</li></ul><br></div></div></div>'
+    )
+    [talk] = read(page)
+    assert [each.text for each in talk.messages] == ["Is 2 < 3?\nBe brief", "Yes:\n- by one"]
+    assert f"{talk.messages[0].time:%F %R}" == time
+
+
+def test_geminis_conversations_follow_their_links_where_it_gives_them():
+    def activity(clock, chat):
+        link = [{"url": f"https://gemini.google.com/app/{chat}"}]
+        return {"header": "Gemini Apps", "title": f"Prompted {chat}", "time": f"2025-03-03T{clock}Z", "details": link}
+
+    export = [activity("18:00", "a1"), activity("09:01", "a1"), activity("09:00", "b2")]
+    assert [len(each.messages) for each in read(export)] == [2, 1]

@@ -15,6 +15,7 @@ from jobs import worker
 from jobs.models import Job, Lane
 from memories.index import embedding
 from memories.models import Backlog, Record, Source
+from privacy import scrub
 from tests.imports.exports import (
     CHAT_FILES,
     FACTS,
@@ -181,6 +182,33 @@ def test_a_paused_import_waits_and_then_goes_on(ada, one_at_a_time):
     paused = finish(ada, started(ada, THREE), "pause")
     assert (paused["state"], 0 < paused["percent"] < 100, stored(ada)) == ("paused", True, ["new news"])
     assert counts(finish(ada, paused, "resume")) == (3, 3, 0, 0)
+
+
+def words_in_files(run):
+    return b"".join(each.read_bytes() for each in files_of(run)[0].rglob("*") if each.is_file())
+
+
+def test_a_scrub_takes_what_is_in_already_out_of_a_paused_import(ada, one_at_a_time):
+    paused = finish(ada, started(ada, THREE), "pause")
+    ada.call("DELETE", f"/conversations/{conversation_ids(ada)[0]}")
+    assert b"new news" in words_in_files(paused)
+    scrub.run()
+    assert b"new news" not in words_in_files(paused)
+    assert counts(finish(ada, paused, "resume")) == (3, 3, 0, 0)
+    assert stored(ada) == ["mid news", "old news"]
+
+
+@pytest.mark.parametrize("export", GROWING.values(), ids=GROWING)
+def test_a_waiting_import_keeps_no_message_that_was_deleted_and_still_brings_the_rest(ada, export):
+    bring(ada, export("Hello", "Hi", *LOCKER))
+    waiting = preview(ada, export("Hello", "Hi", *LOCKER, "I keep bees", "Good"))
+    for message in ada.log(conversation_ids(ada)[0])[2:]:
+        ada.request("DELETE", f"/messages/{message['id']}")
+    for _ in range(2):
+        erasing.thin_uploads()
+    assert b"K-471" not in words_in_files(waiting)
+    finish(ada, waiting, "start")
+    assert (stored(ada), len(conversation_ids(ada))) == (["Hello", "Hi", "I keep bees", "Good"], 1)
 
 
 def test_a_cancelled_import_keeps_what_is_in_and_deletes_its_files(ada, one_at_a_time):

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from accounts.errors import Refused
-from personas import files
+from jobs.apart import Cap
+from personas import files, parsing, pictures
 from personas.models import Persona
 from personas.prompt import knowledge
 from personas.sheet import Sheet
@@ -32,6 +33,11 @@ V2 = {"spec": "chara_card_v2", "spec_version": "2.0", "data": V1 | {"character_b
 V3 = V2 | {"spec": "chara_card_v3", "spec_version": "3.0"}
 
 
+def read(data):
+    """In this process, which is quicker."""
+    return files.persona_of(*json.loads(json.dumps(next(parsing.parse(data)))))
+
+
 def png(**chunks):
     info, output = PngImagePlugin.PngInfo(), io.BytesIO()
     for name, card in chunks.items():
@@ -43,9 +49,7 @@ def png(**chunks):
 @pytest.mark.parametrize("card", [V1, V2, V3], ids=["v1", "v2", "v3"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk", "png"])
 def test_a_card_is_read_with_its_macros_filled_in(card, encoding):
-    persona = files.read(
-        png(Chara=card) if encoding == "png" else json.dumps(card, ensure_ascii=False).encode(encoding)
-    )
+    persona = read(png(Chara=card) if encoding == "png" else json.dumps(card, ensure_ascii=False).encode(encoding))
     assert persona.identity == "Orla keeps the lighthouse and writes to the user.\n\nA storm is coming."
     assert (persona.tone, persona.examples) == ("dry, 温和", "User: Cold?\nOrla: Always.")
 
@@ -57,7 +61,7 @@ def test_a_png_gives_its_newer_card_and_an_avatar_without_the_card():
 
 
 def test_lore_is_told_when_the_talk_touches_on_it():
-    persona = files.read(json.dumps(V2).encode())
+    persona = read(json.dumps(V2).encode())
     assert "Orla lights the lamp" in knowledge(persona, "那座灯塔呢？")
     assert knowledge(persona, "A clamp for the boat").splitlines()[1:] == ["- It is 1902."]
 
@@ -78,13 +82,14 @@ def test_lore_is_told_when_the_talk_touches_on_it():
         (b"name: Orla\ntonne: dry", "“tonne”"),
         (b"name: &a Orla\ntone: *a", "alias"),
         (b"[" * 100_000, "nested too deeply"),
+        (b"name: " + b"[" * 200, "nested too deeply"),
         (b"", "holds no persona"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_broken_file_is_refused_by_its_fault(data, fault):
     with pytest.raises(Refused, match=fault):
-        files.read(data)
+        read(data)
 
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r"), max_size=40)
@@ -94,7 +99,7 @@ TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\r
 def test_yaml_round_trips(identity, greeting, lore, own_memory):
     entries = [{"keys": ["k"], "text": lore}]
     sheet = Sheet(name="yes", identity=identity, greeting=greeting, lore=entries, own_memory=own_memory)
-    assert Sheet.read(files.read(sheet.to_yaml().encode())) == sheet
+    assert Sheet.read(read(sheet.to_yaml().encode())) == sheet
 
 
 @given(
@@ -104,7 +109,17 @@ def test_yaml_round_trips(identity, greeting, lore, own_memory):
 )
 def test_a_mutated_card_is_read_or_refused(original, at, junk):
     try:
-        result = files.read(original[:at] + junk + original[at + 2 :])
+        result = read(original[:at] + junk + original[at + 2 :])
     except Refused as refusal:
         result = refusal
     assert result.name if isinstance(result, Persona) else str(result)
+
+
+def test_a_small_file_of_many_pixels_is_drawn_under_the_cap(monkeypatch):
+    monkeypatch.setattr(pictures, "READING", Cap(megabytes=200, seconds=60))
+    output = io.BytesIO()
+    Image.new("1", (7700, 7700)).save(output, "PNG")
+    assert Image.open(io.BytesIO(pictures.avatar(output.getvalue()))).size == (160, 160)
+    monkeypatch.setattr(pictures, "READING", Cap(megabytes=20, seconds=60))
+    with pytest.raises(Refused, match="over 20 MB"):
+        files.read(output.getvalue())

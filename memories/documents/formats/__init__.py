@@ -52,10 +52,10 @@ def gathered(results: Iterator[Any], data: bytes) -> Reading:
     return reading
 
 
-def recognise(scan: bytes, pages: Sequence[int]) -> Iterator[Section]:
-    """A section for each page, empty if the page gave nothing that it does not also have as typed text."""
+def recognise(scan: bytes, pages: Sequence[int]) -> Iterator[list[Section]]:
+    """The sections of each page: none if it gave nothing that it does not also have as typed text."""
     cap = apart.Cap(RECOGNISING_A_PAGE.megabytes, RECOGNISING_A_PAGE.seconds * len(pages))
-    return (Section(*each) for each in apart.results(inside.recognise, scan, list(pages), cap=cap))
+    return ([Section(*each) for each in page] for page in apart.results(inside.recognise, scan, list(pages), cap=cap))
 
 
 def too_large() -> str:

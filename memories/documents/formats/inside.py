@@ -50,9 +50,9 @@ def read(name: str, data: bytes) -> Iterator[tuple[str, Any]]:
             yield "section", (text, storable(part.heading), part.page)
 
 
-def recognise(scan: bytes, pages: list[int]) -> Iterator[tuple[str, str, int | None]]:
-    for section in _reader("recognition").sections(scan, pages):
-        yield storable(section.text), section.heading, section.page
+def recognise(scan: bytes, pages: list[int]) -> Iterator[list[tuple[str, str, int | None]]]:
+    for sections in _reader("recognition").sections(scan, pages):
+        yield [(storable(each.text), each.heading, each.page) for each in sections]
 
 
 def parts(name: str, data: bytes) -> Iterable[Part]:

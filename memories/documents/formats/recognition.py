@@ -16,6 +16,8 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 from memories.documents.formats import pdf
+from memories.documents.formats.columns import Cell, Line, Pages
+from memories.documents.formats.pdf import letters
 from memories.documents.formats.photo import LONGEST_SIDE, WIDTH
 from memories.documents.sections import Section
 from memories.documents.splitting import HAN
@@ -26,6 +28,7 @@ STRIP, OVERLAP = 2400, 200
 SURE = 0.9
 LEAST_SCORE = 0.6
 THREADS = 2
+NUDGES = (0, 0.01, -0.01, 0.02, -0.02)
 
 
 @dataclass(frozen=True)
@@ -45,27 +48,29 @@ class Found:
         return math.dist(self.corners[0], self.corners[3])
 
 
-def sections(scan: bytes, pages: list[int]) -> Iterator[Section]:
+def sections(scan: bytes, pages: list[int]) -> Iterator[list[Section]]:
+    """Those of each page."""
     onnxruntime.disable_telemetry_events()
     # The whole page is turned instead of each line, which would leave the lines in the wrong order.
     settings = {"Global.use_cls": False, "Global.text_score": 0.0}
     engine = RapidOCR(params=settings | {"EngineConfig.onnxruntime.intra_op_num_threads": THREADS})
+    layout = Pages(_unspaced)
     if scan.startswith(b"\xff\xd8"):
-        yield Section("\n".join(_lines(engine, Image.open(io.BytesIO(scan)))))
+        yield layout.sections(list(_lines(engine, Image.open(io.BytesIO(scan)))), None)
         return
     document = pdf.opened(scan)
     for number in pages:
         with closing(document[number - 1]) as page:
-            typed = _bare(pdf.typed(document, page))
+            typed = _bare(letters.tidied("".join(line.text for line in pdf.typed(document, page))))
             image = page.render(min(WIDTH / min(page.get_size()), LONGEST_SIDE / max(page.get_size()))).to_pil()
-        yield Section("\n".join(line for line in _lines(engine, image) if _bare(line) not in typed), page=number)
+        yield layout.sections([line for line in _lines(engine, image) if _bare(line.text) not in typed], number)
 
 
 def _bare(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold()
 
 
-def _lines(engine: Any, image: Image.Image) -> Iterator[str]:
+def _lines(engine: Any, image: Image.Image) -> Iterator[Line]:
     found = _find(engine, image)
     if sum(len(each.text) * (1 if each.height > 1.5 * math.hypot(*each.along) else -1) for each in found) > 0:
         image = image.rotate(90, expand=True)
@@ -92,13 +97,20 @@ def _find(engine: Any, image: Image.Image) -> list[Found]:
     return found
 
 
-def _in_order(found: list[Found]) -> Iterator[str]:
+def _in_order(found: list[Found]) -> Iterator[Line]:
     """Stretches that are level, once the page's tilt is taken out, are one line: a label and its value, or a row."""
     if not found:
         return
     longest = sorted(found, key=lambda each: -each.along[0])[: len(found) // 2 + 1]
-    slope = median(each.along[1] / max(each.along[0], 1) for each in longest)
+    guess = median(each.along[1] / max(each.along[0], 1) for each in longest)
+    # A short stretch, such as a table's cell, is found without its tilt. The right one gives the fewest lines.
+    slope = min((guess + nudge for nudge in NUDGES), key=lambda each: len(_level_with(found, each)))
+    for line in _level_with(found, slope):
+        line.sort(key=lambda each: each.corners[0][0])
+        yield Line(_joined(line), [_cell(each, slope) for each in line])
 
+
+def _level_with(found: list[Found], slope: float) -> list[list[Found]]:
     def level(each: Found) -> float:
         x, y = each.corners.mean(axis=0)
         return y - slope * x
@@ -108,8 +120,13 @@ def _in_order(found: list[Found]) -> Iterator[str]:
         if not lines or level(each) - level(lines[-1][0]) > min(each.height, lines[-1][0].height) / 2:
             lines.append([])
         lines[-1].append(each)
-    for line in lines:
-        yield _joined(sorted(line, key=lambda each: each.corners[0][0]))
+    return lines
+
+
+def _cell(found: Found, slope: float) -> Cell:
+    """A found stretch has a margin around it, which can reach into the next column."""
+    left, right = (x + slope * y for x, y in found.corners[:2])
+    return Cell(found.text, left + found.height / 4, right - found.height / 4)
 
 
 def _joined(line: list[Found]) -> str:
@@ -117,4 +134,8 @@ def _joined(line: list[Found]) -> str:
     for before, each in pairwise(line):
         is_column = each.corners[0][0] - before.corners[1][0] > 1.5 * each.height
         text += (" | " if is_column else " ") + each.text
+    return text
+
+
+def _unspaced(text: str) -> str:
     return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", text)

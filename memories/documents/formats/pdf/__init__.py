@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from pypdfium2 import raw
 
 from accounts.errors import Refused
+from memories.documents.formats import columns
 from memories.documents.formats.inside import Part, PicturePage
 from memories.documents.formats.pdf import forms, letters
-from memories.documents.sections import Section
 
 MOST_PAGES = 3000
 MOST_PICTURE_PAGES = 500
@@ -39,13 +39,13 @@ def opened(data: bytes) -> Any:
     return document
 
 
-def typed(document: Any, page: Any) -> str:
+def typed(document: Any, page: Any) -> list[columns.Line]:
     with closing(page.get_textpage()) as text:
         characters = letters.characters(text)
         if letters.unmapped(text, characters) + len(_GIBBERISH.findall("".join(characters))) > len(characters) / 3:
-            return ""
+            return []
         forms.fill_in(characters, text, page, document.formenv)
-    return letters.joined(characters)
+        return letters.lines(text, characters)
 
 
 def _pages(document: Any) -> Iterator[Part]:
@@ -53,13 +53,12 @@ def _pages(document: Any) -> Iterator[Part]:
         raise Refused(_("Only Adobe Reader can show this form. Print it to a new PDF there, and add that."))
     if len(document) > MOST_PAGES:
         raise Refused(_("A PDF can have %(limit)s pages. Split it.") % {"limit": f"{MOST_PAGES:,}"})
-    pictures = 0
+    pictures, pages = 0, columns.Pages(letters.tidied)
     for number in range(1, len(document) + 1):
         with closing(document[number - 1]) as page:
-            text = typed(document, page)
-            yield Section(text, page=number)
+            yield from (sections := pages.sections(typed(document, page), number))
             # Letters can also be drawn as outlines.
-            if _has_unread_picture(page) if text.strip() else raw.FPDFPage_CountObjects(page):
+            if _has_unread_picture(page) if sections else raw.FPDFPage_CountObjects(page):
                 if (pictures := pictures + 1) > MOST_PICTURE_PAGES:
                     limit = {"limit": MOST_PICTURE_PAGES}
                     raise Refused(_("A PDF can have %(limit)d pages that are pictures. Split it.") % limit)

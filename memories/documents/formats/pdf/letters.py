@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from ctypes import c_double
+from itertools import groupby
 from typing import Any
 
 from pypdfium2 import raw
 
 from memories.documents import notation
+from memories.documents.formats.columns import Cell, Line
 from memories.documents.splitting import HAN
 
+# Of a line's height. A space has about a quarter of it, or half in a typewriter's font.
+COLUMN_GAP = 0.62
 _BROKEN_CHINESE_LINE = re.compile(rf"(?<=[{HAN}，、])[ ]?\n(?=[{HAN}])")
 # Ligatures, and the radicals and variants that some fonts give for whole characters.
 _LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2e80-\u2fd5\uf900-\ufad9]")
@@ -41,8 +45,35 @@ def unmapped(text: Any, found: list[str]) -> int:
     return sum(raw.FPDFText_HasUnicodeMapError(text, at) == 1 and not each.isascii() for at, each in enumerate(found))
 
 
-def joined(found: list[str]) -> str:
-    text = "".join(found).translate(_HYPHENS).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+def lines(text: Any, found: list[str]) -> list[Line]:
+    """Each in cells, which gaps wider than a space part. PDFium can break a row after each cell, and that is undone."""
+    result: list[tuple[list[str], list[Cell]]] = []
+    count, gap, level = text.count_chars(), "\n", None
+    for is_space, places in groupby(range(count), lambda at: found[at].isspace()):
+        word = list(places)
+        written = "".join(found[at] for at in word)
+        if is_space:
+            gap = written
+            continue
+        left, bottom, _right, top = text.get_charbox(word[0], loose=True)
+        cell = Cell(written, left, text.get_charbox(word[-1], loose=True)[2])
+        cells = result[-1][1] if result else []
+        if not cells or ("\n" in gap and not (level and bottom < level < top and left > cells[-1].right)):
+            result.append(([written], [cell]))
+        else:
+            result[-1][0].extend([" " if "\n" in gap else gap, written])
+            if left - cells[-1].right < COLUMN_GAP * (top - bottom):
+                cell = Cell(f"{cells[-1].text} {written}", cells[-1].left, max(cell.right, cells.pop().right))
+            cells.append(cell)
+        level = (bottom + top) / 2
+    # A field without a label comes after the page's own characters, and has no place.
+    return [
+        Line("".join(pieces), cells) for pieces, cells in [*result, *(([each.strip()], []) for each in found[count:])]
+    ]
+
+
+def tidied(text: str) -> str:
+    text = text.translate(_HYPHENS).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     text = _LOOK_ALIKES.sub(lambda each: unicodedata.normalize("NFKC", each.group()).translate(_RADICALS), text)
     return _BROKEN_CHINESE_LINE.sub("", text)
 
