@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from accounts import epochs, events, spaces
 from accounts.epochs import Stale
 from accounts.errors import Refused
-from accounts.failures import worded
+from accounts.failures import outage, worded
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
 from chat import conversations, drafts, messages, outcomes, prompt, window
@@ -113,8 +113,8 @@ def write(reply: Reply) -> Message:
         raise ModelError(_("Memory kept changing while this reply was written."))
     except Exception as error:
         with suppress(DatabaseError):
-            cause = worded(error) if isinstance(error, ModelError) else _("The reply could not be written.")
-            outcomes.fail(reply, cause)
+            cause = worded(error) if isinstance(error, ModelError) else outage(error)
+            outcomes.fail(reply, cause or _("The reply could not be written."))
         raise
     finally:
         drafts.end(reply.draft)

@@ -17,6 +17,8 @@ import httpx
 from filelock import FileLock, Timeout
 from socksio import SOCKSError
 
+from inference.words import _
+
 # Told the bytes so far and the total, or 0 while that is unknown. It may raise to stop the download.
 OnProgress = Callable[[int, int], None]
 
@@ -63,10 +65,19 @@ def download(
         finally:
             lock.release()
     except OSError as error:
-        raise DownloadError(f"{target.name} could not be saved in {target.parent}: {error.strerror}.") from error
+        raise DownloadError(
+            _(
+                "%(name)s could not be saved in %(folder)s: %(reason)s.",
+                name=target.name,
+                folder=target.parent,
+                reason=error.strerror,
+            )
+        ) from error
     except (_Interrupted, httpx.HTTPError, httpx.InvalidURL) as error:
         host = urlsplit(url).netloc.rpartition("@")[2] or url
-        raise DownloadError(f"{target.name} could not be downloaded from {host}: {error}.") from error
+        raise DownloadError(
+            _("%(name)s could not be downloaded from %(host)s: %(reason)s.", name=target.name, host=host, reason=error)
+        ) from error
 
 
 def checksum(path: Path) -> str:
@@ -95,7 +106,7 @@ def _matches(path: Path, sha256: str | None, size: int | None) -> bool:
 
 def _fetch_verified(url: str, part: Path, sha256: str | None, size: int | None, progress: OnProgress) -> None:
     # What an earlier run left may be the damaged half, so a resumed file gets a second go from the start.
-    for _ in range(2 if _length(part) else 1):
+    for _attempt in range(2 if _length(part) else 1):
         _fetch(url, part, size, progress)
         if _matches(part, sha256, size):
             return

@@ -12,6 +12,7 @@ from filelock import FileLock
 from inference.catalogue import Model
 from inference.downloads import DownloadError, OnProgress, checksum, download
 from inference.status import LoadFailed
+from inference.words import _
 
 
 class ModelFiles:
@@ -45,8 +46,12 @@ class ModelFiles:
             raise LoadFailed(str(error), self._remedy(model)) from error
         except OSError as error:
             raise LoadFailed(
-                f"The models folder {self.folder} cannot be used: {error.strerror}.",
-                "Make it writable, or set NATMEM_CACHE_DIR to another folder, and restart natmem.",
+                _(
+                    "The models folder %(folder)s cannot be used: %(reason)s.",
+                    folder=self.folder,
+                    reason=error.strerror,
+                ),
+                _("Make it writable, or set NATMEM_CACHE_DIR to another folder, and restart natmem."),
             ) from error
         return self.path(model)
 
@@ -90,8 +95,8 @@ class ModelFiles:
             part.unlink(missing_ok=True)
             reason = child.stderr.strip().rpartition("\n")[2] or "the converter was stopped"
             raise LoadFailed(
-                f"{model.name} could not be converted: {reason}.",
-                "Make sure that 1 GB of memory and of disk space is free, and restart natmem.",
+                _("%(name)s could not be converted: %(reason)s.", name=model.name, reason=reason),
+                _("Make sure that 1 GB of memory and of disk space is free, and restart natmem."),
             )
         self._note(model, checksum(part), _version(part))
         part.replace(path)
@@ -100,9 +105,12 @@ class ModelFiles:
     def _remedy(self, model: Model) -> str:
         folder = self.folder / model.name if model.sources else self.folder
         names = ", ".join(file.name for file in model.downloads)
-        return (
-            f"Check the connection, or set HF_ENDPOINT to a mirror, or copy {names} from "
-            f"https://huggingface.co/{model.repository}/tree/{model.revision} into {folder}. Then restart natmem."
+        return _(
+            "Check the connection, or set HF_ENDPOINT to a mirror, or copy %(names)s from %(address)s "
+            "into %(folder)s. Then restart natmem.",
+            names=names,
+            address=f"https://huggingface.co/{model.repository}/tree/{model.revision}",
+            folder=folder,
         )
 
     def _noted(self, model: Model) -> tuple[str, str]:

@@ -17,6 +17,7 @@ from inference.engines import ChatEngine, Embedder, ModelUnavailable, Reranker
 from inference.settings import ModelSettings
 from inference.slot import Slot
 from inference.status import Listing, ModelStatus, Problem, Progress
+from inference.words import _
 
 if TYPE_CHECKING:
     from inference.local.loading import LocalLoader
@@ -36,9 +37,9 @@ class Models:
         self._local_loader: LocalLoader | None = None
         file = None if "chat_model" in settings.fixed else settings.connection_file
         self.connection = self._loaded_from = Connection.read(file) if file else None
-        self._chat = self._slot("chat model", self._load_chat, self._chat_settings.chat_url)
-        self._embedder = self._slot("embedder", self._load_embedder, settings.embed_url)
-        self._reranker = self._slot("reranker", self._load_reranker, settings.rerank_url)
+        self._chat = self._slot(_("chat model"), self._load_chat, self._chat_settings.chat_url)
+        self._embedder = self._slot(_("embedder"), self._load_embedder, settings.embed_url)
+        self._reranker = self._slot(_("reranker"), self._load_reranker, settings.rerank_url)
         # llama.cpp crashes if the process ends under it.
         atexit.register(self.close)
 

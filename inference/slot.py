@@ -9,6 +9,7 @@ from weakref import WeakSet
 
 from inference.engines import ModelUnavailable
 from inference.status import LoadFailed, Problem, Progress
+from inference.words import _
 
 logger = logging.getLogger(__name__)
 
@@ -82,12 +83,16 @@ class Slot(Generic[Engine]):
         if wait:
             self._settled.wait()
         if self._closed.is_set():
-            raise ModelUnavailable("natmem is stopping.")
+            raise ModelUnavailable(_("natmem is stopping."))
         if engine := self.engine:
             return engine
         if progress := self.progress:
-            raise ModelUnavailable(f"The {self._title} is not ready yet. {progress}.")
-        raise ModelUnavailable(str(self.problem or f"The {self._title} is still loading. Try again in a moment."))
+            raise ModelUnavailable(
+                _("The %(model)s is not ready yet. %(progress)s.", model=self._title, progress=progress)
+            )
+        raise ModelUnavailable(
+            str(self.problem or _("The %(model)s is still loading. Try again in a moment.", model=self._title))
+        )
 
     def offer(self, engine: Engine) -> None:
         """Put an engine in service. One that it replaces finishes its work, and is freed with its last user."""
@@ -146,4 +151,9 @@ class Slot(Generic[Engine]):
         except Exception as error:
             # Whatever went wrong, those who wait must be told.
             logger.exception("The %s could not be loaded", self._title)
-            self.complain(Problem(f"The {self._title} could not be loaded: {error}.", "The log has the details."))
+            self.complain(
+                Problem(
+                    _("The %(model)s could not be loaded: %(reason)s.", model=self._title, reason=error),
+                    _("The log has the details."),
+                )
+            )

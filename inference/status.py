@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from inference.words import _
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -14,7 +16,12 @@ class Progress:
         return 100 * self.done_bytes // max(self.total_bytes, 1)
 
     def __str__(self) -> str:
-        return f"{self.label}: {self.percent}% of {self.total_bytes / 1e6:,.0f} MB"
+        return _(
+            "%(label)s: %(percent)s of %(size)s MB",
+            label=self.label,
+            percent=f"{self.percent}%",
+            size=f"{self.total_bytes / 1e6:,.0f}",
+        )
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,7 @@ class Problem:
     remedy: str
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.remedy}"
+        return _("%(cause)s %(remedy)s", cause=self.cause, remedy=self.remedy)
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 
-from natmem_site import bodies, outages, strangers
+from accounts.failures import outage
+from natmem_site import bodies, strangers, views
 from natmem_site.proxies import Application
-from natmem_site.refusals import is_call
+from natmem_site.refusals import is_call, refusal
 
 # A client that reads only once it has sent everything would otherwise see a broken connection, and not the reason.
 LINGER_SECONDS = 30
@@ -33,7 +34,13 @@ class Pages(ASGIHandler):
         arrival = Arrival(scope, receive)
         await arrival.check_headers()
         if not arrival.refusal:
-            await super().handle(scope, arrival.receive, send)
+            try:
+                await super().handle(scope, arrival.receive, send)
+            except OSError as error:
+                # Django writes a large body to the disk before any of its handlers of errors is in place.
+                if not outage(error):
+                    raise
+                await arrival.refuse_for(error.with_traceback(None))
         if arrival.refusal:
             await arrival.answer(arrival.refusal, send)
 
@@ -69,6 +76,9 @@ class Arrival:
         await self._check_size(self._size)
         return GONE if self.refusal else message
 
+    async def refuse_for(self, error: OSError) -> None:
+        await self._judge(lambda request: refusal(request, 503, outage(error), "operating/outage.html"))
+
     async def answer(self, response: HttpResponse, send: Any) -> None:
         headers = {**response.headers, "Content-Length": str(len(response.content)), "Connection": "close"}
         encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
@@ -95,7 +105,7 @@ class Arrival:
                 try:
                     return rule(request)
                 except (OperationalError, InterfaceError):
-                    return outages.server_error(request)
+                    return views.server_error(request)
 
         self.refusal = await database_sync_to_async(apply)(self._head())
 

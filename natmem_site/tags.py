@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from accounts import projects
+from accounts.failures import worded
 from accounts.pages import current_project
 from accounts.scope import member_scope
 from chat import listing
@@ -20,6 +21,7 @@ from personas.models import Persona
 SIDEBAR_CONVERSATIONS = 40
 
 register = template.Library()
+register.filter(worded)
 
 
 @register.simple_tag

@@ -27,4 +27,4 @@ urlpatterns = [
 ]
 
 handler400 = views.bad_request
-handler500 = "natmem_site.outages.server_error"
+handler500 = "natmem_site.views.server_error"

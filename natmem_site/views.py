@@ -1,10 +1,14 @@
 """The server's own pages: its health, its notices and its errors."""
 
+import sys
+
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.views import defaults
 from django.views.decorators.http import require_POST
 
+from accounts.failures import outage
 from accounts.pages import MemberRequest, back, member_page, signed_in
 from jobs import queue
 from memories import forming
@@ -57,3 +61,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
             request, 400, wrong_host if isinstance(exception, DisallowedHost) else "The request is malformed."
         )
     return render(request, "errors/bad_request.html", {"wrong_host": isinstance(exception, DisallowedHost)}, status=400)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not (reason := outage(sys.exception())):
+        return defaults.server_error(request)
+    return refusal(request, 503, reason, "operating/outage.html")

@@ -49,7 +49,7 @@ class Sheet(BaseModel):
             fault = invalid.errors()[0]
             where = ".".join(map(str, fault["loc"]))
             raise Refused(
-                _("The persona's “%(field)s” is wrong: %(fault)s.") % {"field": where, "fault": fault["msg"]}
+                _("The persona's “%(field)s” is wrong: %(fault)s.") % {"field": where, "fault": _plainly(fault)}
             ) from None
 
     def onto(self, persona: Persona) -> Persona:
@@ -62,6 +62,34 @@ class Sheet(BaseModel):
 
     def to_yaml(self) -> str:
         return yaml.dump(self.model_dump(), Dumper=_BlockDumper, allow_unicode=True, sort_keys=False, width=100)
+
+
+def _plainly(fault: Any) -> str:
+    """Pydantic speaks only English, and of types."""
+    limit = {"limit": next(iter(fault.get("ctx", {}).values()), "")}
+    match fault["type"]:
+        case "missing" | "string_too_short":
+            return _("it is missing")
+        case "extra_forbidden":
+            return _("a persona has no such part")
+        case "string_too_long":
+            return _("it may have at most %(limit)s characters") % limit
+        case "too_long":
+            return _("it may have at most %(limit)s entries") % {"limit": fault["ctx"]["max_length"]}
+        case "greater_than_equal":
+            return _("it must be at least %(limit)s") % limit
+        case "less_than_equal":
+            return _("it must be at most %(limit)s") % limit
+    match fault["type"].partition("_")[0]:
+        case "int":
+            return _("it must be a whole number")
+        case "bool":
+            return _("it must be true or false")
+        case "string":
+            return _("it must be text")
+        case "list":
+            return _("it must be a list")
+    return _("it must be a set of named parts")
 
 
 class _BlockDumper(yaml.SafeDumper):

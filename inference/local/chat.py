@@ -21,6 +21,7 @@ from inference.local.tasks import Rank, Task
 from inference.local.weights import Weights
 from inference.settings import ModelSettings
 from inference.thinking import OPEN, without_thinking
+from inference.words import _
 
 DEFAULT_CONTEXT_TOKENS = 16384
 STOP_POLL_SECONDS = 0.05
@@ -84,11 +85,15 @@ class LocalChat:
 
     def _task(self, request: Request) -> Task:
         if request.max_tokens < 1:
-            raise ModelError("A reply must be allowed at least one token.")
+            raise ModelError(_("A reply must be allowed at least one token."))
         tokens = self.prompts.tokens(request.turns, request.tools, thinks=_thinks(request), opening=_opening(request))
         if len(tokens) >= self.context_tokens:
             raise PromptTooLong(
-                f"This is too long for the model: {len(tokens):,} tokens, where {self.context_tokens:,} fit."
+                _(
+                    "This is too long for the model: %(tokens)s tokens, where %(most)s fit.",
+                    tokens=f"{len(tokens):,}",
+                    most=f"{self.context_tokens:,}",
+                )
             )
         usage = request.usage
         usage.prompt_tokens, usage.cached_tokens, usage.reply_tokens, usage.cut_off = len(tokens), 0, 0, False

@@ -11,6 +11,7 @@ import numpy as np
 
 from inference.engines import ModelError, Vectors
 from inference.local.weights import Weights
+from inference.words import _
 
 ABORTED = 2
 
@@ -49,7 +50,9 @@ class Context:
             setattr(params, name, value)
         handle = llama_cpp.llama_init_from_model(weights.model, params)
         if not handle:
-            raise ModelError(f"There is not enough memory for a window of {params.n_ctx:,} tokens.")
+            raise ModelError(
+                _("There is not enough memory for a window of %(tokens)s tokens.", tokens=f"{params.n_ctx:,}")
+            )
         self._handle = handle
         self._weights = weights
         self._abort = abort
@@ -96,7 +99,7 @@ class Context:
         # A mapping of its own goes straight back to the system when dropped, and leaves no copy in the heap.
         state = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
         if llama_cpp.llama_state_seq_get_data(self._handle, _pointer(state), size, 0) != size:
-            raise ModelError("The model's state could not be saved.")
+            raise ModelError(_("The model's state could not be saved."))
         return state
 
     def restore(self, state: mmap.mmap) -> bool:
@@ -124,7 +127,7 @@ class Context:
         if code == ABORTED or (self._abort and self._abort.is_set()):
             raise Interrupted
         if code:
-            raise ModelError(f"llama.cpp failed with code {code}. The machine may be short of memory.")
+            raise ModelError(_("llama.cpp failed with code %(code)s. The machine may be short of memory.", code=code))
 
 
 def _pointer(state: mmap.mmap) -> Any:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from inference.engines import ModelError, Vectors
 from inference.local.encoder import Encoder
 from inference.vectors import join_parts, split_evenly
+from inference.words import _
 
 
 class LocalEmbedder:
     def __init__(self, name: str, encoder: Encoder, query_prefix: str = "") -> None:
         if not encoder.pools:
-            raise ModelError("it is not an embedding model")
+            raise ModelError(_("it is not an embedding model."))
         self.name, self.dimensions, self.max_tokens = name, encoder.dimensions, encoder.max_tokens
         self._encoder = encoder
         self._query_prefix = encoder.tokenize(query_prefix)

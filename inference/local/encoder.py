@@ -15,6 +15,7 @@ from inference.local.minilm.session import Session
 from inference.local.minilm.stored import Stored
 from inference.local.minilm.unigram import Unigram
 from inference.local.weights import Weights
+from inference.words import _
 
 # A question waits for one batch at most. In llama.cpp attention spans the batch, so a larger one is slower per token.
 BATCH_TOKENS = 256
@@ -72,7 +73,7 @@ class Encoder:
             self._questions_waiting -= is_question
             if self._is_closed:
                 self._changed.notify_all()
-                raise ModelUnavailable("natmem is stopping.")
+                raise ModelUnavailable(_("natmem is stopping."))
             self._is_busy = True
         try:
             yield

@@ -20,6 +20,7 @@ from inference.local.weights import Weights
 from inference.settings import ModelSettings
 from inference.slot import Slot
 from inference.status import LoadFailed, Problem
+from inference.words import _
 
 Listed = TypeVar("Listed", bound=catalogue.Model)
 
@@ -84,7 +85,11 @@ class LocalLoader:
             try:
                 self._serve(catalogue.STARTER, slot)
             except LoadFailed as failure:
-                cause = f"{problem.cause} The starter model failed too. {failure.problem.cause}"
+                cause = _(
+                    "%(first)s The starter model failed too. %(second)s",
+                    first=problem.cause,
+                    second=failure.problem.cause,
+                )
                 raise LoadFailed(cause, problem.remedy) from failure
         if not is_chosen and slot.engine and slot.engine.is_starter and self.fit.can_run_smol():
             self._report(f"No Qwen can be had, so natmem will fetch {catalogue.SMOL.name}.")
@@ -118,16 +123,18 @@ class LocalLoader:
         if isinstance(model, Path):
             path = model
         else:
-            path = self._files.obtain(model, partial(slot.advance, f"Downloading {model.name}"))
+            path = self._files.obtain(model, partial(slot.advance, _("Downloading %(name)s", name=model.name)))
         try:
             yield path
         except ModelError as error:
             if not isinstance(model, Path):
                 self._files.distrust(model)
             raise LoadFailed(
-                f"{path.name} cannot be used: {str(error).rstrip('.')}.",
-                "Check that the file is a whole GGUF of the right kind and that it fits in memory "
-                "(on a small GPU, lower NATMEM_GPU_LAYERS). Then restart natmem.",
+                _("%(name)s cannot be used: %(reason)s", name=path.name, reason=error),
+                _(
+                    "Check that the file is a whole GGUF of the right kind and that it fits in memory (on a small "
+                    "GPU, lower NATMEM_GPU_LAYERS). Then restart natmem."
+                ),
             ) from error
 
 
@@ -138,8 +145,12 @@ def _resolve(name: str, listed: Mapping[str, Listed], variable: str) -> Listed |
         if (path := Path(name).expanduser()).is_file():
             return path
     raise LoadFailed(
-        f"{variable} is {name!r}, which is neither a model that natmem knows nor a file.",
-        f"Set it to the path of a GGUF file or to one of {', '.join(listed)}, and restart natmem.",
+        _(
+            "%(variable)s is %(name)s, which is neither a model that natmem knows nor a file.",
+            variable=variable,
+            name=repr(name),
+        ),
+        _("Set it to the path of a GGUF file or to one of %(names)s, and restart natmem.", names=", ".join(listed)),
     )
 
 

@@ -19,6 +19,7 @@ from inference.engines import ModelError, Turn
 from inference.local.weights import Weights
 from inference.thinking import CLOSE, OPEN
 from inference.turns import Message, alternating, as_messages, each_text, without_images
+from inference.words import _
 
 # Noncharacters, which Unicode sets aside for a program's inner use.
 BREAK, PLACEHOLDER = "\ufdd0", "\ufdd1"
@@ -29,7 +30,7 @@ class Prompts:
         self._weights = weights
         source = weights.metadata("tokenizer.chat_template")
         if not source:
-            raise ModelError("it has no chat template, so it is not a chat model")
+            raise ModelError(_("it has no chat template, so it is not a chat model."))
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
@@ -50,7 +51,7 @@ class Prompts:
         try:
             self._template = environment.from_string(source, names)
         except TemplateError as error:
-            raise ModelError(f"its chat template cannot be read ({error})") from error
+            raise ModelError(_("its chat template cannot be read (%(reason)s).", reason=error)) from error
         # Templates cut a past reply at its think tags, whether or not they are tokens.
         spellings = "|".join(map(re.escape, [*weights.markup(), OPEN, CLOSE]))
         self._markup_start = re.compile(f"(?={spellings}).", re.DOTALL)
@@ -90,7 +91,7 @@ class Prompts:
                 return self._fill(alternating(messages), names)
             except TemplateError:
                 # The template's own message might quote the conversation.
-                raise ModelError("The model's chat template does not accept this conversation.") from None
+                raise ModelError(_("The model's chat template does not accept this conversation.")) from None
 
     def _fill(self, messages: list[Message], names: dict[str, Any]) -> str:
         return self._template.render(names, messages=messages, add_generation_prompt=True)

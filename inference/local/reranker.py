@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from inference.engines import ModelError, Vectors
 from inference.local.encoder import Encoder
+from inference.words import _
 
 PROBE_TOKENS = 48
 
@@ -12,7 +13,7 @@ PROBE_TOKENS = 48
 class LocalReranker:
     def __init__(self, name: str, encoder: Encoder, cores: int) -> None:
         if not encoder.ranks:
-            raise ModelError("it is not a reranking model")
+            raise ModelError(_("it is not a reranking model."))
         self.name, self._encoder = name, encoder
         self.tokens_a_second = cores * PROBE_TOKENS / min(self._probe() for _ in range(3))
 

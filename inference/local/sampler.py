@@ -12,6 +12,7 @@ import numpy as np
 from inference.catalogue import Sampling
 from inference.engines import ModelError, Vectors
 from inference.local.grammar import Grammar, Tokens
+from inference.words import _
 
 PENALTY_WINDOW = 64
 SEARCH_WIDTHS = (256, 2048)
@@ -64,7 +65,7 @@ def _likeliest(logits: Vectors, count: int) -> Tokens:
     floor = np.sort(sample)[-count] if count <= len(sample) else -np.inf
     tokens = (logits >= floor).nonzero()[0]
     if not len(tokens):
-        raise ModelError("The model's scores are not numbers. Its file may be damaged.")
+        raise ModelError(_("The model's scores are not numbers. Its file may be damaged."))
     return _ranked(logits, tokens)[:count]
 
 
@@ -80,4 +81,4 @@ def _likeliest_allowed(logits: Vectors, grammar: Grammar) -> Tokens:
     for width in (SEARCH_WIDTHS[-1], len(logits)):
         if len(allowed := grammar.allowed(np.arange(len(logits))[:width])):
             return _ranked(logits, allowed)
-    raise ModelError("The model cannot write anything that fits the JSON schema.")
+    raise ModelError(_("The model cannot write anything that fits the JSON schema."))

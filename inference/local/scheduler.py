@@ -13,6 +13,7 @@ from inference.local.context import Interrupted
 from inference.local.runner import Runner
 from inference.local.tasks import Rank, Task
 from inference.local.waiting import WaitingLine
+from inference.words import _
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Scheduler:
     def submit(self, task: Task) -> None:
         with self._changed:
             if self._is_closed:
-                raise ModelUnavailable("natmem is stopping.")
+                raise ModelUnavailable(_("natmem is stopping."))
             running = self._running
             if not self._line.has(Rank.BACKGROUND) and not (running and running.rank == Rank.BACKGROUND):
                 self._background_moved = time.monotonic()
@@ -72,7 +73,7 @@ class Scheduler:
         with self._changed:
             self._is_closed = True
             for task in self._tasks():
-                task.events.put(ModelUnavailable("natmem is stopping."))
+                task.events.put(ModelUnavailable(_("natmem is stopping.")))
                 self.cancel(task)
             self._runner.states.clear()
             self._changed.notify_all()
@@ -121,7 +122,7 @@ class Scheduler:
         """Returns whether the task is done, as opposed to put aside."""
         try:
             with self._runner.running(task) as steps:
-                for _ in steps:
+                for _step in steps:
                     if task.is_over or self._should_give_way(task):
                         return False
         except Interrupted:
@@ -131,7 +132,7 @@ class Scheduler:
         except Exception:
             # The thread must outlive any one task.
             logger.exception("The chat model failed")
-            task.events.put(ModelError("The model failed unexpectedly. The log has the details."))
+            task.events.put(ModelError(_("The model failed unexpectedly. The log has the details.")))
         return True
 
     def _should_give_way(self, task: Task) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from inference.engines import ModelBusy
 from inference.local.tasks import Rank, Task
+from inference.words import _
 
 MOST_WAITING = {Rank.REPLY: 64, Rank.PREPARATION: 16, Rank.BACKGROUND: 64}
 MOST_REPLIES_A_MEMBER = 8
@@ -24,10 +25,14 @@ class WaitingLine:
         if task.rank == Rank.PREPARATION and len(peers) >= MOST_WAITING[task.rank]:
             self.tasks.remove(peers[0])
         elif len(peers) >= MOST_WAITING[task.rank]:
-            raise ModelBusy(f"The model is busy: {len(peers)} requests are already waiting. Try again in a minute.")
+            raise ModelBusy(
+                _("The model is busy: %(count)s requests are already waiting. Try again in a minute.", count=len(peers))
+            )
         own = sum(other.member == task.member for other in peers)
         if task.rank == Rank.REPLY and task.member and own >= MOST_REPLIES_A_MEMBER:
-            raise ModelBusy(f"You already have {own} replies waiting. Try again when one has finished.")
+            raise ModelBusy(
+                _("You already have %(count)s replies waiting. Try again when one has finished.", count=own)
+            )
         self.tasks = [other for other in self.tasks if not other.leads_to(task)]
         self.tasks.append(task)
 

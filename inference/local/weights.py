@@ -9,6 +9,7 @@ from pathlib import Path
 import llama_cpp
 
 from inference.engines import ModelError
+from inference.words import _
 
 LOG_LEVEL_WARNING = 3
 _complaints: deque[str] = deque(maxlen=8)
@@ -49,7 +50,12 @@ class Weights:
         _complaints.clear()
         model = llama_cpp.llama_model_load_from_file(os.fsencode(path), params)
         if not model:
-            raise ModelError(f"llama.cpp could not load it ({_complaints[0] if _complaints else 'no reason given'})")
+            raise ModelError(
+                _(
+                    "llama.cpp could not load it (%(reason)s).",
+                    reason=_complaints[0] if _complaints else "no reason given",
+                )
+            )
         # Freed when the last user lets go, so that no thread can be left with a dangling pointer.
         weakref.finalize(self, llama_cpp.llama_model_free, model).atexit = False
         self.model = model

@@ -15,6 +15,7 @@ from inference.remote.server import Refused, Server
 from inference.remote.text import defuse, estimate_tokens
 from inference.thinking import without_thinking
 from inference.turns import as_messages, each_text, with_schema_told, without_images
+from inference.words import _
 
 # llama-server and vLLM obey the first, Ollama the second. A server that refuses one is asked again with less.
 THINKING_OFF: tuple[dict[str, Any], ...] = (
@@ -45,7 +46,11 @@ class RemoteChat:
         estimate = _estimate(request)
         if self.cuts_silently and estimate >= self.context_tokens:
             raise PromptTooLong(
-                f"This is too long for the model: about {estimate:,} tokens, where {self.context_tokens:,} fit."
+                _(
+                    "This is too long for the model: about %(tokens)s tokens, where %(most)s fit.",
+                    tokens=f"{estimate:,}",
+                    most=f"{self.context_tokens:,}",
+                )
             )
         usage = request.usage
         usage.prompt_tokens, usage.cached_tokens, usage.reply_tokens, usage.cut_off = estimate, 0, 0, False

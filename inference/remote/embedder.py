@@ -10,6 +10,7 @@ from inference.engines import ModelError, PromptTooLong, Vectors
 from inference.remote.server import Server
 from inference.remote.text import defuse, estimate_tokens
 from inference.vectors import join_parts, split_evenly, unit
+from inference.words import _
 
 BATCH_TEXTS = 32
 # Ollama silently cuts a text at the model's window, and few embedders have a smaller one than this.
@@ -66,7 +67,14 @@ class RemoteEmbedder:
             items = sorted(json.loads(reply.read())["data"], key=lambda item: item.get("index", 0))
             vectors = np.array([item["embedding"] for item in items], np.float32)
         if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
-            raise ModelError(f"{self.server.title} did not return one vector of numbers for each text.")
+            raise ModelError(
+                _("%(server)s did not return one vector of numbers for each text.", server=self.server.title)
+            )
         if self.dimensions not in (0, vectors.shape[1]):
-            raise ModelError(f"{self.server.title} has changed its embedding model. Restart natmem to use the new one.")
+            raise ModelError(
+                _(
+                    "%(server)s has changed its embedding model. Restart natmem to use the new one.",
+                    server=self.server.title,
+                )
+            )
         return vectors

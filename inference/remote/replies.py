@@ -9,8 +9,8 @@ from typing import Any
 import httpx
 
 from inference import tools
-from inference.engines import ModelError, Request, ToolCall
-from inference.remote.server import NOT_OPENAI, Server
+from inference.engines import Request, ToolCall
+from inference.remote.server import Server
 from inference.remote.text import encodable
 
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL)
@@ -82,7 +82,7 @@ def _deltas(response: httpx.Response, server: Server, request: Request) -> Itera
             usage.reply_tokens = counts.get("completion_tokens") or usage.reply_tokens
             usage.cached_tokens = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
     if not has_begun and "event-stream" not in response.headers.get("Content-Type", ""):
-        raise ModelError(f"{server.title} {NOT_OPENAI}.")
+        raise server.not_openai()
     if not is_finished:
         raise server.cut_off()
 

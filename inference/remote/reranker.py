@@ -8,6 +8,7 @@ import numpy as np
 from inference.engines import ModelError, Vectors
 from inference.remote.server import Server
 from inference.remote.text import defuse
+from inference.words import _
 
 QUESTION_CHARACTERS = 200
 
@@ -28,7 +29,7 @@ class RemoteReranker:
             given = {each["index"]: each["relevance_score"] for each in json.loads(reply.read())["results"]}
             scores = np.array([given[index] for index in range(len(texts))], np.float32)
         if not np.isfinite(scores).all():
-            raise ModelError(f"{self.server.title} did not return a score for each text.")
+            raise ModelError(_("%(server)s did not return a score for each text.", server=self.server.title))
         return scores
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from inference.engines import ModelBusy, ModelError, ModelUnavailable, PromptTooLong
+from inference.words import _
 
 CONNECT_SECONDS = 5
 # How llama-server, vLLM and Ollama each say that a text does not fit.
@@ -21,7 +22,6 @@ TOO_LONG = re.compile(
 )
 # llama-server answers 500 when it was started without what images or tools need.
 LACKING = re.compile(r"not supported|does not support|requires --jinja|failed to (load|process) image", re.IGNORECASE)
-NOT_OPENAI = "did not answer in OpenAI's format. Check that its address ends in /v1"
 _NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 # Reading the certificates is slow, and a server that is down is tried anew every two seconds.
 _trust = cache(httpx.create_ssl_context)
@@ -33,7 +33,7 @@ class Refused(ModelError):
 
 class Server:
     def __init__(self, url: str, api_key: str, timeout: float) -> None:
-        self.title = f"The model server at {urlsplit(url).netloc.rpartition('@')[2]}"
+        self.title = _("The model server at %(host)s", host=urlsplit(url).netloc.rpartition("@")[2])
         self._client = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {api_key}"} if api_key else {},
@@ -72,34 +72,55 @@ class Server:
 
     def failure(self, status: int, text: str) -> ModelError:
         if status in (401, 403):
-            return ModelUnavailable(f"{self.title} refused natmem's API key ({status}).")
+            return ModelUnavailable(
+                _("%(server)s refused natmem's API key (%(status)s).", server=self.title, status=status)
+            )
         if status == 429:
-            return ModelBusy(f"{self.title} is busy. Try again in a minute.")
+            return ModelBusy(_("%(server)s is busy. Try again in a minute.", server=self.title))
         if status == 413 or TOO_LONG.search(text):
-            return PromptTooLong("This is too long for the model server's context window.")
+            return PromptTooLong(_("This is too long for the model server's context window."))
         if status == 404:
-            return ModelUnavailable(f"{self.title} does not know this model or address (404).")
+            return ModelUnavailable(_("%(server)s does not know this model or address (404).", server=self.title))
         if status in (502, 503, 504):
-            return ModelUnavailable(f"{self.title} is not ready ({status}). It may still be loading its model.")
+            return ModelUnavailable(
+                _(
+                    "%(server)s is not ready (%(status)s). It may still be loading its model.",
+                    server=self.title,
+                    status=status,
+                )
+            )
         if status in (400, 422) or LACKING.search(text):
-            return Refused(f"{self.title} refused the request ({status}). Its own log says why.")
-        return ModelError(f"{self.title} failed ({status}). Its own log says why.")
+            return Refused(
+                _(
+                    "%(server)s refused the request (%(status)s). Its own log says why.",
+                    server=self.title,
+                    status=status,
+                )
+            )
+        return ModelError(_("%(server)s failed (%(status)s). Its own log says why.", server=self.title, status=status))
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            raise ModelUnavailable(f"{self.title} cannot be reached ({error}).") from None
+            raise ModelUnavailable(
+                _("%(server)s cannot be reached (%(reason)s).", server=self.title, reason=error)
+            ) from None
         except httpx.TimeoutException:
-            raise ModelUnavailable(f"{self.title} took too long to answer.") from None
+            raise ModelUnavailable(_("%(server)s took too long to answer.", server=self.title)) from None
         except httpx.HTTPError:
             raise self.cut_off() from None
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise ModelError(f"{self.title} {NOT_OPENAI}.") from None
+            raise self.not_openai() from None
+
+    def not_openai(self) -> ModelError:
+        return ModelError(
+            _("%(server)s did not answer in OpenAI's format. Check that its address ends in /v1.", server=self.title)
+        )
 
     def cut_off(self) -> ModelError:
-        return ModelUnavailable(f"{self.title} broke off before its answer was complete.")
+        return ModelUnavailable(_("%(server)s broke off before its answer was complete.", server=self.title))
 
     def _check(self, response: httpx.Response) -> None:
         if not response.is_success:

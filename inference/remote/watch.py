@@ -13,6 +13,7 @@ from inference.remote.server import Server
 from inference.settings import ModelSettings
 from inference.slot import Slot
 from inference.status import LoadFailed
+from inference.words import _
 
 DEFAULT_CONTEXT_TOKENS = 8192
 # Ollama silently cuts a prompt that exceeds its window, and states that only for a loaded model. This is its least.
@@ -100,7 +101,7 @@ def _watching(slot: Slot, setting: str, report: Callable[[str], None]) -> Iterat
     try:
         yield
     except ModelError as error:
-        raise LoadFailed(str(error), f"Start the server, or correct {setting}.") from None
+        raise LoadFailed(str(error), _("Start the server, or correct %(setting)s.", setting=setting)) from None
     if slot.problem:
         slot.problem = None
         report("The model server is back.")
@@ -112,7 +113,8 @@ def _find(server: Server, name: str, variable: str) -> dict[str, Any]:
     if not name and len(models) != 1:
         offered = ", ".join(str(model["id"]) for model in models[:20]) or "none"
         raise LoadFailed(
-            f"{server.title} lists these models: {offered}.", f"Set {variable} to the one to use, and restart natmem."
+            _("%(server)s lists these models: %(offered)s.", server=server.title, offered=offered),
+            _("Set %(variable)s to the one to use, and restart natmem.", variable=variable),
         )
     for model in models:
         if not name or model["id"] in (name, f"{name}:latest"):

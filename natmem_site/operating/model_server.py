@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from accounts.errors import Refused
+from accounts.failures import worded
 from accounts.pages import MemberRequest, back, signed_in
 from accounts.text import checked
 from inference.connection import Connection
@@ -69,6 +70,6 @@ def _trial(connection: Connection) -> dict[str, object]:
         # Some servers state a model's window only once it is loaded.
         return {"name": chat.name, "window": connect_chat(settings, chat).context_tokens}
     except LoadFailed as failure:
-        return {"problem": failure.problem.cause + " " + _("Enter the name of the one to use.")}
+        return {"problem": worded(failure.problem.cause) + " " + _("Enter the name of the one to use.")}
     except ModelError as error:
-        return {"problem": str(error)}
+        return {"problem": worded(error)}

@@ -3,6 +3,7 @@ from django.utils import translation
 
 from chat import conversations, drafts, messages, replies, turns
 from inference.engines import ModelError, ModelUnavailable
+from inference.remote.server import Server
 from tests.support.people import settle, tables_holding
 
 
@@ -66,10 +67,10 @@ def test_a_failed_reply_keeps_the_message_and_can_be_retried(ada, model):
 
 def test_a_member_who_reads_chinese_is_told_of_an_outage_in_chinese(ada, model):
     conversation = ada.converse()["id"]
-    model.answer = ModelUnavailable("The model server is down.")
+    model.answer = Server("http://localhost:1/v1", "", 1).failure(503, "")
     with translation.override("zh-hans"), pytest.raises(ModelUnavailable):
         turns.send_and_wait(ada.member, conversations.get(ada.member, conversation), "你好")
-    assert "模型暂时不可用，请稍后再试。 (The model server is down.)" in ada.read(f"/chat/{conversation}/")
+    assert "位于 localhost:1 的模型服务器尚未就绪（503）" in ada.read(f"/chat/{conversation}/")
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,9 @@ def test_every_visible_string_has_its_chinese():
 
     root = settings.ASSETS_DIR
     sources = [
-        path.read_text() for app in (*settings.INSTALLED_APPS, "operations") for path in (root / app).rglob("*.py")
+        path.read_text()
+        for app in (*settings.INSTALLED_APPS, "operations", "inference")
+        for path in (root / app).rglob("*.py")
     ]
     literal = r"""\b(?:n?gettext|_)\(u?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
     for path in (root / "templates").rglob("*.html"):

@@ -12,6 +12,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from accounts.markdown import emphasis, formulas, links
+
 LONGEST_HIGHLIGHTED = 20_000
 
 
@@ -54,5 +56,6 @@ def _without_image(token: Token) -> list[Token]:
     return [Token("link_open", "a", 1, attrs={"href": address}), label, Token("link_close", "a", -1)]
 
 
-_markdown = MarkdownIt("js-default", {"breaks": True, "highlight": _highlighted})
+_markdown = MarkdownIt("js-default", {"breaks": True, "highlight": _highlighted, "linkify": True, "tasklists": True})
+_markdown.use(emphasis.in_chinese).use(formulas.as_mathml).use(links.bare)
 _markdown.core.ruler.push("tame", _tame)
