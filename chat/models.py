@@ -29,6 +29,8 @@ class Conversation(Identified, InSpace):
     always_answers = models.BooleanField(default=False)
     pinned_by = ArrayField(models.UUIDField(), default=list)
     archived_by = ArrayField(models.UUIDField(), default=list)
+    # A keyed hash of the id that a client of /v1 has for it, if the client says so.
+    client_key = models.TextField(default="", db_default="")
 
     class Meta(InSpace.Meta):
         indexes = [models.Index(fields=["space", "-updated_at"], name="conversation_by_time")]

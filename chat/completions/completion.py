@@ -36,6 +36,8 @@ class Completion:
     space: Space
     call: Call
     writes: bool
+    # The client's own id for the conversation, if it sends one.
+    chat_id: str = ""
     usage: Usage = field(default_factory=Usage)
     calls: list[ToolCall] = field(default_factory=list)
     stop: threading.Event = field(default_factory=threading.Event)
@@ -89,7 +91,8 @@ class Completion:
         if self.writes and sent.question:
             # A persona with a memory of its own keeps a role-play there. Everyday memory takes nothing of one.
             is_played = not self.space.persona_id and wrappings.sets_up_role_play(sent.instructions)
-            talk = histories.Talk(sent.earlier, question, sent.is_under_way, bool(sent.instructions), is_played)
+            key = self.chat_id and histories.fingerprint(self.space, "chat", self.chat_id)
+            talk = histories.Talk(sent.earlier, question, sent.is_under_way, bool(sent.instructions), is_played, key)
             return histories.store(member, self.space, self.persona, talk)
         asked = Source(text=question.text, speaker=question.speaker, author=member, off_record=True)
         return Conversation(space=self.space, persona_id=self.persona.id), asked

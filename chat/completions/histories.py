@@ -1,19 +1,21 @@
 """Clients resend their whole history with each call, perhaps trimmed. Each message is known by a hash, and stored once.
 
 The newest question is fresh speech, so it is stored even if the same words were said, or forgotten, before, unless the
-call asks a stored question again. No call says which conversation it belongs to, or that it is an edit: both are read
-from where its history meets a stored log.
+call asks a stored question again. No call says that it is an edit, and few which conversation they belong to: both are
+read from where the history meets a stored log. What may be an edit, or may not, deletes nothing: the member is asked.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from difflib import SequenceMatcher
 from itertools import takewhile
 from operator import eq
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
+from django.utils import timezone
 
 from accounts import audit, locks
 from accounts.errors import Refused
@@ -32,6 +34,9 @@ DEEPEST = 200
 # An edit of an older question keeps at least this much of it. With less, the client has branched, and both stay.
 LEAST_LIKENESS = 0.6
 COMPARED_CHARACTERS = 1000
+# With no reply of natmem's above it to go by, an edit is suspected only of much the same words, soon after.
+SUSPECT_LIKENESS = 0.8
+SUSPECT_FOR = timedelta(minutes=30)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,16 @@ class Talk:
     # Under a system message, turns that natmem has never seen may be examples, or a character's sample dialogue.
     is_instructed: bool
     off_record: bool
+    # Stands for the client's own id of the chat. Empty if it sends none.
+    key: str
+
+    @property
+    def marks(self) -> list[str]:
+        return [said.fingerprint for said in [*self.earlier, self.question]]
+
+
+# The end of a conversation's messages.
+Log = list[Message]
 
 
 def fingerprint(space: Space, role: str, text: str) -> str:
@@ -53,10 +68,16 @@ def store(member: Member, space: Space, persona: Persona, talk: Talk) -> tuple[C
     """Add what is new of the talk, and return its conversation and its newest question."""
     with space_scope(space):
         locks.histories_in(space.id)
-        conversation, asked = _taken_up(member, persona, talk)
+        logs = _logs_of(talk, persona)
+        conversation, asked = _taken_up(member, talk, logs)
         if conversation and asked:
             return conversation, asked
-        conversation = conversation or conversations.start_in(member, space, persona_id=persona.id)
+        if not conversation:
+            for suspect in _perhaps_edited(member, talk, logs):
+                actions.review.doubt(suspect, talk.question.text)
+            conversation = conversations.start_in(member, space, persona_id=persona.id)
+        if talk.key != conversation.client_key and talk.key:
+            Conversation.objects.filter(id=conversation.id).update(client_key=talk.key)
         if not member.learning_paused:
             _add_unseen(member, conversation, talk)
         question = talk.question
@@ -123,10 +144,9 @@ def _add_unseen(member: Member, conversation: Conversation, talk: Talk) -> None:
             actions.learning.take_in(conversation.space, rows, member, distill=False)
 
 
-def _taken_up(member: Member, persona: Persona, talk: Talk) -> tuple[Conversation | None, Source | None]:
+def _taken_up(member: Member, talk: Talk, logs: Sequence[Log]) -> tuple[Conversation | None, Source | None]:
     """The conversation that the talk goes on with, rid of what the talk replaces, and the question if it is there."""
-    marks = [said.fingerprint for said in [*talk.earlier, talk.question]]
-    logs = _logs_sharing(marks, persona)
+    marks = talk.marks
     # A log that ends where the history does is taken before any that would lose something.
     for log, rest in sorted(((log, _after(marks[:-1], log)) for log in logs), key=lambda pair: len(pair[1] or ())):
         if rest is None:
@@ -138,7 +158,12 @@ def _taken_up(member: Member, persona: Persona, talk: Talk) -> tuple[Conversatio
         if is_again and first and talk.is_under_way:
             return conversation, first
         anchor = log[-len(rest) - 1] if len(rest) < len(log) else None
-        if not (_replaces(talk, anchor, questions, is_alone=len(logs) == 1) if first else anchor):
+        if first and talk.key and talk.key == conversation.client_key:
+            # A client that sends no history would otherwise replace its whole chat with each message.
+            goes_on = bool(anchor) or _likeness(first, talk) >= LEAST_LIKENESS
+        else:
+            goes_on = _replaces(talk, anchor, questions, is_alone=len(logs) == 1) if first else bool(anchor)
+        if not goes_on:
             continue
         replaced = rest[rest.index(questions[0]) + 1 :] if is_again else rest
         if not replaced or _discard(member, replaced[0]):
@@ -146,15 +171,48 @@ def _taken_up(member: Member, persona: Persona, talk: Talk) -> tuple[Conversatio
     return None, None
 
 
-def _logs_sharing(marks: Sequence[str], persona: Persona) -> list[list[Message]]:
-    """The ends of the conversations that share most with the talk, the latest first."""
-    sharing = Source.objects.filter(fingerprint__in=marks).values("conversation_id")
+def _logs_of(talk: Talk, persona: Persona) -> list[Log]:
+    """Of the conversation that the client names, or else of those that share most with the talk, the latest first."""
+    own = Conversation.objects.filter(persona_id=persona.id)
+    named = own.filter(client_key=talk.key).order_by("created_at").last() if talk.key else None
+    found = [named] if named else _sharing_most(talk, own.filter(client_key="") if talk.key else own)
+    logs = [messages.log_of(each).select_related("conversation__space") for each in found]
+    return [list(log.reverse()[:DEEPEST])[::-1] for log in logs]
+
+
+def _sharing_most(talk: Talk, among: QuerySet[Conversation]) -> list[Conversation]:
+    sharing = Source.objects.filter(fingerprint__in=talk.marks).values("conversation_id")
     ranked = sharing.annotate(shared=Count("fingerprint", distinct=True), latest=Max("said_at"))
     best = list(ranked.order_by("-shared", "-latest")[:3])
     ids = [each["conversation_id"] for each in best if each["shared"] == best[0]["shared"]]
-    found = Conversation.objects.filter(persona_id=persona.id).select_related("space").in_bulk(ids)
-    logs = [messages.log_of(found[each]).select_related("conversation__space") for each in ids if each in found]
-    return [list(log.reverse()[:DEEPEST])[::-1] for log in logs]
+    found = among.select_related("space").in_bulk(ids)
+    return [found[each] for each in ids if each in found]
+
+
+def _perhaps_edited(member: Member, talk: Talk, logs: Sequence[Log]) -> list[Source]:
+    """The questions that the talk's may be an edit of. A client that names its chats leaves no such doubt."""
+    if talk.off_record or talk.key:
+        return []
+    since = timezone.now() - SUSPECT_FOR
+    if not talk.earlier:
+        recent = Conversation.objects.filter(created_at__gte=since).values("id")
+        openings = Source.objects.filter(conversation_id__in=recent, position=0, role=Source.Role.USER)
+        candidates = list(openings.filter(client=member.client).exclude(fingerprint="").order_by("-said_at")[:20])
+    else:
+        candidates = []
+        for log in logs:
+            rest = _after(talk.marks[:-1], log) or []
+            asked = [each.source for each in rest if each.source.role == Source.Role.USER][:1]
+            # Only this chat has that reply of natmem's, so it is an edit or a branch, however unlike the words are.
+            if len(logs) == 1 and len(rest) < len(log) and log[-len(rest) - 1].verdict:
+                return asked
+            candidates += [each for each in asked if each.said_at >= since]
+    return [each for each in candidates if SUSPECT_LIKENESS <= _likeness(each, talk) < 1]
+
+
+def _likeness(old: Source, talk: Talk) -> float:
+    texts = (old.text[:COMPARED_CHARACTERS], talk.question.text[:COMPARED_CHARACTERS])
+    return SequenceMatcher(None, *texts, autojunk=False).ratio()
 
 
 def _after(marks: Sequence[str], log: Sequence[Message]) -> Sequence[Message] | None:
@@ -175,8 +233,7 @@ def _replaces(talk: Talk, anchor: Message | None, questions: Sequence[Message], 
     # Only a reply that natmem wrote has a verdict. Examples and greetings open many conversations.
     if not (is_alone and anchor and anchor.verdict) or old.state != Source.State.LIVE:
         return False
-    texts = (old.text[:COMPARED_CHARACTERS], talk.question.text[:COMPARED_CHARACTERS])
-    return is_last or SequenceMatcher(None, *texts, autojunk=False).ratio() >= LEAST_LIKENESS
+    return is_last or _likeness(old, talk) >= LEAST_LIKENESS
 
 
 def _discard(member: Member, first: Message) -> bool:

@@ -1,6 +1,7 @@
 """/v1/chat/completions, /v1/embeddings and /v1/models, in OpenAI's format."""
 
 import json
+import re
 import time
 import uuid
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -98,7 +99,7 @@ def complete(request: HttpRequest, token: Token) -> HttpResponseBase:
     call = calls.read(request.body)
     member, persona = token.member, _persona(token, call.model)
     space = spaces.own_space(member, projects.get(member), persona.id if persona.own_memory else token.persona_id)
-    completion = Completion(member, persona, space, call, call.store and not token.read_only)
+    completion = Completion(member, persona, space, call, call.store and not token.read_only, _chat_id(request))
     head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": call.model}
     pieces = completion.pieces()
     if not call.stream:
@@ -111,6 +112,12 @@ def complete(request: HttpRequest, token: Token) -> HttpResponseBase:
     first = list(islice(pieces, 1))
     chunks = _chunks(head | {"object": "chat.completion.chunk"}, chain(first, pieces), completion)
     return StreamingHttpResponse(_events(chunks, completion), content_type="text/event-stream")
+
+
+def _chat_id(request: HttpRequest) -> str:
+    """A client that has no id yet sends "new", "null" or its template's placeholder, which would join all its chats."""
+    sent = request.headers.get("X-Conversation-Id") or request.headers.get("X-OpenWebUI-Chat-Id", "")
+    return sent if re.fullmatch(r"(?=.*\d)[\w:.-]{8,200}", sent) else ""
 
 
 def _personas(token: Token) -> dict[str, Persona]:

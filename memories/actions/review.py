@@ -1,12 +1,13 @@
 """The review queue: what forming was unsure of, what came back after a deletion, and facts in conflict."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal, get_args
 
 from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
-from accounts import audit
+from accounts import audit, events
 from accounts.errors import Refused
 from accounts.models import Member
 from memories import forgetting
@@ -15,7 +16,7 @@ from memories.actions.correcting import make_current, mark_untrue
 from memories.ledger import flag_copies
 from memories.ledger.versions import CHANGES, apply_change, replaced_by, retire, revive, supersede
 from memories.ledger.writing import rival_of
-from memories.models import Record
+from memories.models import Edge, Record, Source
 
 # Where there is a rival, "keep" keeps both, "replace" only this one, and "drop" only the rival.
 Choice = Literal["keep", "replace", "drop"]
@@ -56,6 +57,23 @@ def decide(member: Member, record: Record, choice: str) -> None:
             if choice == "replace" and other:
                 _give_way(other, record)
         audit.record(f"memory.review_{choice}", member, record.id)
+
+
+def doubt(message: Source, new_words: str) -> None:
+    """A message may have been edited into other words. Ask about what it alone said, and they do not."""
+    # The model may not have read it yet.
+    Source.objects.filter(id=message.id).update(ask_first=True)
+    support = Edge.objects.filter(kind=Edge.Kind.MADE_FROM)
+    made = support.filter(parent_id=message.id).values("child_id")
+    said_elsewhere = support.filter(child_id__in=made).exclude(parent_id=message.id).values("child_id")
+    facts = Record.objects.filter(id__in=made, kind=Record.Kind.FACT, status=Status.ACTIVE, review="")
+    doubted = [
+        fact.id
+        for fact in facts.exclude(id__in=said_elsewhere)
+        if not re.search(rf"(?<![a-z\d]){re.escape(fact.value or fact.text)}(?![a-z\d])", new_words, re.IGNORECASE)
+    ]
+    if Record.objects.filter(id__in=doubted).update(review=Record.Review.DENIED):
+        events.memory_changed(message.space_id)
 
 
 def undo(member: Member, fact: Record) -> None:

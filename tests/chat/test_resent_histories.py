@@ -9,10 +9,10 @@ from tests.support.people import settle, tables_holding
 both_ways = pytest.mark.parametrize("store", [True, False])
 
 
-def complete(person, *talk, first="user", **options):
+def complete(person, *talk, first="user", chat="", **options):
     roles = ("user", "assistant") if first == "user" else ("assistant", "user")
     body = {"model": "natmem", "messages": [{"role": roles[at % 2], "content": text} for at, text in enumerate(talk)]}
-    client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {person.token}"})
+    client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {person.token}", "X-Conversation-Id": chat})
     return client.post("/v1/chat/completions", body | options, content_type="application/json")
 
 

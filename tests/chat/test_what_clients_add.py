@@ -4,6 +4,7 @@ import pytest
 
 from chat.completions.wrappings import is_chore, own_words, sets_up_role_play
 from inference.engines import ToolCall
+from memories.actions import review
 from tests.chat.test_other_tools import logs
 from tests.chat.test_resent_histories import complete, shown
 from tests.support.people import tables_holding
@@ -150,6 +151,56 @@ def test_chats_that_open_alike_take_nothing_from_each_other(ada, model):
         complete(ada, "Hi")
         complete(ada, "Hi", "Noted.", line)
     assert len(facts(ada)) == len(logs(ada)) == 2
+
+
+def doubted(person):
+    with person.scope():
+        return [fact.value for fact in review.waiting()]
+
+
+EDITS = {
+    "of the first message": [["I am allergic to peas"], ["I am allergic to pears"]],
+    "in a chat that reads like another": [
+        *(["Hi"], ["Hi", "Noted.", "Write a poem"], ["Hi"], ["Hi", "Noted.", "I am allergic to peas"]),
+        ["Hi", "Noted.", "I am allergic to pears"],
+    ],
+    "of an older turn, beyond recognition": [
+        *(["Hi"], ["Hi", "Noted.", "I am allergic to peas"], ["Hi", "Noted.", "I am allergic to peas", "Noted.", "Ta"]),
+        ["Hi", "Noted.", "Scrap that, which wine goes with fish?"],
+    ],
+}
+
+
+@pytest.mark.parametrize("calls", EDITS.values(), ids=EDITS)
+def test_what_may_be_an_edit_deletes_nothing_and_is_asked_about(ada, calls):
+    for talk in calls:
+        complete(ada, *talk, chat="{{CHAT_ID}}")
+    assert doubted(ada) == ["peas"] and any("peas" in fact for fact in facts(ada))
+
+
+@pytest.mark.parametrize("calls", EDITS.values(), ids=EDITS)
+def test_in_a_chat_that_its_client_names_every_edit_replaces(ada, calls):
+    chat = 0
+    for talk in calls:
+        chat += talk == ["Hi"]
+        complete(ada, *talk, chat=f"chat-000{chat}")
+    assert [*calls[-1], "Noted."] in logs(ada) and len(logs(ada)) == max(chat, 1)
+    assert not tables_holding("to peas") and not doubted(ada)
+
+
+@pytest.mark.parametrize(
+    ("second", "chats"),
+    [
+        ("I am allergic to peas!!", ["", ""]),
+        ("What am I allergic to?", ["", ""]),
+        ("I am allergic to pears", ["chat-0001", "chat-0002"]),
+        ("Write me a poem", ["chat-0001", "chat-0001"]),
+    ],
+)
+def test_a_new_chat_or_a_client_without_history_casts_no_doubt(ada, second, chats):
+    for text, chat in zip(["I am allergic to peas", second], chats, strict=True):
+        complete(ada, text, chat=chat)
+    assert not doubted(ada) and any("peas" in fact for fact in facts(ada))
 
 
 def test_a_client_may_go_back_to_a_reply_that_it_regenerated(ada, model):
