@@ -89,7 +89,7 @@ router = Router(tags=["projects and tokens"])
 
 @router.get("/projects", summary="List your projects", response=list[ProjectOut])
 def list_projects(request: ApiRequest) -> list[ProjectOut]:
-    return [ProjectOut(id=each.id, kind=each.kind, name=str(each)) for each in projects.of(request.auth)]
+    return [ProjectOut(id=each.id, kind=each.kind, name=each.title) for each in projects.of(request.auth)]
 
 
 @router.post("/projects", summary="Create a project", response=ProjectOut)

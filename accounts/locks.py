@@ -1,7 +1,7 @@
 """Every advisory lock. They are taken in the order of this list, and before any row lock, so that none can deadlock.
 
 1. `UPKEEP`: a migration, a backup, a restore and a scrub take turns.
-2. `imports_of` a member, `histories_in` or `documents_in` a space: the same thing, sent twice, gets in once.
+2. `creating` a row, `imports_of` a member, `histories_in` or `documents_in` a space: what is sent twice gets in once.
 3. `against_deletions` and `for_deletion`: a lock on each member's private spaces, and one on each shared space.
 4. `forming_in` a space: one writer of facts at a time.
 5. The end of a workspace's audit log, which a trigger takes as the transaction commits.
@@ -28,6 +28,10 @@ UPKEEP = 0x6E61746D
 TAKE_UPKEEP, TRY_UPKEEP, RELEASE_UPKEEP = (
     f"SELECT pg_{verb}({UPKEEP})" for verb in ("advisory_lock", "try_advisory_lock", "advisory_unlock")
 )
+
+
+def creating(row_id: UUID) -> None:
+    _take(f"creating {row_id}", 0)
 
 
 def imports_of(member_id: UUID) -> None:

@@ -86,10 +86,17 @@ class Project(Identified):
     kind = models.TextField(choices=Kind, default=Kind.NAMED)
     name = models.TextField(default="")
 
+    # In a member's list, what tells it from another of the same name.
+    hint = ""
+
     class Meta:
         constraints = [WorkspacePolicy(name="project_policy")]
 
     def __str__(self) -> str:
+        return f"{self.title} ({self.hint})" if self.hint else self.title
+
+    @property
+    def title(self) -> str:
         return self.name or (_("Personal") if self.kind == self.Kind.PERSONAL else _("Everyone"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -12,6 +12,7 @@ from accounts.models import Member, Notice, Project
 from accounts.scope import in_force
 
 SHOWN_IN_PROJECT = timedelta(days=30)
+REMOVAL_SHOWN = timedelta(days=14)
 _DECIDED = _("%(name)s decided on a memory that awaited review.")
 # By the action's name in the audit log.
 SENTENCES = {
@@ -66,3 +67,11 @@ def entries_into(project: Project, member: Member) -> QuerySet[Notice]:
     """Shown in the project for a month, and on the Privacy page for good."""
     recent = member.notices.filter(project_id=project.id, created_at__gt=timezone.now() - SHOWN_IN_PROJECT)
     return recent.filter(action="project.enter").select_related("by").order_by("-created_at")
+
+
+def removals_of(member: Member) -> QuerySet[Notice]:
+    """The projects that someone has lately removed them from, and that they are still out of."""
+    recent = member.notices.filter(action="project.leave", created_at__gt=timezone.now() - REMOVAL_SHOWN)
+    name = Subquery(Project.objects.filter(id=OuterRef("project_id")).values("name"))
+    out = recent.exclude(project_id__in=member.memberships.values("project_id")).annotate(project_name=name)
+    return out.exclude(project_name=None).select_related("by").order_by("-created_at")

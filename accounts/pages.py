@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
@@ -12,9 +12,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
-from accounts import projects, second_factor
+from accounts import locks, projects, second_factor
 from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import member_scope
@@ -97,6 +98,16 @@ def optional_id(value: str | None) -> UUID | None:
         return UUID(value) if value else None
     except ValueError:
         raise Http404 from None
+
+
+def id_to_create(request: MemberRequest) -> UUID:
+    """The same each time that a form is sent unchanged. A second sending waits here until the first has committed."""
+    if "once" not in request.POST:
+        return uuid4()
+    files = [(each.name, each.size) for each in request.FILES.getlist("file")]
+    sent = repr([request.user.id, request.path, sorted(request.POST.lists()), files])
+    locks.creating(new_id := UUID(bytes=salted_hmac("once", sent, algorithm="sha256").digest()[:16], version=4))
+    return new_id
 
 
 def current_project(request: MemberRequest) -> Project:

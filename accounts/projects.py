@@ -1,5 +1,6 @@
 """Projects, and who is in them."""
 
+from collections import Counter, defaultdict
 from uuid import UUID
 
 from django.db.models import Case, QuerySet, When
@@ -17,7 +18,24 @@ from accounts.text import checked_name
 def of(member: Member) -> list[Project]:
     fixed_first = Case(When(kind=Project.Kind.PERSONAL, then=0), When(kind=Project.Kind.EVERYONE, then=1), default=2)
     with scope(member.workspace_id):
-        return list(_open_to(member).order_by(fixed_first, Lower("name")))
+        own = list(_open_to(member).order_by(fixed_first, Lower("name"), "created_at"))
+        namesakes = defaultdict(list)
+        for project in own:
+            namesakes[project.title.casefold()].append(project)
+        for alike in namesakes.values():
+            if len(alike) > 1:
+                _tell_apart([each for each in alike if each.name], member)
+    return own
+
+
+def _tell_apart(alike: list[Project], member: Member) -> None:
+    """By who else is in each, and where that is the same, by a number."""
+    seen: Counter[str] = Counter()
+    for project in alike:
+        others = project.memberships.exclude(member=member).order_by("created_at")
+        names = ", ".join(others.values_list("member__name", flat=True)[:2])
+        seen[hint := _("with %(names)s") % {"names": names} if names else _("only you")] += 1
+        project.hint = hint if seen[hint] == 1 else f"{hint}, {seen[hint]}"
 
 
 def get(member: Member, project_id: UUID | None = None) -> Project:
@@ -33,7 +51,7 @@ def named(member: Member, name: str | None) -> Project:
     if name is None:
         return get(member)
     own = of(member)
-    found = [each for each in own if name.casefold() in (str(each).casefold(), str(each.id))]
+    found = [each for each in own if name.casefold() in (each.title.casefold(), str(each.id))]
     if len(found) != 1:
         choices = "".join(f"\n  {each.id}  {each}" for each in found or own)
         raise Refused(
@@ -52,9 +70,9 @@ def everyone(workspace_id: UUID) -> Project:
         return Project.objects.get(kind=Project.Kind.EVERYONE)
 
 
-def create(member: Member, name: str) -> Project:
+def create(member: Member, name: str, **fields: UUID) -> Project:
     with scope(member.workspace_id):
-        project = Project.objects.create(workspace_id=member.workspace_id, name=checked_name(name))
+        project = Project.objects.create(workspace_id=member.workspace_id, name=checked_name(name), **fields)
         audit.record("project.create", member, project.id)
         join(project, member, by=member)
     return project
@@ -70,6 +88,7 @@ def join(project: Project, member: Member, by: Member | None) -> None:
         spaces.own_space(member, project)
         spaces.shared_space(project)
         audit.record("project.join", by, project.id, member=member.id)
+        events.access_changed(member.id)
 
 
 def leave(project: Project, member: Member, by: Member | None) -> None:

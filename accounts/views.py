@@ -12,15 +12,25 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import members, notices, preferences, projects, second_factor, tokens
-from accounts.models import Member
-from accounts.pages import MemberRequest, back, choose_project, current_project, go, member_page, optional_id
+from accounts.models import Member, Project
+from accounts.pages import (
+    MemberRequest,
+    back,
+    choose_project,
+    current_project,
+    go,
+    id_to_create,
+    member_page,
+    optional_id,
+)
 
 
 @member_page
 def project_list(request: MemberRequest) -> HttpResponse:
     member = request.user
     if request.method == "POST":
-        choose_project(request, projects.create(member, request.POST.get("name", "")))
+        made = Project.objects.filter(id=(new_id := id_to_create(request))).first()
+        choose_project(request, made or projects.create(member, request.POST.get("name", ""), id=new_id))
         return back(request)
     everyone = Member.objects.filter(workspace_id=member.workspace_id, is_active=True).order_by("name")
     rows = [

@@ -45,6 +45,7 @@ def start_in(member: Member, space: Space, **fields: Any) -> Conversation:
     with space_scope(space):
         conversation = Conversation.objects.create(space=space, starter=member, **fields)
         audit.record("conversation.start", member, conversation.id)
+        announce(conversation)
     return conversation
 
 
@@ -59,6 +60,17 @@ def persona_of(member: Member, conversation: Conversation) -> Persona:
     persona = roster.find(member, conversation.persona_id)
     is_usable = persona and (persona.is_shared or conversation.kind != Conversation.Kind.GROUP)
     return persona if persona and is_usable else roster.get(member, EVERYDAY)
+
+
+def greeting_of(conversation: Conversation, persona: Persona) -> str:
+    """What stands above its first message. A built-in persona's is only the heading of the home page."""
+    return "" if persona.is_built_in or not conversation.starter else persona.greeting_for(conversation.starter)
+
+
+def announce(conversation: Conversation) -> None:
+    """A group is in the lists of its project's other members too."""
+    if conversation.kind == Conversation.Kind.GROUP:
+        events.send(conversation.space.project_id, "groups.changed")
 
 
 def lock(conversation: Conversation) -> Conversation:
@@ -129,4 +141,5 @@ def delete(member: Member | None, conversation: Conversation) -> None:
         events.deleted(conversation.id)
         audit.record("conversation.delete", member, conversation.id)
         events.send(conversation.id, "access.changed")
+        announce(conversation)
         transaction.on_commit(lambda: drafts.stop_all(conversation.id))

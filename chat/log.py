@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from accounts.markdown import to_html
 from accounts.models import Member
 from chat import attachments, drafts, messages
@@ -13,6 +15,7 @@ from memories import language, ledger
 from memories.models import Attachment, Edge, Record, Source
 
 PAGE = 40
+MOST_SHOWN = 200
 LONGEST_EXCERPT = 400
 
 
@@ -57,18 +60,40 @@ class Entry:
         return not self.is_reply and self.source.off_record and bool(language.commands.to_remember(self.source.text))
 
 
-def first_position(conversation: Conversation, before: int | None = None) -> int:
-    """Where a page that ends at this position starts."""
-    log = messages.log_of(conversation)
-    positions = (log if before is None else log.filter(source__position__lt=before)).values_list("source__position")
-    start = positions.reverse()[PAGE : PAGE + 1].first()
-    return start[0] + 1 if start else 0
+def first_position(conversation: Conversation, before: int | None = None, count: int = PAGE) -> int:
+    """Where so many messages start that end at this position."""
+    earlier = _between(conversation, 0, before).values_list("source__position").reverse()[count : count + 1].first()
+    return earlier[0] + 1 if earlier else 0
 
 
-def entries(member: Member, conversation: Conversation, start: int) -> list[Entry]:
+def end_position(conversation: Conversation, start: int, count: int = PAGE) -> int | None:
+    """Where so many messages end that start at this position. None if they reach the newest."""
+    later = _between(conversation, start, None).values_list("source__position")[count : count + 1].first()
+    return later[0] if later else None
+
+
+def stretch(conversation: Conversation, start: int | None, end: int | None, more: str = "") -> tuple[int, int | None]:
+    """With a page `more`, which is "earlier" or "later". What is then too much goes from the other side."""
+    if start is None:
+        return first_position(conversation), None
+    if more == "earlier":
+        start = first_position(conversation, before=start)
+        ends = (end, end_position(conversation, start, MOST_SHOWN))
+        return start, min((each for each in ends if each is not None), default=None)
+    if more == "later" and end is not None:
+        end = end_position(conversation, end)
+    return max(start, first_position(conversation, end, MOST_SHOWN)), end
+
+
+def _between(conversation: Conversation, start: int, end: int | None) -> QuerySet[Message]:
+    log = messages.log_of(conversation).filter(source__position__gte=start)
+    return log if end is None else log.filter(source__position__lt=end)
+
+
+def entries(member: Member, conversation: Conversation, start: int, end: int | None = None) -> list[Entry]:
     # Drafts first: one that ends in between has by then stored its message.
     writing = drafts.in_conversation(conversation.id)
-    log = list(messages.log_of(conversation).filter(source__position__gte=start))
+    log = list(_between(conversation, start, end))
     writing |= drafts.in_conversation(conversation.id)
     ids = [message.pk for message in log]
     shown, learnt = _shown(ids), ledger.notes.under(ids)

@@ -16,7 +16,7 @@ from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
 from accounts.text import LONGEST_NAME, checked
-from chat import attachments, conversations, drafts, titles
+from chat import attachments, conversations, drafts, titles, unread
 from chat.models import Conversation, Message
 from jobs import pace
 from memories import actions, language
@@ -114,7 +114,9 @@ def append(conversation: Conversation, rows: Sequence[Source], state: str = Mess
             source.client, source.ask_first = source.author.client, source.author.client_asks_first
     Source.objects.bulk_create(rows)
     Conversation.objects.filter(id=current.id).update(
-        next_position=current.next_position + len(rows), updated_at=max(source.said_at for source in rows)
+        next_position=current.next_position + len(rows),
+        updated_at=max(source.said_at for source in rows),
+        read_to=unread.after_adding(current, len(rows), rows[-1].author if state == Message.State.DONE else None),
     )
     events.send(current.id, "log.changed")
     return Message.objects.bulk_create(

@@ -29,6 +29,8 @@ class Conversation(Identified, InSpace):
     always_answers = models.BooleanField(default=False)
     pinned_by = ArrayField(models.UUIDField(), default=list)
     archived_by = ArrayField(models.UUIDField(), default=list)
+    # In a group, the position up to which each member has read, by their id.
+    read_to = models.JSONField(default=dict, db_default={})
     # A keyed hash of the id that a client of /v1 has for it, if the client says so.
     client_key = models.TextField(default="", db_default="")
 

@@ -93,6 +93,7 @@ def stable_part(
             render,
             "system",
             persona=introduction(persona),
+            greeting=_ending(conversations.greeting_of(conversation, persona), engine) if with_history else "",
             today=f"{timezone.localtime(timezone=member.zone):%A %Y-%m-%d}",
             is_group=is_group,
             instructions=settings,
@@ -152,6 +153,11 @@ def briefing_within(
 
 def longest_reply(engine: ChatEngine) -> int:
     return min(LONGEST_REPLY, engine.context_tokens // 4)
+
+
+def _ending(greeting: str, engine: ChatEngine) -> str:
+    """As much as takes about an eighth of the window. A greeting asks its question last."""
+    return greeting.encode()[-3 * engine.context_tokens // 8 :].decode(errors="ignore")
 
 
 def _room(system: str, engine: ChatEngine) -> int:

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from uuid import UUID
 
 from django.db import DatabaseError, connection
 from django.http import Http404
@@ -33,6 +34,10 @@ from personas.built_in import EVERYDAY
 ATTEMPTS = 3
 
 logger = logging.getLogger(__name__)
+
+
+class Overtaken(Exception):
+    """The conversation has gone on since the page was shown."""
 
 
 def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
@@ -69,19 +74,29 @@ def _is_off_record(member: Member, conversation: Conversation, asked: Source) ->
         return bool(window.off_record(conversation.id, asked.position))
 
 
-def begin_again(member: Member, conversation: Conversation) -> Reply:
-    """Answer the last question anew. Replies that it already has are discarded, from memory too."""
+def begin_again(
+    member: Member, conversation: Conversation, *, anyones: bool = False, newest: UUID | None = None
+) -> Reply:
+    """Answer the last question anew. Replies that it already has are discarded, from memory too.
+
+    `newest` is the message that the member saw last, so that a button which is pressed thrice acts once.
+    """
     with member_scope(member):
+        epochs.advance([conversation.space_id])
         log = messages.log_of(conversation)
+        if newest and log.values_list("pk", flat=True).last() != newest:
+            raise Overtaken
         asked = log.filter(source__role=Source.Role.USER).last()
         answers = list(log.filter(source__position__gt=asked.source.position)[:2]) if asked else []
         # A second answer is to a question that has been deleted, and the first is not to go with it.
         if asked is None or asked.source.state != Source.State.LIVE or len(answers) > 1:
             raise Refused(_("There is no message left to answer. Send a new one."))
         if discarded := next(iter(answers), None):
+            if discarded.source.author_id != member.id and not anyones:
+                raise Refused(_("Another member asked for this reply. To replace it all the same, send anyones=true."))
             messages.discard_from(member, discarded)
-    declined = bool(discarded and discarded.offers_forgetting)
-    return begin(member, conversation, asked.source, may_offer_forgetting=not declined)
+        declined = bool(discarded and discarded.offers_forgetting)
+        return begin(member, conversation, asked.source, may_offer_forgetting=not declined)
 
 
 def write_in_background(reply: Reply) -> None:

@@ -96,3 +96,4 @@ def _store(conversation: Conversation, title: str, role: str, author_id: UUID) -
         defaults={"text": title, "role": role, "author_id": author_id, "state": Source.State.LIVE},
     )
     events.send(conversation.id, "log.changed")
+    conversations.announce(conversation)

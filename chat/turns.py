@@ -4,8 +4,10 @@ from collections.abc import Collection
 from uuid import UUID
 
 from accounts.models import Member
-from chat import messages, replies, temporary
+from accounts.scope import member_scope
+from chat import drafts, messages, replies, temporary
 from chat.models import Conversation, Message
+from memories.models import Source
 
 
 def send(member: Member, conversation: Conversation, text: str) -> Message:
@@ -26,3 +28,12 @@ def send_and_wait(
     asked = messages.post(member, conversation, text, attachment_ids=attachment_ids)
     temporary.keep_open(conversation)
     return replies.write(replies.begin(member, conversation, asked.source))
+
+
+def stop(member: Member, conversation: Conversation, *, anyones: bool = False) -> None:
+    """The replies that this member asked for, unless they mean `anyones`."""
+    writing = drafts.in_conversation(conversation.id)
+    with member_scope(member):
+        others = Source.objects.filter(id__in=() if anyones else writing).exclude(author=member)
+        for message_id in writing.keys() - set(others.values_list("id", flat=True)):
+            writing[message_id].stop.set()

@@ -1,12 +1,13 @@
 from django.urls import path
 
-from chat.socket import ConversationSocket
-from chat.views import attachment, conversation, home, message, settings, tokens, why
+from chat.socket import ConversationSocket, SidebarSocket
+from chat.views import attachment, conversation, home, message, settings, sidebar, tokens, why
 
 urlpatterns = [
     path("", home.home, name="home"),
     path("notices/dismiss/", home.dismiss_notices, name="dismiss-notices"),
     path("chat/", home.conversation_list, name="conversations"),
+    path("chat/sidebar/", sidebar.show, name="sidebar"),
     path("chat/new/", home.start, name="start-conversation"),
     path("chat/<uuid:conversation_id>/", conversation.show, name="conversation"),
     path("chat/<uuid:conversation_id>/log/", conversation.show_log, name="conversation-log"),
@@ -27,4 +28,7 @@ urlpatterns = [
     path("settings/tokens/", tokens.token_list, name="tokens"),
 ]
 
-socket_urlpatterns = [path("chat/<uuid:conversation_id>/socket/", ConversationSocket.as_asgi())]
+socket_urlpatterns = [
+    path("chat/sidebar/socket/", SidebarSocket.as_asgi()),
+    path("chat/<uuid:conversation_id>/socket/", ConversationSocket.as_asgi()),
+]

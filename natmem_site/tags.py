@@ -2,23 +2,19 @@
 
 from collections.abc import Collection
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
-from accounts import projects
 from accounts.failures import worded
-from accounts.pages import current_project
-from accounts.scope import member_scope
-from chat import listing
+from chat.views import sidebar as sidebar_view
 from memories.index import models
 from personas import roster
 from personas.models import Persona
-
-SIDEBAR_CONVERSATIONS = 40
 
 register = template.Library()
 register.filter(worded)
@@ -33,15 +29,7 @@ def icon(name: str) -> SafeString:
 @register.inclusion_tag("sidebar.html", takes_context=True)
 def sidebar(context: template.RequestContext) -> dict[str, Any]:
     request: Any = context.request
-    project = current_project(request)
-    with member_scope(request.user):
-        return {
-            "request": request,
-            "projects": projects.of(request.user),
-            "project": project,
-            "conversations": list(listing.in_project(request.user, project)[:SIDEBAR_CONVERSATIONS]),
-            "section": request.path.split("/")[1],
-        }
+    return sidebar_view.context(request, request.path)
 
 
 @register.simple_tag
@@ -53,3 +41,18 @@ def model_servers() -> list[str]:
 def personas_among(context: template.RequestContext, ids: Collection[UUID]) -> list[Persona]:
     request: Any = context.request
     return [each for each in roster.of(request.user) if each.id in ids] if ids else []
+
+
+@register.simple_tag(takes_context=True)
+def persona_name(context: template.RequestContext, persona_id: UUID) -> str:
+    """Those of a whole list are looked up once."""
+    request: Any = context.request
+    if not hasattr(request, "persona_names"):
+        request.persona_names = {each.id: each.name for each in roster.of(request.user)}
+    return request.persona_names.get(persona_id) or _("A deleted persona")
+
+
+@register.simple_tag
+def once() -> SafeString:
+    """For a form that makes something. `id_to_create` reads it."""
+    return format_html('<input type="hidden" name="once" value="{}">', uuid4())

@@ -1,5 +1,6 @@
 from uuid import UUID
 
+from django.http import HttpResponse
 from ninja import File, Router, Schema, Status, UploadedFile
 
 from accounts.api import ApiRequest
@@ -37,6 +38,11 @@ def import_persona(request: ApiRequest, file: File[UploadedFile], shared: bool =
 def replace_persona(request: ApiRequest, persona_id: UUID, body: Sheet, shared: bool = False) -> PersonaOut:
     persona = editing.own(request.auth, roster.get(request.auth, persona_id))
     return _out(editing.save(request.auth, body.onto(persona), shared=shared))
+
+
+@router.get("/personas/{uuid:persona_id}/export", summary="Download a persona as YAML")
+def export_persona(request: ApiRequest, persona_id: UUID) -> HttpResponse:
+    return files.download(roster.get(request.auth, persona_id))
 
 
 @router.delete("/personas/{uuid:persona_id}", summary="Delete one of your personas", response={204: None})

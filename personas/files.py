@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
+from accounts.pages import attachment
 from jobs import apart
 from personas import parsing, pictures
 from personas.models import Persona
@@ -23,3 +25,7 @@ def read(data: bytes) -> Persona:
 
 def persona_of(fields: dict[str, Any], picture: str) -> Persona:
     return Sheet.read(fields).onto(Persona(picture=bytes.fromhex(picture)))
+
+
+def download(persona: Persona) -> HttpResponse:
+    return attachment(Sheet.read(persona).to_yaml(), "application/yaml", persona.name, "yaml")

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from accounts.errors import Refused
 from accounts.failures import worded
 from accounts.markdown import to_html
-from accounts.pages import MemberRequest, attachment, go, member_page, optional_id, signed_in
+from accounts.pages import MemberRequest, go, id_to_create, member_page, optional_id, signed_in
 from inference.engines import ModelError
 from personas import editing, files, pictures, roster
 from personas.models import Persona
@@ -30,7 +30,8 @@ def persona_list(request: MemberRequest) -> HttpResponse:
 @member_page
 def create(request: MemberRequest) -> HttpResponse:
     if request.method == "POST":
-        return _save(request, Persona())
+        new_id = id_to_create(request)
+        return _save(request, Persona.objects.filter(id=new_id).first() or Persona(id=new_id))
     original = optional_id(request.GET.get("like"))
     model = roster.get(request.user, original) if original else None
     return _editor(request, Sheet.read(model).onto(Persona(picture=model.picture)) if model else Persona())
@@ -62,13 +63,14 @@ def preview(request: MemberRequest) -> HttpResponse:
             context["reply"] = to_html(editing.try_out(request.user, persona, trial))
         except ModelError as error:
             raise Refused(worded(error)) from None
-    return render(request, "personas/_preview.html", context | {"greeting": persona.greeting_for(request.user)})
+    return render(
+        request, "personas/_preview.html", context | {"greeting": to_html(persona.greeting_for(request.user))}
+    )
 
 
 @member_page
 def export(request: MemberRequest, persona_id: UUID) -> HttpResponse:
-    persona = roster.get(request.user, persona_id)
-    return attachment(Sheet.read(persona).to_yaml(), "application/yaml", persona.name, "yaml")
+    return files.download(roster.get(request.user, persona_id))
 
 
 @member_page

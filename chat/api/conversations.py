@@ -3,13 +3,14 @@ from typing import Literal
 from uuid import UUID
 
 from django.db import transaction
+from django.http import HttpResponse
 from ninja import Field, Query, Router, Schema, Status
 
 from accounts import projects
 from accounts.api import ApiRequest, Paging
 from accounts.scope import member_scope, space_scope
 from accounts.times import Moment, in_zone
-from chat import conversations, drafts, listing, messages, replies, temporary, titles, turns
+from chat import conversations, listing, messages, replies, temporary, titles, transcript, turns
 from chat.completions.wrappings import without_time_prefix
 from chat.models import Conversation, Message
 from memories.models import Edge
@@ -175,16 +176,22 @@ def reply(request: ApiRequest, conversation_id: UUID, body: Asking) -> ReplyOut:
 
 
 @router.post("/conversations/{uuid:conversation_id}/retry", summary="Answer the last message anew", response=ReplyOut)
-def retry(request: ApiRequest, conversation_id: UUID) -> ReplyOut:
-    return _reply_out(
-        replies.write(replies.begin_again(request.auth, conversations.get(request.auth, conversation_id)))
-    )
+def retry(request: ApiRequest, conversation_id: UUID, anyones: bool = False) -> ReplyOut:
+    """A reply that another member asked for is replaced only with `anyones`."""
+    conversation = conversations.get(request.auth, conversation_id)
+    return _reply_out(replies.write(replies.begin_again(request.auth, conversation, anyones=anyones)))
 
 
 @router.post("/conversations/{uuid:conversation_id}/stop", summary="Stop the reply being written", response={204: None})
-def stop(request: ApiRequest, conversation_id: UUID) -> Status[None]:
-    drafts.stop_all(conversations.get(request.auth, conversation_id).id)
+def stop(request: ApiRequest, conversation_id: UUID, anyones: bool = False) -> Status[None]:
+    """A reply that another member asked for is stopped only with `anyones`."""
+    turns.stop(request.auth, conversations.get(request.auth, conversation_id), anyones=anyones)
     return Status(204, None)
+
+
+@router.get("/conversations/{uuid:conversation_id}/export", summary="Download it as Markdown")
+def export_conversation(request: ApiRequest, conversation_id: UUID) -> HttpResponse:
+    return transcript.download(request.auth, conversations.get(request.auth, conversation_id))
 
 
 @router.get("/messages", summary="Search your conversations", response=MessagePage)

@@ -1,16 +1,26 @@
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import projects
-from accounts.pages import MemberRequest, attachment, back, choose_project, current_project, go, member_page, signed_in
-from chat import attachments, conversations, log, messages, replies, titles
+from accounts.markdown import to_html
+from accounts.pages import (
+    MemberRequest,
+    back,
+    choose_project,
+    current_project,
+    go,
+    member_page,
+    optional_id,
+    signed_in,
+)
+from chat import conversations, log, replies, titles, transcript, unread
 from chat.models import Conversation
 from memories import actions
 from memories.views import confirmation, upload_limit
@@ -25,38 +35,62 @@ def show(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
         "members": conversation.space.project.memberships.select_related("member").order_by("member__name"),
         "may_delete": conversations.may_delete(request.user, conversation),
     }
-    return render(request, "chat/conversation.html", context | upload_limit() | _log(request, conversation))
+    start = _position(request, "start")
+    end = None if start is None else log.end_position(conversation, start, 2 * log.PAGE)
+    context |= _log(
+        request, conversation, log.stretch(conversation, start, end), unread.first(request.user, conversation)
+    )
+    if end is None:
+        unread.mark_read(request.user, conversation)
+    return render(request, "chat/conversation.html", context | upload_limit())
 
 
 @member_page
 def show_log(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
-    return render(request, "chat/_log.html", _log(request, conversations.get(request.user, conversation_id)))
+    conversation = conversations.get(request.user, conversation_id)
+    start, end = log.stretch(
+        conversation, _position(request, "start"), _position(request, "end"), request.GET.get("more", "")
+    )
+    context = _log(request, conversation, (start, end), _position(request, "unread"))
+    if end is None and "hidden" not in request.GET:
+        unread.mark_read(request.user, conversation)
+    return render(request, "chat/_log.html", context)
 
 
-def _log(request: MemberRequest, conversation: Conversation) -> dict[str, Any]:
-    """From position `start` to the end; with `earlier`, a page more."""
-    given = request.GET.get("start", "")
-    start = int(given) if given.isdecimal() and len(given) < 10 else None
-    if start is None or "earlier" in request.GET:
-        start = log.first_position(conversation, before=start)
-    entries = log.entries(request.user, conversation, start)
+def _position(request: MemberRequest, name: str) -> int | None:
+    given = request.GET.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 10 else None
+
+
+def _log(
+    request: MemberRequest, conversation: Conversation, stretch: tuple[int, int | None], first_unread: int | None
+) -> dict[str, Any]:
+    entries, (start, end) = log.entries(request.user, conversation, *stretch), stretch
+    writers = {entry.source.author_id for entry in entries if entry.is_writing}
     persona = conversations.persona_of(request.user, conversation)
     return {
         "conversation": conversation,
         "title": titles.of(conversation),
         "persona": persona,
-        "greeting": "" if persona.is_built_in else persona.greeting_for(request.user),
+        "greeting": to_html(conversations.greeting_of(conversation, persona)),
         "entries": entries,
         "start": start,
+        "end": end,
+        "newest": entries[-1].source.id if entries and end is None else None,
+        "first_unread": first_unread,
         "is_group": conversation.kind == Conversation.Kind.GROUP,
-        "is_writing": any(entry.is_writing for entry in entries),
+        "is_writing": bool(writers),
+        "is_writing_own": request.user.id in writers,
     }
 
 
 @require_POST
 @signed_in
 def retry(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
-    replies.write_in_background(replies.begin_again(request.user, conversations.get(request.user, conversation_id)))
+    conversation, newest = conversations.get(request.user, conversation_id), optional_id(request.GET.get("newest"))
+    with suppress(replies.Overtaken):
+        again = replies.begin_again(request.user, conversation, anyones="anyones" in request.GET, newest=newest)
+        replies.write_in_background(again)
     return HttpResponse(status=204)
 
 
@@ -79,13 +113,7 @@ def change(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
 
 @member_page
 def export(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
-    conversation = conversations.get(request.user, conversation_id)
-    title, persona = titles.of(conversation), conversations.persona_of(request.user, conversation)
-    said = [message.source for message in messages.log_of(conversation) if message.source.text]
-    files = attachments.of([source.id for source in said], with_text=True)
-    talk = [(source, files[source.id]) for source in said]
-    text = render_to_string("chat/export.md", {"title": title, "persona": persona, "talk": talk})
-    return attachment(text, "text/markdown", title, "md")
+    return transcript.download(request.user, conversations.get(request.user, conversation_id))
 
 
 @member_page

@@ -1,11 +1,12 @@
 """Starting a conversation, and finding one again."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
@@ -13,7 +14,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts import notices
-from accounts.pages import MemberRequest, current_project, go, member_page, optional_id, signed_in
+from accounts.markdown import to_html
+from accounts.pages import MemberRequest, current_project, go, id_to_create, member_page, optional_id, signed_in
 from accounts.text import checked
 from chat import conversations, listing, rehoming, titles, turns
 from chat.models import Conversation, DeletedProject
@@ -40,9 +42,10 @@ def home(request: MemberRequest) -> HttpResponse:
     context = {
         "project": project,
         "entries": notices.entries_into(project, request.user),
-        "personas": [(persona, _heading(request, persona)) for persona in roster.of(request.user)],
+        "personas": roster.of(request.user),
         "chosen": chosen,
-        "heading": _heading(request, chosen),
+        **_welcome(request, chosen),
+        "removals": notices.removals_of(request.user).exclude(id__in=request.session.get("dismissed", [])),
         "promises": promises.order_by("due_at")[:5],
         "is_new": not Conversation.objects.exists(),
         "deleted_projects": DeletedProject.objects.all(),
@@ -52,15 +55,20 @@ def home(request: MemberRequest) -> HttpResponse:
 
 
 @require_POST
-@signed_in
+@member_page
 def dismiss_notices(request: MemberRequest) -> HttpResponse:
+    request.session["dismissed"] = [str(each.id) for each in notices.removals_of(request.user)]
     rehoming.dismiss_notices(request.user)
     return go(request, reverse("home"))
 
 
-def _heading(request: MemberRequest, persona: Persona) -> str:
+def _welcome(request: MemberRequest, persona: Persona) -> dict[str, str]:
+    """A greeting of one plain line is the heading."""
     greeting = persona.greeting_for(request.user)
-    return greeting if 0 < len(greeting) <= LONGEST_HEADING else _("Talk to %(name)s") % {"name": persona.name}
+    html = to_html(greeting)
+    if 0 < len(greeting) <= LONGEST_HEADING and html.count("<") == 2:
+        return {"heading": greeting}
+    return {"heading": _("Talk to %(name)s") % {"name": persona.name}, "greeting": html}
 
 
 @require_POST
@@ -70,8 +78,11 @@ def start(request: MemberRequest) -> HttpResponse:
     persona_id = optional_id(request.POST.get("persona")) or EVERYDAY
     files = attachment.files_in(request)
     with transaction.atomic():
+        new_id = id_to_create(request)
+        with suppress(Http404):
+            return go(request, conversations.get(member, new_id).get_absolute_url())
         conversation = conversations.start(
-            member, current_project(request), kind, persona_id, reads_memory=not without_memory
+            member, current_project(request), kind, persona_id, reads_memory=not without_memory, id=new_id
         )
         message = attachment.post(request, conversation, files)
     turns.answer_soon(member, conversation, message)

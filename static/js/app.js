@@ -1,5 +1,8 @@
 // What every page does: notices, the dialog, the drawer, copying and the composer's keys.
 // Pages ask for these with data attributes, because the content security policy allows no inline script.
+import "./drafts.js";
+import "./once.js";
+import "./sidebar.js";
 
 export const words = document.getElementById("words").dataset;
 const dialog = document.getElementById("dialog");
@@ -107,6 +110,11 @@ setInterval(() => {
 }, 3000);
 
 document.querySelectorAll("#toasts .notice").forEach(fade);
+for (const field of document.querySelectorAll("[data-draft]")) if (field.value) fit(field);
+if (location.hash === "#closed") {
+  history.replaceState(null, "", location.pathname);
+  notify(words.closed, "warning");
+}
 for (const field of document.querySelectorAll("input[data-browser-zone]")) {
   field.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 }

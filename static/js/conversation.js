@@ -3,6 +3,7 @@
 // fetches the log again. So a reload, a dropped connection and a second tab all need the same one mechanism.
 import { fit, notify, words } from "./app.js";
 import { choose, chosen } from "./attachments.js";
+import { keepDraft } from "./drafts.js";
 
 const page = document.querySelector("[data-live]");
 const log = document.getElementById("log");
@@ -17,12 +18,21 @@ let sending = null;
 let refreshing = Promise.resolve();
 let refreshQueued = false;
 
-function keepingPlace(change, fromBottom = false) {
-  const distance = page.scrollHeight - page.scrollTop;
-  const atEnd = distance - page.clientHeight < 80;
+// The end stays in view if it was. Otherwise the message at the top stays where it is.
+function keepingPlace(change, follows = true) {
+  const atEnd = follows && !log.dataset.end && page.scrollHeight - page.scrollTop - page.clientHeight < 80;
+  const edge = page.getBoundingClientRect().top;
+  const anchor = atEnd ? null : [...log.querySelectorAll(":scope > .message")].find((each) => each.getBoundingClientRect().bottom > edge);
+  const top = anchor?.getBoundingClientRect().top;
   change();
-  if (fromBottom) page.scrollTop = page.scrollHeight - distance;
-  else if (atEnd) page.scrollTop = page.scrollHeight;
+  const kept = anchor && document.getElementById(anchor.id);
+  if (atEnd) page.scrollTop = page.scrollHeight;
+  else if (kept) page.scrollTop += kept.getBoundingClientRect().top - top;
+}
+
+function leave() {
+  keepDraft("");
+  location.assign("/#closed");
 }
 
 function adopt(element, html = element.outerHTML) {
@@ -31,7 +41,7 @@ function adopt(element, html = element.outerHTML) {
   for (const block of element.querySelectorAll(".prose pre")) {
     block.append(document.getElementById("copy-code").content.cloneNode(true));
   }
-  if (element.id === "earlier") topWatcher.observe(element);
+  if ("more" in element.dataset) edgeWatcher.observe(element);
 }
 
 function showLiveText() {
@@ -78,23 +88,30 @@ function showState() {
   for (const title of document.querySelectorAll("[data-title-of-open]")) title.textContent = log.dataset.title;
 }
 
-function refresh(earlier = false) {
-  if (refreshQueued && !earlier) return;
+// `more` is "earlier", "later" or "newest".
+function refresh(more = "") {
+  if (refreshQueued && !more) return;
   refreshQueued = true;
   refreshing = refreshing.then(async () => {
     refreshQueued = false;
-    const response = await fetch(`${page.dataset.live}log/?start=${log.dataset.start}${earlier ? "&earlier" : ""}`);
-    if (response.status === 404 || response.redirected) return location.assign("/");
+    const { start, end, unread } = more === "newest" ? { start: "", end: "", unread: "" } : log.dataset;
+    const query = new URLSearchParams({ start, end, unread, more, ...(document.hidden && { hidden: "" }) });
+    const response = await fetch(`${page.dataset.live}log/?${query}`);
+    if (response.redirected) return location.reload();
+    if (response.status === 404) return leave();
     if (!response.ok) return;
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("log");
-    keepingPlace(() => patch(fresh), earlier);
+    keepingPlace(() => patch(fresh), !more);
+    if (more === "newest") page.scrollTop = page.scrollHeight;
   }).catch(() => {});
 }
 
 // What was typed while the message was on its way stays.
 function clear(sent) {
   if (field.value.startsWith(sent)) field.value = field.value.slice(sent.length);
+  keepDraft();
   fit(field);
+  if (log.dataset.end) refresh("newest");
   page.scrollTop = page.scrollHeight;
 }
 
@@ -115,9 +132,10 @@ const handlers = {
 };
 
 function connect(pause = 250) {
+  let openedAt = Infinity;
   socket = new WebSocket(`${location.origin.replace("http", "ws")}${page.dataset.live}socket/`);
   socket.onopen = () => {
-    pause = 250;
+    openedAt = Date.now();
     document.getElementById("offline").hidden = true;
     if (sending !== null) transmit();
     refresh();
@@ -127,7 +145,10 @@ function connect(pause = 250) {
     handlers[frame.type](frame);
   };
   socket.onclose = ({ code }) => {
-    if (code === FORBIDDEN) return location.assign("/");
+    // The log's own address says whether the member was signed out, or has lost the conversation.
+    if (code === FORBIDDEN) return refresh();
+    // A server whose database is away opens the socket only to say so.
+    if (Date.now() - openedAt > 1000) pause = 250;
     if (sending !== null) handlers.error({ error: words.offline });
     document.getElementById("offline").hidden = pause < 1000;
     refresh();
@@ -160,8 +181,12 @@ composer.addEventListener("submit", (event) => {
   sending = field.value;
   if (socket.readyState === WebSocket.OPEN) transmit();
 });
-document.getElementById("stop").addEventListener("click", () => socket.send(JSON.stringify({ type: "stop" })));
-log.addEventListener("click", ({ target }) => target.closest("#earlier") && refresh(true));
+document.getElementById("stop").addEventListener("click", ({ currentTarget }) => {
+  const anyones = log.dataset.own !== "1";
+  if (!anyones || confirm(currentTarget.dataset.anothers)) socket.send(JSON.stringify({ type: "stop", anyones }));
+});
+log.addEventListener("click", ({ target }) => target.matches("[data-more]") && refresh(target.id));
+document.addEventListener("visibilitychange", () => !document.hidden && "group" in page.dataset && refresh());
 document.addEventListener("natmem:done", () => refresh());
 
 // A process that dies in mid-reply tells nobody.
@@ -174,10 +199,10 @@ new ResizeObserver(() => {
   height = page.clientHeight;
 }).observe(page);
 
-const topWatcher = new IntersectionObserver(([seen]) => seen.isIntersecting && refresh(true), { root: page });
+const edgeWatcher = new IntersectionObserver((all) => all.forEach((seen) => seen.isIntersecting && refresh(seen.target.id)), { root: page });
 for (const element of log.children) adopt(element);
 showState();
-const linked = location.hash && document.getElementById(location.hash.slice(1));
+const linked = document.getElementById(location.hash.slice(1) || "unread");
 if (linked) linked.scrollIntoView({ block: "center" });
 else page.scrollTop = page.scrollHeight;
 connect();

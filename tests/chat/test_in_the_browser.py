@@ -10,6 +10,7 @@ from websockets.sync.client import connect
 
 from accounts import projects
 from inference.engines import ModelError
+from tests.support.disk import full_disk
 from tests.support.people import tables_holding
 from tests.support.server import eventually
 
@@ -185,3 +186,41 @@ def test_a_malformed_frame_gets_an_error_and_the_socket_goes_on(live, ada):
         open_socket.send('{"type": "send", "text": "Hello"}')
         eventually(lambda: json.loads(open_socket.recv(30)).get("html", "").startswith("<p>Noted"))
     eventually(lambda: ada.log(conversation)[-1]["text"] == "Noted.")
+
+
+def test_a_draft_outlasts_a_reload_and_enter_twice_sends_once(ada, visit):
+    page = visit(ada, "/projects/")
+    page.get_by_label("Name of a new project").fill("Trip")
+    # Without the mark by which the server knows a form again.
+    page.evaluate("document.querySelector('[name=once]').remove()")
+    page.evaluate("() => { for (const _ of [1, 2]) document.querySelector('[name=name]').form.requestSubmit(); }")
+    expect(page.get_by_role("heading", name="Trip")).to_have_count(1)
+
+    page.goto("/")
+    field = page.get_by_label("Message", exact=True)
+    write(page, "Hello")
+    finished(page, "Noted.")
+    field.fill("Half a thought")
+    page.get_by_label("Conversation options").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Pin", exact=True).click()
+    expect(field).to_have_value("Half a thought")
+    page.goto("/")
+    expect(field).to_have_value("")
+    assert len(ada.call("GET", "/projects")) == 3
+
+
+def test_a_new_group_appears_by_itself_and_a_full_disk_keeps_the_socket_and_the_words(ada, ben, garden, visit):
+    page = visit(ben, "/projects/")
+    page.locator(".switcher select").select_option(label="Garden")
+    page.wait_for_url("/")
+    page.wait_for_load_state("networkidle")
+    group = ada.converse("Who waters?", kind="group", project_id=str(garden.id))["id"]
+    expect(page.locator(".recent a:has(.unread)")).to_have_text("Who waters?")
+
+    page.goto(f"/chat/{group}/")
+    with full_disk("memories_source"):
+        write(page, "I will")
+        expect(page.locator("#toasts")).to_contain_text("is full")
+    page.keyboard.press("Enter")
+    expect(page.locator(".message.own")).to_contain_text("I will")

@@ -1,13 +1,16 @@
 """Kills, a full disk, a damaged model file, and a model server that fails."""
 
+import asyncio
 import errno
 import json
 import logging
 import shutil
+import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 
+import httpx
 import pytest
 from django.conf import settings
 from django.db import connections
@@ -19,32 +22,20 @@ from inference.models import Models
 from jobs import worker
 from jobs.models import Job, Lane
 from memories.index import engines
+from natmem_site import gate
 from operations.doctor import fitness
 from operations.logs import WordlessFormatter
 from tests.site import faults
+from tests.support.disk import full_disk
 from tests.support.people import settle
 from tests.support.scripted import ScriptedServer
-from tests.support.server import eventually
+from tests.support.server import apart, eventually
 
 
 def test_no_promise_is_broken_by_killing_each_part_once(tmp_path):
     broken, workload = faults.run(tmp_path / "data", kills=len(faults.VICTIMS), seed=1)
     assert broken == {}
     assert {"chat", "tell", "correct", "delete"} <= set(workload.done)
-
-
-@contextmanager
-def full_disk(table):
-    """PostgreSQL's own error for it, on every new row of a table."""
-    with connections["owner"].cursor() as cursor:
-        cursor.execute(
-            "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;"
-            f"CREATE TRIGGER no_room BEFORE INSERT ON {table} EXECUTE FUNCTION no_room()"
-        )
-        try:
-            yield
-        finally:
-            cursor.execute("DROP FUNCTION no_room CASCADE")
 
 
 def test_a_full_disk_is_explained_to_the_api_and_the_page_and_passes_by_itself(ada):
@@ -140,3 +131,19 @@ def test_a_log_line_is_json_and_never_quotes_an_error(event):
     )
     line = WordlessFormatter().format(record)
     assert json.loads(line)["error"] == "OSError" and "locker" not in line
+
+
+def test_an_upload_that_meets_a_full_disk_is_told_so(ada, monkeypatch):
+    def no_room(self):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    async def upload(token):
+        async with httpx.AsyncClient(
+            transport=httpx.ASGITransport(gate.Pages()), base_url="http://localhost"
+        ) as client:
+            files, headers = {"file": ("big.txt", b"x" * 4_000_000)}, {"Authorization": f"Bearer {token}"}
+            return await client.post("/api/v1/documents", files=files, headers=headers)
+
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", no_room)
+    response = apart(asyncio.run, upload(ada.token))
+    assert (response.status_code, "is full" in response.json()["detail"]) == (503, True)

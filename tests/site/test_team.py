@@ -99,7 +99,7 @@ def test_members_on_different_web_processes_share_a_live_reply_and_either_can_st
     with first.socket(household.ada, household.group) as ada, second.socket(household.ben, household.group) as ben:
         ada.send(json.dumps({"type": "send", "text": "Write a very long story about a garden, in ten chapters."}))
         reply = wait_for(ben, "text")["id"]
-        ben.send(json.dumps({"type": "stop"}))
+        ben.send(json.dumps({"type": "stop", "anyones": True}))
         state = f"SELECT state FROM chat_message WHERE source_id = '{reply}' AND state <> 'writing'"
         assert eventually(lambda: outside.run("team", state)) == [("stopped",)]
 
