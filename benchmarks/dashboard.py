@@ -16,6 +16,8 @@ from accounts.models import Member
 from accounts.scope import member_scope
 from benchmarks.household import new_member
 from chat import conversations, messages
+from memories import actions
+from memories.language import Schedule
 from memories.models import Record
 from operations import database
 
@@ -25,6 +27,8 @@ RUNS = 7
 KINDS = {"utterance": 50, "fact": 45, "episode": 5}
 WORDS = "garden invoice train sister piano budget clinic recipe holiday meeting 花生 北京 学校 会议 预算".split()  # noqa: SIM905
 PAGES = {
+    "Today": "/",
+    "a month": "/agenda/",
     "facts": "/memory/",
     "facts, last page": "/memory/?page=9999",
     "timeline": "/memory/timeline/",
@@ -50,10 +54,17 @@ def member_with(size: int) -> Member:
             made.subject, made.attribute = chance.choice(["", f"Person {chance.randrange(200)}"]), words[0]
             made.category = chance.choice(Record.Category.values)
             made.review = "doubtful" if chance.random() < 0.02 else ""
+            if made.category in ("event", "promise"):
+                # Over by the 40th day before today: both members have the same weeks ahead.
+                day = (made.said_at - timedelta(days=40)).date()
+                vars(made).update(Schedule.of(day, day, None, None).fields)
         return made
 
     with member_scope(member):
         Record.objects.bulk_create(map(record, chance.choices(list(KINDS), list(KINDS.values()), k=size)), 2000)
+    for days in range(20):
+        actions.events.add(member, space, f"Visit number {days} on {now + timedelta(days=days):%Y-%m-%d} at 3pm")
+    actions.events.add(member, space, "Swimming on Thursdays at 4.30")
     return member
 
 

@@ -16,6 +16,7 @@ from chat import titles
 from chat.drafts import Draft
 from chat.models import Conversation, Message
 from chat.prompt import Prompt
+from chat.reminders import Answer
 from inference.engines import ChatEngine
 from jobs import queue
 from memories import actions
@@ -65,6 +66,16 @@ def store_offer(reply: Reply, reach: Reach, read: Epochs, found: Recall) -> Mess
     )
     with reach.scope():
         _save(reply, read, found.items, primed=())
+    return message
+
+
+def store_answer(reply: Reply, answer: Answer) -> Message:
+    """Of code, which a model would only get wrong."""
+    message = reply.message
+    message.state, message.verdict = Message.State.DONE, "none"
+    message.source.text = answer.text
+    with space_scope(reply.conversation.space):
+        _save(reply, answer.epochs, (), primed=answer.record_ids)
     return message
 
 

@@ -18,7 +18,7 @@ from accounts import epochs, spaces
 from accounts.epochs import Epochs
 from accounts.models import Member
 from accounts.spaces import Reach
-from chat import attached, attachments, conversations, instructions, lookback, window
+from chat import attached, attachments, conversations, instructions, lookback, reminders, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
@@ -176,11 +176,13 @@ def _briefing(
     unseen += attached.unseen(stable.files, asking.in_prompt - (set() if is_whole else {asked.id}))
     passages = lookback.passages(asked.text, unseen, budget, engine.count_tokens) if unseen else ""
     budget -= engine.count_tokens(passages) if passages else 0
-    recalled = recall(replace(asking, budget=budget)) if stable.reads_memory else NOTHING
+    room = max(budget, min(most_tokens, engine.context_tokens // 2) - engine.count_tokens(passages))
+    recalled = recall(replace(asking, budget=budget, room=room)) if stable.reads_memory else NOTHING
     note = render(
         "note",
         not_saved=asked.off_record and language.commands.to_remember(asked.text),
         not_forgotten=language.commands.to_forget(asked.text),
+        reminders=reminders.for_the_model(member, stable.reach, asked),
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
         passages=passages,
         evidence=evidence_prefix(recalled, member.zone),

@@ -19,7 +19,7 @@ from accounts.errors import Refused
 from accounts.failures import outage, worded
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
-from chat import conversations, drafts, messages, outcomes, prompt, window
+from chat import conversations, drafts, messages, outcomes, prompt, reminders, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
@@ -141,6 +141,8 @@ def _attempt_reply(reply: Reply) -> Message:
     conversation = reply.conversation = conversations.get(member, reply.conversation.id)
     if reply.may_offer_forgetting and (subject := language.commands.to_forget(asked.text)):
         return _offer_forgetting(reply, subject)
+    if answer := reminders.answer(member, conversation, asked):
+        return outcomes.store_answer(reply, answer)
     engine = models().chat()
     stable = prompt.stable_part(member, conversation, engine, asked.position)
     _require_live(reply)

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from chat.socket import ConversationSocket, SidebarSocket
-from chat.views import attachment, conversation, home, message, settings, sidebar, tokens, why
+from chat.views import attachment, conversation, dates, home, message, settings, sidebar, tokens, why
 
 urlpatterns = [
     path("", home.home, name="home"),
@@ -24,6 +24,7 @@ urlpatterns = [
     path("messages/<uuid:message_id>/delete/", message.delete, name="delete-message"),
     path("memory/why/", why.show, name="why"),
     path("memory/why/answer/", why.answer, name="why-answer"),
+    path("chat/<uuid:conversation_id>/attachments/<uuid:attachment_id>/dates/", dates.offer, name="attachment-dates"),
     path("settings/", settings.replies, name="settings"),
     path("settings/tokens/", tokens.token_list, name="tokens"),
 ]

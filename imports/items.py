@@ -20,6 +20,7 @@ from accounts.text import LONGEST_NAME
 from chat.messages import LONGEST_LOGGED
 from chat.titles import LONGEST_TITLE
 from memories.documents import storable
+from memories.language import Schedule
 from memories.ledger import LONGEST_FACT
 from memories.models import Record
 from personas.sheet import Sheet
@@ -119,6 +120,9 @@ class Fact(BaseModel):
     # Whom it is about, if not the member.
     subject: Name = ""
     owner: Name = ""
+    # Of a calendar's event, with what it is known by from one export to the next.
+    schedule: Annotated[Schedule, AfterValidator(Schedule.checked)] | None = None
+    uid: Text = ""
 
 
 class Link(BaseModel):
@@ -157,6 +161,11 @@ class Version(BaseModel):
     holds_until: Time | None = None
     promise: Record.Promise | Literal[""] = ""
     due_at: Time | None = None
+    starts_at: Time | None = None
+    ends_at: Time | None = None
+    zone: Text = ""
+    recurrence: Text = ""
+    remind_at: Time | None = None
     expires_at: Time | None = None
     pinned: bool = False
     status_changed_at: Time | None = None
@@ -171,6 +180,13 @@ class Version(BaseModel):
     lineage: UUID | None = None
     # The messages and facts that lent it a detail.
     borrows: list[UUID] = []
+
+    @model_validator(mode="after")
+    def _schedule_can_be_followed(self) -> Self:
+        if self.starts_at:
+            self.ends_at = self.ends_at or self.starts_at
+            Schedule(self.starts_at, self.ends_at, self.zone, self.recurrence).checked()
+        return self
 
 
 LINKS = {"superseded_by", "conflicts_with", "id", "in_conversation", "made_from", "lineage", "borrows"}

@@ -11,7 +11,7 @@ from accounts.errors import Refused
 from accounts.tokens import NotAdmitted
 from inference.engines import ModelError
 
-APPS = ["accounts", "jobs", "chat", "personas", "memories", "imports", "privacy"]
+APPS = ["accounts", "jobs", "chat", "personas", "memories", "agenda", "imports", "privacy"]
 MOST_FAULTS = 20
 
 api = NinjaAPI(

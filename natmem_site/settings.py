@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "privacy",
     "imports",
     "chat",
+    "agenda",
     "memories",
     "personas",
     "jobs",

@@ -6,13 +6,16 @@ from uuid import UUID, uuid4
 
 from django import template
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from accounts.failures import worded
+from agenda import wording
 from chat.views import sidebar as sidebar_view
 from memories.index import models
+from memories.models import Record
 from personas import roster
 from personas.models import Persona
 
@@ -24,6 +27,11 @@ register.filter(worded)
 def icon(name: str) -> SafeString:
     sprite = static("vendor/lucide.svg")
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>', sprite, name)
+
+
+@register.filter
+def when(fact: Record) -> str:
+    return wording.when(fact, timezone.get_current_timezone())
 
 
 @register.inclusion_tag("sidebar.html", takes_context=True)

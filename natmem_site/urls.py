@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("chat.urls")),
     path("", include("memories.urls")),
+    path("", include("agenda.urls")),
     path("", include("personas.urls")),
     path("", include("imports.urls")),
     path("", include("privacy.urls")),

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.failures import outage
 from accounts.pages import MemberRequest, back, member_page, signed_in
+from agenda import reminders
 from jobs import queue
 from memories import forming
 from memories.index import models
@@ -40,7 +41,7 @@ def status(request: MemberRequest) -> HttpResponse:
         "reindexing": progress if worth_showing else None,
         "rereading": forming.rereading.progress(),
     }
-    return render(request, "status.html", context)
+    return render(request, "status.html", context | reminders.for_the_page(request.user))
 
 
 @require_POST

@@ -29,6 +29,7 @@ def configuration(data_dir: Path) -> dict[str, Any]:
         # The libraries' warnings quote what was typed, or repeat themselves many times a second.
         "loggers": {
             "django": {"handlers": [], "level": "ERROR"},
+            "apprise": {"level": "CRITICAL"},
             "axes": {"level": "ERROR"},
             "psycopg": {"level": "ERROR"},
             "natmem_site": {"level": "INFO"},

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from privacy.views import audit, members, memory, overview, own, projects, requests, retention
+from privacy.views import audit, members, memory, notices, overview, own, projects, requests, retention
 
 admin = [
     path("", overview.show, name="admin"),
@@ -40,6 +40,7 @@ admin = [
     path("requests/<uuid:request_id>/close/", requests.close, name="admin-request-close"),
     path("requests/<uuid:request_id>/lift/", requests.lift, name="admin-request-lift"),
     path("requests/<uuid:request_id>/resume/", requests.resume, name="admin-request-resume"),
+    path("reminders/", notices.services, name="admin-notices"),
     path("audit/", audit.show, name="admin-audit"),
     path("audit/export/", audit.export, name="admin-audit-export"),
     path("audit/verify/", audit.verify, name="admin-audit-verify"),

@@ -1,7 +1,6 @@
 """Starting a conversation, and finding one again."""
 
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -9,7 +8,6 @@ from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -17,28 +15,23 @@ from accounts import notices
 from accounts.markdown import to_html
 from accounts.pages import MemberRequest, current_project, go, id_to_create, member_page, optional_id, signed_in
 from accounts.text import checked
+from agenda import days
 from chat import conversations, listing, rehoming, titles, turns
 from chat.models import Conversation, DeletedProject
 from chat.views import attachment
-from memories.models import Record
 from memories.views import upload_limit
 from personas import roster
 from personas.built_in import EVERYDAY
 from personas.models import Persona
 
-DUE_WITHIN = timedelta(days=7)
-OVERDUE_FOR = timedelta(days=30)
 AROUND_MATCH = 70
 LONGEST_HEADING = 80
 
 
 @member_page
 def home(request: MemberRequest) -> HttpResponse:
-    now, project = timezone.now(), current_project(request)
+    project = current_project(request)
     chosen = roster.get(request.user, optional_id(request.GET.get("persona")) or EVERYDAY)
-    promises = Record.current_facts().filter(
-        promise=Record.Promise.OPEN, due_at__range=(now - OVERDUE_FOR, now + DUE_WITHIN)
-    )
     context = {
         "project": project,
         "entries": notices.entries_into(project, request.user),
@@ -46,12 +39,10 @@ def home(request: MemberRequest) -> HttpResponse:
         "chosen": chosen,
         **_welcome(request, chosen),
         "removals": notices.removals_of(request.user).exclude(id__in=request.session.get("dismissed", [])),
-        "promises": promises.order_by("due_at")[:5],
         "is_new": not Conversation.objects.exists(),
         "deleted_projects": DeletedProject.objects.all(),
-        "now": now,
     }
-    return render(request, "chat/home.html", context | upload_limit())
+    return render(request, "chat/home.html", context | days.today(request.user) | upload_limit())
 
 
 @require_POST

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from chat.messages import LONGEST_LOGGED
 from imports.items import Item, LeftOut
 from imports.readers import (
+    calendars,
     chatgpt,
     claude,
     claude_memories,
@@ -66,7 +67,7 @@ CHATS: list[Reader] = [
 ]
 MEMORIES: list[Reader] = [mem0, claude_memories, open_webui_memories, strings]
 TALKS: list[Reader] = [copied_page, messengers, transcript]
-TEXTS: list[Reader] = [table, *TALKS, lines]
+TEXTS: list[Reader] = [calendars, table, *TALKS, lines]
 # A file is foreign if none of its first entries is recognised.
 TRIED_ENTRIES = 50
 TRIED_CHARACTERS = 100_000
@@ -100,7 +101,7 @@ def opened(file: IO[bytes], context: Context) -> tuple[Found, bool]:
 
 def is_plain_lines(text: str, context: Context) -> bool:
     """Pasted text that is neither a table nor a transcript is meant as a list, whatever it looks like."""
-    return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [table, *TALKS]) is None
+    return _reader_of(_bare(text[:TRIED_CHARACTERS]), context, [calendars, table, *TALKS]) is None
 
 
 def _read_text(file: IO[str], context: Context) -> Found:

@@ -14,7 +14,7 @@ from imports.models import Addition
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Tally
 from imports.understood import Line, excerpt
-from memories import actions, index, ledger
+from memories import actions, index, language, ledger
 from memories.models import Edge, Record, Source
 
 
@@ -22,7 +22,8 @@ def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
     if item.owner and item.owner not in target.me:
         reason = _("The memory belongs to an account that you have not marked as yours.")
         return items.LeftOut(reason=reason, outcome="others", is_memory=True)
-    if fingerprints.wording(item.text) in target.facts:
+    lineage = uuid5(target.space.id, item.uid or item.text)
+    if fingerprints.wording(item.text) in target.facts and not _has_lost_days(item, lineage):
         return already_here(is_memory=True)
     if ledger.tombstones.among(
         ledger.tombstones.of_fact(target.space.id, text) for text in (item.text, item.bare) if text
@@ -30,15 +31,25 @@ def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
         return forgotten(is_memory=True)
 
     def store() -> Addition:
-        fact = actions.add(
-            target.member, target.space, item.text, said_at=item.time or timezone.now(), subject=item.subject
-        )
+        if item.schedule:
+            fact = actions.events.bring_in(target.member, target.space, item.text, item.schedule, lineage)
+        else:
+            said_at = item.time or timezone.now()
+            fact = actions.add(target.member, target.space, item.text, said_at=said_at, subject=item.subject)
         target.facts.add(fingerprints.wording(item.text))
         return Addition(record_ids=[fact.id])
 
     line = partial(Line, role="memory", time=item.time)
     new = Tally(memories=1, earliest=item.time, latest=item.time)
     return Plan(new, store, sample=lambda: [line(text=excerpt(item.text))])
+
+
+def _has_lost_days(item: items.Fact, lineage: UUID) -> bool:
+    """Whether the calendar has left more days out of a series since it was last imported."""
+    if not (item.schedule and item.schedule.left_out):
+        return False
+    known = map(language.schedule_of, Record.current_facts().filter(lineage=lineage, text=item.text))
+    return any(each and set(item.schedule.left_out) - set(each.left_out) for each in known)
 
 
 def plan_memory(item: items.Memory, target: Target) -> Plan | items.LeftOut:
@@ -121,6 +132,9 @@ def _store(
             # A fact that is not among these gets its id in the same way.
             to = lenders[lender].id if lender in lenders else ids.get(lender, uuid5(target.run_id, str(lender)))
             edges.append(Edge(kind=Edge.Kind.BORROWS, child_id=record.id, child_space_id=space.id, parent_id=to))
+    if all(each.kind == "fact" and not each.starts_at for each in new):
+        # The export may be older than the agenda.
+        language.date_all(records, lambda fact: target.member.zone)
     with space_scope(space):
         Record.objects.bulk_create(records)
         Edge.objects.bulk_create(edges, ignore_conflicts=True)

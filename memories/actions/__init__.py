@@ -3,7 +3,7 @@
 An action trusts its caller to have come by the record rightly: a member through `get`, an admin inside a crossing.
 """
 
-from memories.actions import learning, moving, review
+from memories.actions import events, learning, moving, reminding, review
 from memories.actions.access import get, get_all
 from memories.actions.adding import add
 from memories.actions.correcting import Overtaken, correct, restore, retract
@@ -38,6 +38,7 @@ __all__ = [
     "audiences",
     "correct",
     "decide",
+    "events",
     "forget",
     "get",
     "get_all",
@@ -46,6 +47,7 @@ __all__ = [
     "moving",
     "pin",
     "preview",
+    "reminding",
     "remove",
     "remove_rows",
     "require_unheld",

@@ -10,6 +10,7 @@ from accounts.models import Member, Space
 from accounts.scope import space_scope
 from memories.language import rules
 from memories.language.dates import find_periods
+from memories.language.schedules import facts
 from memories.language.timing import due_by
 from memories.ledger.writing import LONGEST_FACT, checked_fact, note_conflict, write
 from memories.models import Edge, Record, Source
@@ -23,8 +24,10 @@ def add(member: Member, space: Space, text: str, **fields: Any) -> Record:
     with space_scope(space):
         epochs.hold([space.id])
         given = {name: value for name, value in fields.items() if value}
-        fact = Record(space=space, text=text, **{"author": member} | rules.describe(text) | _through(member) | given)
-        if fact.category == Record.Category.PROMISE and not fact.due_at:
+        fact = Record(space=space, text=text, **{"author": member} | rules.describe(text) | through(member) | given)
+        if not (fact.starts_at or fact.due_at):
+            facts.date(fact, member.zone)
+        if fact.category == Record.Category.PROMISE and not (fact.due_at or fact.starts_at):
             fact.due_at = due_by(find_periods(text, fact.said_at.astimezone(member.zone), ahead=True))
         write(member, fact)
         if not fact.review:
@@ -41,10 +44,9 @@ def remember(member: Member, space: Space, source: Source, span: tuple[int, int]
         fact = Record.current_facts().filter(space=space, author=member, speaker=source.speaker, text=text).first()
         if fact is None:
             said = {name: getattr(source, name) for name in ("said_at", "speaker", "conversation_id")}
-            fact = write(
-                member,
-                Record(space=space, text=text, author=member, **said, **rules.describe(text), **_through(member)),
-            )
+            fact = Record(space=space, text=text, author=member, **said, **rules.describe(text), **through(member))
+            facts.date(fact, member.zone)
+            write(member, fact)
             audit.record("memory.add", member, fact.id)
         edge = Edge(kind=Edge.Kind.MADE_FROM, child_id=fact.id, child_space_id=space.id, parent_id=source.id)
         edge.start, edge.end = start, end
@@ -52,7 +54,7 @@ def remember(member: Member, space: Space, source: Source, span: tuple[int, int]
     return fact
 
 
-def _through(member: Member) -> dict[str, Any]:
+def through(member: Member) -> dict[str, Any]:
     """A program, unlike a person, may be made to ask even about what it is sure of."""
     waiting = {"status": Record.Status.QUARANTINED, "review": Record.Review.ASKED}
     return {"client": member.client, **(waiting if member.client_asks_first else {})}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from accounts.models import Member, Space
 from memories import index
+from memories.actions import reminding
 from memories.actions.adding import remember
 from memories.forming import at_once, conversations, summaries
 from memories.language import commands
@@ -23,6 +24,8 @@ def _learn_from(space: Space, sources: Sequence[Source], member: Member, *, fini
     for source in sources:
         if source.role == Source.Role.USER and (span := commands.to_remember(source.text)):
             remember(member, space, source, span)
+        else:
+            reminding.make(member, space, source)
     at_once.learn(space, sources)
     Source.objects.filter(id__in=[source.id for source in sources]).update(forming=Source.Forming.WAITING)
     if conversation_id := sources[-1].conversation_id:

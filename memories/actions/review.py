@@ -13,6 +13,7 @@ from accounts.models import Member
 from memories import forgetting
 from memories.actions.changing import changing
 from memories.actions.correcting import make_current, mark_untrue
+from memories.language.schedules import facts
 from memories.ledger import flag_copies
 from memories.ledger.versions import CHANGES, apply_change, replaced_by, retire, revive, supersede
 from memories.ledger.writing import rival_of
@@ -134,6 +135,9 @@ def _give_way(loser: Record, winner: Record) -> None:
     flag_copies([loser.id])
     if loser.said_at <= winner.said_at:
         supersede([loser.id], winner)
+        if winner.author:
+            facts.follow(winner, loser, winner.author.zone)
+            winner.save(update_fields=facts.CHANGED)
         # Of three values, the first may still stand beside the second.
         if loser.review == Record.Review.CONFLICT and loser.conflicts_with not in (None, winner.id):
             Record.objects.filter(id=winner.id).update(review=loser.review, conflicts_with=loser.conflicts_with)

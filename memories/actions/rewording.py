@@ -7,6 +7,8 @@ from django.utils import timezone
 from accounts.models import Member
 from memories.language import rules
 from memories.language.dates import find_periods
+from memories.language.schedules import facts
+from memories.language.schedules.placing import without_stale_dates
 from memories.language.timing import due_by
 from memories.language.words import share_found
 from memories.models import Record, Source
@@ -26,10 +28,13 @@ CARRIED_OVER = (
 
 def reworded(member: Member, current: Record, text: str) -> Record:
     """It is not saved."""
+    text = without_stale_dates(current.text, text, timezone.localtime(timezone=member.zone))
     fields = {name: getattr(current, name) for name in CARRIED_OVER}
     fields |= _about(current, text) | rules.describe(text) | _whose(member, current)
     fields |= _period(current) | _new_dates(member, current, text)
-    return Record(space=current.space, text=text, **fields)
+    version = Record(space=current.space, text=text, **fields)
+    facts.reword(version, current, member.zone)
+    return version
 
 
 def _about(current: Record, text: str) -> dict[str, Any]:

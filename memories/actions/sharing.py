@@ -8,6 +8,7 @@ from accounts.errors import Refused
 from accounts.models import Member, Project
 from accounts.scope import space_scope
 from memories.language import rules
+from memories.language.schedules import facts
 from memories.ledger.copies import link, shared_versions
 from memories.ledger.versions import absorb, supersede
 from memories.ledger.writing import checked_fact, write
@@ -16,6 +17,7 @@ from memories.models import Record
 COPIED = (
     *("subject", "attribute", "value", "category", "importance", "lasting", "self_view"),
     *("said_at", "holds_from", "holds_until", "speaker", "role"),
+    *facts.FIELDS,
 )
 COPIED_IN_ANY_WORDS = ("promise", "due_at", "expires_at")
 
@@ -58,4 +60,7 @@ def _copy(record: Record, text: str | None) -> Record:
     # In other words, it must not give away through its fields what the new words leave out.
     fields = {name: getattr(record, name) for name in COPIED} if is_verbatim else rules.describe(text)
     fields |= {name: getattr(record, name) for name in COPIED_IN_ANY_WORDS}
-    return Record(text=text, author_id=record.space.member_id, **fields)
+    copy = Record(text=text, author_id=record.space.member_id, **fields)
+    if not is_verbatim and record.space.member:
+        facts.reword(copy, record, record.space.member.zone)
+    return copy

@@ -1,6 +1,8 @@
 """What code alone can read from English and Chinese text. No database and no model."""
 
 from memories.language import commands
+from memories.language.schedules import Schedule, schedule_of
+from memories.language.schedules.facts import REMINDER, date_all
 from memories.language.script import has_chinese, sentences
 from memories.language.search_terms import terms
 from memories.language.secrets import mask
@@ -8,11 +10,15 @@ from memories.language.specifics import unsupported
 from memories.language.words import content_words, is_small_talk, share_found
 
 __all__ = [
+    "REMINDER",
+    "Schedule",
     "commands",
     "content_words",
+    "date_all",
     "has_chinese",
     "is_small_talk",
     "mask",
+    "schedule_of",
     "sentences",
     "share_found",
     "terms",

@@ -1,6 +1,7 @@
 """The tools that an MCP client gets, acting as one token's member."""
 
 from collections.abc import Callable
+from datetime import date, timedelta
 from functools import wraps
 from importlib.metadata import version
 from typing import Annotated, Any
@@ -19,7 +20,7 @@ from accounts.errors import Refused
 from accounts.models import Member, Token
 from accounts.scope import member_scope
 from accounts.text import checked
-from memories import actions, forgetting
+from memories import actions, forgetting, ledger
 from memories.api.recall import LONGEST_QUERY, Evidence
 from memories.models import Record
 from memories.recall import Question, recall
@@ -48,6 +49,15 @@ class Tools:
         found = recall(Question(checked(query, "The query", LONGEST_QUERY), self.member, reach, timezone.now(), limit))
         items = [Evidence.from_orm(item).model_dump(mode="json", exclude={"message_ids"}) for item in found.items]
         return {"verdict": found.verdict, "items": items}
+
+    def agenda(self, first: date | None = None, last: date | None = None) -> dict[str, Any]:
+        """List every event and open promise from the first day to the last, by default today and the next seven."""
+        first = first or timezone.localdate(timezone=self.member.zone)
+        with spaces.reach(self.member, self.space).scope():
+            entries = ledger.agenda.between(
+                self.member, first, last or min(first, date(9000, 1, 1)) + timedelta(days=7)
+            )
+        return {"items": [entry.as_json() for entry in entries]}
 
     def list(
         self, limit: Annotated[int, Field(ge=1, le=1000)] = 50, offset: Annotated[int, Field(ge=0, le=2**31)] = 0
@@ -81,7 +91,7 @@ def server_for(token: Token) -> MCPServer:
     # A subscription would hold its thread for ever, and has nothing to tell.
     server = MCPServer("natmem", instructions=INSTRUCTIONS, version=version("natmem"), subscriptions=False)
     tools = Tools(token.member, token.persona_id)
-    for reader in (tools.recall, tools.list):
+    for reader in (tools.recall, tools.agenda, tools.list):
         server.add_tool(_in_thread(reader), annotations=ToolAnnotations(read_only_hint=True))
     for writer in () if token.read_only else (tools.remember, tools.correct, tools.forget):
         server.add_tool(_in_thread(writer), annotations=ToolAnnotations(destructive_hint=writer == tools.forget))

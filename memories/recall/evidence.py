@@ -21,6 +21,8 @@ def evidence_prefix(recall: Recall, zone: ZoneInfo) -> str:
     if recall.items:
         cites = any(item.kind == "passage" for item in recall.items)
         parts += [HEADINGS[recall.verdict] + f" {CITE}" * cites, *(_line(item, zone) for item in recall.items)]
+    if recall.left_out:
+        parts.append(f"{recall.left_out} more did not fit here. Say that your list is not complete.")
     return "\n".join(parts)
 
 

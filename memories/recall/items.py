@@ -119,6 +119,7 @@ def _speaker(record: Record) -> str:
 def _note(line: Line) -> str:
     record, fact = line.record, line.fact or line.record
     notes = {
+        line.when: bool(line.when),
         f"from the document {record.cue}": record.kind == Record.Kind.PASSAGE,
         "a summary of a conversation": record.kind == Record.Kind.EPISODE,
         f"about {fact.subject}": bool(fact.subject) and fact.subject not in record.text,
@@ -128,7 +129,7 @@ def _note(line: Line) -> str:
         line.dispute: bool(line.dispute),
         "may have changed since": fact.review in (Record.Review.ENDED, Record.Review.DENIED),
         f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
-            fact.due_at
+            fact.due_at and not line.when
         ),
     }
     return "; ".join(note for note, applies in notes.items() if applies)

@@ -30,6 +30,8 @@ class Line:
     outdated: Sequence[Span] = ()
     # What the model must know of a value that another contradicts, until the member says which holds.
     dispute: str = ""
+    # Its place on the agenda, on the asker's clocks.
+    when: str = ""
 
 
 def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, with_earlier: bool) -> list[Line]:

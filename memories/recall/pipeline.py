@@ -1,5 +1,6 @@
 """The read path, from top to bottom."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -40,8 +41,9 @@ def recall(question: Question) -> Recall:
 def explain(question: Question) -> Explanation:
     if (lines := looked_up(question)) is not None:
         with question.reach.scope():
-            items = items_of(lines, question.limit, question.budget)
-        return Explanation(None, None, Recall("found" if items else "none", items, personal=True))
+            items = items_of(lines, len(lines) if question.room else question.limit, question.room or question.budget)
+            left_out = len(items_of(lines, len(lines), sys.maxsize)) - len(items) if len(items) < len(lines) else 0
+        return Explanation(None, None, Recall("found" if items else "none", items, personal=True, left_out=left_out))
     query, index = _read(question)
     ranking = rank(query, index, router.trained())
     judgement = replace(ranking.judgement, need=1.0) if question.is_search else ranking.judgement

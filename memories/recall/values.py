@@ -26,6 +26,8 @@ class Question:
     profile_time: datetime | None = None
     # A search, as for what to forget: the router is not asked whether memory is needed.
     is_search: bool = False
+    # A lookup's answer should be whole, so in a reply it may pass `limit`, and take up to this many tokens.
+    room: int | None = None
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,5 @@ class Recall:
     asked: str = ""
     # The items relate to the question, but almost surely do not answer it.
     is_beside_the_point: bool = False
+    # How many of a lookup's records found no room.
+    left_out: int = 0

@@ -32,7 +32,7 @@ def queue(request: MemberRequest) -> HttpResponse:
 @member_page
 def decide(request: MemberRequest, record_id: UUID) -> HttpResponse:
     review.decide(request.user, actions.get(request.user, record_id), request.POST.get("choice", ""))
-    if current_page(request)[0] == "conversation":
+    if current_page(request)[0] in ("conversation", "home"):
         return done(request)
     return render(request, "memories/_queue.html", _context(request))
 

@@ -51,6 +51,16 @@ conversations:
     talk:
       - [陈伟, "我不吃香菜。我妈妈的生日是三月八号。周末想给孩子做几个家常菜，有什么建议？"]
       - ["", "番茄炒蛋、清蒸鲈鱼和蒜蓉西兰花都不错。Theo 对花生过敏，所以别用花生油。"]
+  - title: The week ahead
+    days_ago: 0
+    talk:
+      - [Maya, "Remember that Theo has swimming on Thursdays at 4.30"]
+      - ["", "Noted."]
+      - [Maya, "Remember that the fitter comes to measure tomorrow between 8 and 12"]
+      - ["", "Noted."]
+      - [Maya, "Remind me tomorrow at 6pm to put the bins out"]
+      - ["", "I'll remind you tomorrow at 18:00."]
+    share: swimming
   - title: Birthday party food
     days_ago: 0
     talk:
@@ -69,6 +79,7 @@ conversations:
 
 facts:
   - {text: I take my tea with oat milk and no sugar, category: preference, pinned: true}
+  - {text: Theo's birthday party is on Saturday 2-4pm, category: event}
   - {text: I promised to send the school Theo's action plan, due_in_days: 2}
   - {text: I promised to book Pickle's vaccination, due_in_days: 5}
   # It contradicts what she said in chat, so it goes to the review queue.

@@ -146,13 +146,15 @@ def test_mcp_remembers_recalls_lists_corrects_and_forgets(live, ada, ben):
 
 def test_mcp_gives_a_read_only_token_no_tool_that_writes(live, ada):
     listed = over_mcp(live, tokens.add(ada.member, "reader", read_only=True), lambda session: session.list_tools())
-    assert {tool.name for tool in listed.tools} == {"recall", "list"}
+    assert {tool.name for tool in listed.tools} == {"recall", "agenda", "list"}
 
 
 def test_mcp_recall_tells_what_a_reply_would_be_told_of_a_record(live, ada):
     ada.remember("Return the drill to Mei", due_at="2041-05-03T12:00:00Z")
     found = over_mcp(live, ada.token, lambda session: session.call_tool("recall", {"query": "Mei's drill?"}))
     assert "due 2041-05-03" in found.structured_content["items"][0]["note"]
+    listed = over_mcp(live, ada.token, lambda session: session.call_tool("agenda", {"first": "2041-05-01"}))
+    assert [item["start"] for item in listed.structured_content["items"]] == ["2041-05-03"]
 
 
 def test_mcp_offers_no_subscription_and_refuses_a_large_request_in_json(live, ada):

@@ -5,6 +5,7 @@ import re
 from django.urls import URLResolver, get_resolver
 
 from accounts import projects
+from agenda import addresses
 from chat import attachments, conversations
 from imports import actions as imports
 from memories.documents import library
@@ -36,6 +37,7 @@ def belongings(admin, private, known):
     sheet = dict.fromkeys(["name", "identity", "tone", "boundaries", "greeting", "examples"], private)
     admin.read(f"/chat/{talk['id']}/")
     invitations.invite(member)
+    addresses.add(member, private)
     run = imports.begin(member, project)
     imports.receive(member, run, private, [f"Ada: {private}".encode()])
     document = library.add(member, projects.get(member), f"{private}.md", f"# {private}\n\n{private}".encode())
@@ -43,6 +45,7 @@ def belongings(admin, private, known):
     attachment = attachments.add(member, conversations.get(member, talk["id"]), file)
     with admin.scope():
         things = {
+            "address_id": addresses.of(member).get().id,
             "attachment_id": attachment.pk,
             "project_id": project.id,
             "conversation_id": talk["id"],

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, timedelta
 from uuid import UUID
 
 from django.db.models import Q
@@ -13,6 +13,7 @@ from accounts.models import Member, Space
 from memories.forming.decisions import decide, is_settled, may_overrule, read_before, repeated, same_subject
 from memories.forming.store.sheet import Claims, Sheet, edge_to
 from memories.forming.values import Fact, Opinion, Update
+from memories.language.schedules import facts as schedules
 from memories.language.statements import Claim
 from memories.ledger import tombstones, versions
 from memories.models import Edge, Record, Source, Tombstone
@@ -85,7 +86,7 @@ class FactWriter:
             self.tally["facts.repeated"] += 1
             if claim.review in ("", Review.ASKED) or same.status == Status.QUARANTINED:
                 sheet.cite(same, claim.quote)
-            if own and own.by_person and own.open_promise and claim.due:
+            if own and own.by_person and own.open_promise and claim.due and not sheet.records[own.id].starts_at:
                 sheet.change(own, due_at=claim.due, promise=self._promise(claim))
             if own and own.status == Status.ACTIVE and not (claim.review or own.touched_at):
                 self._relate(sheet, claim, opinion, own)
@@ -112,6 +113,12 @@ class FactWriter:
             others = [each for each in others if not is_settled(each, claim.quote)]
         if not (decision := decide(claim, opinion, others, is_trusted=self.is_trusted)):
             return
+        record, zone = sheet.records[fact.id], claim.quote.message.said_at.tzinfo or UTC
+        if schedules.is_one_occasion(record, series := sheet.records[decision.facts[0].id], zone):
+            # "Judo is at 6 this week" leaves the other weeks as they are.
+            schedules.follow(record, series, zone)
+            sheet.change(fact)
+            return
         if decision.action == "precede" and (fact.by_person or fact.pinned):
             return
         if decision.action == "ask":
@@ -126,6 +133,8 @@ class FactWriter:
                 superseded_by=later.id,
                 holds_until=sheet.records[earlier.id].holds_until or ended,
             )
+            schedules.follow(sheet.records[later.id], sheet.records[earlier.id], zone)
+            sheet.change(later)
             self.tally["facts.superseded"] += 1
 
     def _review(self, claim: Claim) -> str:
@@ -146,7 +155,7 @@ class FactWriter:
 
     def _record(self, claim: Claim) -> Record:
         source = self.sources[claim.quote.message.id]
-        return Record(
+        record = Record(
             space=self.space,
             kind=Record.Kind.FACT,
             origin=self._origin(claim),
@@ -160,6 +169,8 @@ class FactWriter:
             **{name: getattr(claim, name) for name in _AS_CLAIMED.split()},
             **{name: getattr(source, name) for name in ("said_at", "author_id", "role", "speaker", "conversation_id")},
         )
+        schedules.date(record, claim.quote.message.said_at.tzinfo or UTC, claim.quote.text)
+        return record
 
 
 def _barred(space: Space, claims: Sequence[Claim]) -> set[UUID]:

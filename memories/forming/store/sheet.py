@@ -14,6 +14,7 @@ from memories import index, ledger
 from memories.forming.store import loading
 from memories.forming.values import Fact, Opinion
 from memories.language.attributes import attribute_key
+from memories.language.schedules.facts import CHANGED
 from memories.language.statements import Claim, Quote
 from memories.ledger import versions
 from memories.models import Edge, Record
@@ -29,8 +30,8 @@ _CHANGING = [
     "review",
     "conflicts_with",
     "holds_until",
-    "due_at",
     "promise",
+    *CHANGED,
 ]
 
 

@@ -1,11 +1,12 @@
 """Dates in English and Chinese text, resolved to whole days in the speaker's time zone."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from memories.language.dates import chinese, english
-from memories.language.dates.days import Today
+from memories.language.dates.days import Rule, Today
 from memories.language.script import Span, has_chinese
 
 _LOOKS_AHEAD = re.compile(
@@ -43,13 +44,14 @@ class Period:
         return f"{first} – {last}"
 
 
-def find_periods(text: str, now: datetime, *, ahead: bool | None = None) -> list[Period]:
+def find_periods(text: str, now: datetime, *, ahead: bool | None = None, more: Sequence[Rule] = ()) -> list[Period]:
     """The periods that the text names, in its order. `now` is in the speaker's zone.
 
     "Friday" or "in March" is the last one, unless its clause speaks of the future. `ahead` settles that instead.
+    `more` are rules for forms that are dates only where a date is expected.
     """
     rules = english.RULES * bool(english.HINT.search(text.lower())) + chinese.RULES * has_chinese(text)
-    matches = [(match, resolve) for pattern, resolve in rules for match in pattern.finditer(text)]
+    matches = [(match, resolve) for pattern, resolve in (*more, *rules) for match in pattern.finditer(text)]
     periods: list[Period] = []
     taken = 0
     for match, resolve in sorted(matches, key=lambda found: (found[0].start(), -found[0].end())):
@@ -74,9 +76,9 @@ def certain_periods(text: str, now: datetime) -> list[Period]:
     return [period for period in readings[0][0] if period.span not in open_to_tense]
 
 
-def is_planned(text: str, now: datetime) -> bool:
+def is_planned(text: str, now: datetime, more: Sequence[Rule] = ()) -> bool:
     """Of words that tell of an event: it lies ahead unless they are in the past tense, and "booked for" is not."""
-    period = next(iter(find_periods(text, now)), None)
+    period = next(iter(find_periods(text, now, more=more)), None)
     before = text[: period.span[0]] if period else text
     # The 12th of November, said in October, is not the one of eleven months ago.
     is_long_ago = period is not None and now - period.end > timedelta(days=270)

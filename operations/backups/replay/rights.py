@@ -7,8 +7,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts import passwords, projects, second_factor, spaces
-from accounts.models import Member, Membership, Token, Workspace
+from accounts.models import Member, Membership, Space, Token, Workspace
 from accounts.scope import member_scope, scope
+from agenda.models import CalendarAddress, NoticeAddress, NoticeService
 from operations.backups.replay.later import Later
 from personas.models import Persona
 from privacy.models import Opening
@@ -23,6 +24,7 @@ def take_away(workspace: Workspace, later: Later) -> list[str]:
         _unshare_personas(everyone, later)
         _end_memberships(later)
         _revoke_tokens(workspace, later)
+        _close_ways_to_phones(workspace, later)
         _narrow_learning(everyone, later)
         _set_second_factors(workspace, everyone, later)
         remarks = _set_roles(workspace, everyone, later) + _set_passwords(everyone, later)
@@ -63,6 +65,12 @@ def _revoke_tokens(workspace: Workspace, later: Later) -> None:
     tied = tokens.exclude(project=None).values_list("project_id", flat=True)
     spared = [each for each in tied if later.brought_back(each)]
     tokens.filter(Q(id__in=later.marked(tokens)) | Q(project__in=spared)).delete()
+
+
+def _close_ways_to_phones(workspace: Workspace, later: Later) -> None:
+    with scope(workspace.id, Space.objects.values_list("id", flat=True)):
+        for ways in (CalendarAddress.objects.all(), NoticeAddress.objects.all(), NoticeService.objects.all()):
+            ways.filter(id__in=later.marked(ways)).delete()
 
 
 def _narrow_learning(everyone: list[Member], later: Later) -> None:

@@ -1,0 +1,83 @@
+"""Questions about what is on: "What's on next week?", "anything on thursday?", 下周有什么安排."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time, timedelta
+
+from django.db.models import Q
+
+from memories.language.cues import is_question
+from memories.language.schedules import Schedule, Told, is_called_off, scheduled
+from memories.language.schedules.questions import Asked, asked_days
+from memories.language.script import sentences
+from memories.ledger import agenda
+from memories.models import Record, Source
+from memories.recall.lines import Line, with_facts
+from memories.recall.values import Question
+
+MESSAGES_READ = 200
+DAYS_NAMED = 4
+LONGEST_STRETCH = timedelta(days=366)
+
+
+def listed(question: Question) -> list[Line] | None:
+    now = question.time.astimezone(question.member.zone)
+    asked = asked_days(question.text, now)
+    if not asked or len(asked.rest) > 2 or asked.last - asked.first > LONGEST_STRETCH:
+        return None
+    before = (asked_days(turn, now) for turn in question.earlier_turns[-4::2])
+    if not (asked.says_so or any(each and each.says_so and not each.rest for each in before)):
+        return None
+    with question.reach.scope():
+        # "What has Mia got on?" gets the whole agenda, since "the kids' dentist" is hers too.
+        if not all(Record.current_facts().filter(subject__iexact=word).exists() for word in asked.rest):
+            return None
+        entries = agenda.between(question.member, asked.first, asked.last)
+        return [*_lines(entries), *_vague(asked, now), *_unread(asked, question)]
+
+
+def _lines(entries: Sequence[agenda.Entry]) -> Iterator[Line]:
+    """One for each fact, however often it recurs."""
+    by_fact = defaultdict(list)
+    for entry in entries:
+        by_fact[entry.fact].append(entry)
+    for fact, (entry, *others) in by_fact.items():
+        days = [_worded(each.when) for each in (entry, *others)]
+        days = days if len(days) <= DAYS_NAMED else [days[0], f"and {len(others)} more times until {days[-1]}"]
+        topic = f"{entry.topic}, " if entry.topic else ""
+        dispute = "said earlier, and may have changed since" * (entry.is_unsure and not fact.review)
+        yield Line(fact, when=topic + ", ".join(days), dispute=dispute)
+
+
+def _worded(when: Schedule) -> str:
+    (first, last), clock = when.days, when.clock
+    start = f"on {first:%a %Y-%m-%d}" + (f" {clock[0]:%H:%M}" if clock else "")
+    end = [f"{last:%a %Y-%m-%d}"] * (last > first) + ([f"{clock[1]:%H:%M}"] if clock and clock[1] else [])
+    return " ".join([start, "to", *end]) if end else start
+
+
+def _vague(asked: Asked, now: datetime) -> list[Line]:
+    """An event "in June" has no day on the agenda, and still answers "What's on in June?"."""
+    if asked.last - asked.first < timedelta(days=7):
+        return []
+    start, end = (datetime.combine(day, time(), now.tzinfo) for day in (asked.first, asked.last))
+    events = Record.current_facts().filter(category=Record.Category.EVENT, starts_at=None).select_related("author")
+    events = events.filter(holds_from__lte=end, holds_until__gt=start).order_by("holds_from")
+    return [Line(event) for event in events if not is_called_off(event.text, event.value)]
+
+
+def _unread(asked: Asked, question: Question) -> list[Line]:
+    """What was said lately of these days, in messages that no model has read for facts."""
+    said = Record.objects.filter(kind=Record.Kind.UTTERANCE, status=Record.Status.ACTIVE, role=Source.Role.USER)
+    latest = said.order_by("-said_at").values("id")[:MESSAGES_READ]
+    unread = Record.objects.filter(~Q(source__read_by=Source.Reader.MODEL), id__in=latest).select_related("author")
+    lines = []
+    for record in unread.exclude(source__in=question.in_prompt).order_by("-said_at"):
+        said_at = record.said_at.astimezone((record.author or question.member).zone)
+        for span in sentences(record.text):
+            words = record.text[slice(*span)]
+            when = None if is_question(words) else scheduled(Told(words, said_at, "event"))
+            if when and any(when.between(asked.first, asked.last, question.member.zone)):
+                lines.append(Line(record, span))
+                break
+    return [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]

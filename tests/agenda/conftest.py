@@ -1,0 +1,1 @@
+from tests.forming.conftest import staged, trusting  # noqa: F401

@@ -1,0 +1,104 @@
+import json
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.utils import timezone
+
+from agenda import notices
+from memories.models import Record
+from tests.chat.test_attachments import last_turns
+from tests.forming.people import form, proposes, records
+from tests.support.people import settle, tables_holding
+
+
+@pytest.fixture
+def later(monkeypatch):
+    real = timezone.now
+    return lambda **by: monkeypatch.setattr(timezone, "now", lambda: real() + timedelta(**by))
+
+
+@pytest.fixture
+def service():
+    """A server that takes Apprise's JSON notices."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.notices += [(self.path, body["message"])] * (server.status == 200)
+            self.send_response(server.status)
+            self.end_headers()
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    server.notices, server.status, server.url = [], 200, f"json://127.0.0.1:{server.server_port}/{{to}}"
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_reminder_says_when_and_shows_its_author_alone_until_it_is_put_away(ada, ben, staged, later):
+    tomorrow = timezone.now() + timedelta(days=1)
+    proposes(staged, "ring the vet", "to do", "ring the vet", "Ada will ring the vet tomorrow.", category="promise")
+    reply = ada.say("Remind me tomorrow at 8 to ring the vet")
+    assert reply["text"] == f"I'll remind you on {tomorrow:%A %-d %B} at 08:00: Ring the vet"
+    settle()
+    form()
+    [reminder] = records(ada)
+    assert "Ring the vet" not in ada.read("/status/")
+    later(days=2)
+    assert (ada.read("/status/").count("Ring the vet"), "Ring the vet" in ben.read("/status/")) == (1, False)
+    ada.htmx(f"/agenda/{reminder.id}/seen/", choice="later")
+    assert "Ring the vet" not in ada.read("/status/")
+    later(days=2, minutes=61)
+    assert "Ring the vet" in ada.read("/status/")
+    ada.htmx(f"/agenda/{reminder.id}/seen/", choice="seen")
+    assert "Ring the vet" not in ada.read("/status/")
+
+
+def test_a_reminder_without_a_time_asks_for_one_and_follows_a_correction(ada):
+    first = ada.say("提醒我给兽医打电话")
+    assert records(ada) == []
+    ada.say("2040年5月3号早上8点", first["conversation"])
+    ada.call("PATCH", f"/memories/{records(ada)[0].id}", {"text": "给兽医打电话 晚上9点"})
+    assert f"{records(ada, status='active')[0].remind_at:%F %R}" == "2040-05-03 21:00"
+
+
+def test_the_assistant_never_claims_a_reminder_that_was_not_set(ada, model):
+    assert "No reminder is set" in ada.say("remind me at 8 to stretch", kind="temporary")["text"]
+    ada.say("How long do eggs take? Remind me in 10 minutes to take them off.")
+    system, *_, newest = last_turns(model)
+    assert "you cannot send" in system.text and "[A reminder is set on" in newest.text
+
+
+def test_a_notice_is_sent_once_as_text_and_only_through_what_the_admin_allows(ada, ben, service, later):
+    ben.say("remind me in 5 minutes to pay <b>Mei</b> :smile: \\n today's bill")
+    assert ben.htmx("/admin/reminders/", name="Ours", url=service.url).status_code == 404
+    for url in ("json://127.0.0.1/ben", "nonsense://{to}", "json://{to}/x"):
+        assert ada.htmx("/admin/reminders/", name="Ours", url=url).status_code == 422
+    ada.htmx("/admin/reminders/", name="Ours", url=service.url)
+    with ben.scope():
+        allowed = notices.services().get().id
+    assert ben.htmx("/settings/phone/notices/", service=allowed, to="ben/../x?y=1").status_code == 422
+    ben.htmx("/settings/phone/notices/", service=allowed, to="ben-7", words="on")
+    notices.send_due.handle(None)
+    later(minutes=6)
+    service.status = 500
+    notices.send_due.handle(None)
+    assert "could not be sent" in ben.read("/settings/phone/")
+    service.status = 200
+    for _ in range(2):
+        notices.send_due.handle(None)
+    assert service.notices[1:] == [("/ben-7", "Pay <b>Mei</b> :smile: \\n today's bill")]
+    ada.htmx("/admin/reminders/", remove=allowed)
+    assert tables_holding("ben-7") == set()
+
+
+def test_a_series_comes_back_at_its_next_time(ada):
+    ada.say("remind me every day at 9pm to take my tablets")
+    [reminder] = records(ada)
+    with ada.scope():
+        Record.objects.update(remind_at=reminder.remind_at - timedelta(days=3))
+    ada.htmx(f"/agenda/{reminder.id}/seen/", choice="done")
+    assert [(each.promise, each.remind_at) for each in records(ada)] == [("open", reminder.remind_at)]
