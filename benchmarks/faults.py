@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks import SCRATCH
 from tests.site import faults
+from tests.site.workload import LONG_STEPS, STEPS
 
 
 def main() -> None:
@@ -18,7 +19,13 @@ def main() -> None:
     given = parser.parse_args()
     folder, report = Path(SCRATCH, "faults"), partial(print, flush=True)
     broken, workload = faults.run(
-        folder, given.kills, given.seed, team=given.team, seconds=60 * given.minutes, report=report
+        folder,
+        given.kills,
+        given.seed,
+        team=given.team,
+        steps=STEPS + LONG_STEPS,
+        seconds=60 * given.minutes,
+        report=report,
     )
     print(f"{workload.kills} kills; {len(workload.kept)} messages acknowledged; steps completed: {dict(workload.done)}")
     sys.exit(f"Broken promises: {broken}" if broken else 0)

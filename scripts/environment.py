@@ -60,25 +60,35 @@ def find_uv() -> str:
 def install_llama(uv: str) -> None:
     packages = tomllib.loads((ROOT / "uv.lock").read_text())["package"]
     version = next(package["version"] for package in packages if package["name"] == LLAMA)
-    if any(VENV.glob(f"lib/*/site-packages/llama_cpp_python-{version}.dist-info")):
+    is_installed = any(VENV.glob(f"lib/*/site-packages/llama_cpp_python-{version}.dist-info"))
+    if is_installed and computes():
         return
     install = [uv, "pip", "install", "--python", str(PYTHON), "--no-deps", f"{LLAMA}=={version}"]
     index = prebuilt_index()
     # Someone who sets CMAKE_ARGS wants a build of their own, most often for a GPU.
-    wants_prebuilt = "CMAKE_ARGS" not in os.environ and reachable(f"{index}/{LLAMA}/")
+    wants_prebuilt = not is_installed and "CMAKE_ARGS" not in os.environ and reachable(f"{index}/{LLAMA}/")
     if wants_prebuilt and run(*install, "--only-binary", ":all:", "--index", index):
-        if run(str(PYTHON), "-c", "import llama_cpp"):
+        if computes():
             return
-        print("The prebuilt llama.cpp does not load on this machine.")
+        is_installed = True
+    if is_installed:
+        print("This build of llama.cpp does not run on this machine. A prebuilt one needs a processor with AVX2.")
     require_compilers()
     print("Compiling llama.cpp, once. This takes 3 to 7 minutes on two cores.", flush=True)
     trim = f"-DLLAVA_BUILD=OFF -DCMAKE_PROJECT_llama.cpp_INCLUDE={ROOT / 'scripts' / 'trim-llama.cmake'}"
     own = os.environ.get("CMAKE_ARGS", "")
-    # uv's cache is not keyed by CMAKE_ARGS, and would hand back the last build.
-    options = ["--reinstall", "--no-binary", LLAMA, *(["--no-cache"] if own else [])]
+    # uv's cache is not keyed by CMAKE_ARGS or by the processor, and would hand back the last build.
+    options = ["--reinstall", "--no-binary", LLAMA, *(["--no-cache"] if own or is_installed else [])]
     trimmed = {"SKBUILD_CMAKE_ARGS": trim.replace(" -D", ";-D"), "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count() or 1)}
     if not run(*install, *options, **trimmed):
         sys.exit("llama.cpp could not be compiled; the cause is above.")
+    if not computes():
+        plain = " ".join(f"-DGGML_{each}=OFF" for each in ("NATIVE", "AVX", "AVX2", "FMA", "F16C", "BMI2"))
+        sys.exit(f'llama.cpp was compiled, but does not run here. Try again with CMAKE_ARGS="{plain}".')
+
+
+def computes() -> bool:
+    return run(str(PYTHON), "-m", "inference.local.trial")
 
 
 def prebuilt_index() -> str:

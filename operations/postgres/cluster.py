@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,6 +87,9 @@ class Cluster:
 
     def command(self, programs: Path) -> list[str]:
         settings = SETTINGS | {"shared_buffers": f"{self._buffer_megabytes()}MB"}
+        if sys.platform == "darwin":
+            # There, a plain fsync leaves the data in the drive's own cache, which a power cut empties.
+            settings["wal_sync_method"] = "fsync_writethrough"
         if releases.number(releases.installed(programs, "pgvector")) < releases.number(releases.SAFE_PARALLEL_BUILDS):
             settings["max_parallel_maintenance_workers"] = "0"
         options = [part for name, value in settings.items() for part in ("-c", f"{name}={value}")]

@@ -101,7 +101,12 @@ def broken_promises(installation, workload):
     anywhere = marks(" UNION ALL ".join(f"SELECT t::text FROM {name} t WHERE t::text ~* 'zq'" for (name,) in tables))
     lineage = f"SELECT lineage FROM memories_record WHERE id = '{workload.fact}'"
     current = list(marks(f"SELECT text FROM memories_record WHERE status = 'active' AND lineage IN ({lineage})"))
+    filed = marks("SELECT text FROM memories_source WHERE kind = 'attachment'")
     found = {
+        "attachments lost or duplicated": [mark for mark in workload.filed if filed[mark.upper()] != 1],
+        "pages unread or read twice": installation.rows(
+            "SELECT id FROM memories_source WHERE kind = 'document' AND regexp_count(text, 'Second') <> 1"
+        ),
         "lost": [mark for mark in kept if not (said[mark] and indexed[mark])],
         "duplicated": [mark for mark in sent if said[mark] > 1 or indexed[mark] > 1],
         "learnt twice": installation.rows(
@@ -121,7 +126,7 @@ def broken_promises(installation, workload):
     return {promise: cases for promise, cases in found.items() if cases}
 
 
-def run(folder, kills, seed, *, team=False, seconds=3600, report=lambda line: None):
+def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=lambda line: None):
     """Returns the broken promises, and the workload."""
     chance, deadline = random.Random(seed), time.monotonic() + seconds
     variables = {"NATMEM_DATA_DIR": str(folder), "NATMEM_CHAT_MODEL": "scripted"}
@@ -135,7 +140,7 @@ def run(folder, kills, seed, *, team=False, seconds=3600, report=lambda line: No
             variables["NATMEM_REDIS_URL"] = stack.enter_context(Redis()).url
         servers = [Natmem(role, **variables) for role in (["web", "worker"] if team else ["serve"])]
         installation = Installation(folder, [stack.enter_context(each) for each in servers])
-        workload = Workload(servers[0].url, json.loads(cast))
+        workload = Workload(servers[0].url, json.loads(cast), steps)
         installation.await_health()
         with workload.running():
             eventually(lambda: {"chat", "correct", "delete"} <= set(workload.done), seconds=300)
@@ -143,7 +148,7 @@ def run(folder, kills, seed, *, team=False, seconds=3600, report=lambda line: No
             for number, victim in enumerate(victims[:kills], 1):
                 if time.monotonic() > deadline:
                     break
-                workload.await_step(STEPS[(number - 1) % len(STEPS)])
+                workload.await_step(steps[(number - 1) % len(steps)])
                 time.sleep(chance.uniform(0, 1.5))
                 installation.kill(victim, chance)
                 workload.kills = number

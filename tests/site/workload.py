@@ -3,6 +3,7 @@
 Every text carries a mark of its own, by which it is looked for afterwards.
 """
 
+import io
 import itertools
 import json
 import threading
@@ -10,11 +11,14 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 
 import httpx
+from PIL import Image, ImageDraw
 
 from tests.support.server import eventually, plain_http
 
 PAUSE_SECONDS = 0.5
 STEPS = ["tell", "correct", "delete", "chat", "bring_in", "erase"]
+# Too slow for the tests. The benchmark adds them.
+LONG_STEPS = ["attach", "scan", "talk_on", "undo_import"]
 
 
 class Unanswered(Exception):
@@ -22,8 +26,10 @@ class Unanswered(Exception):
 
 
 class Workload:
-    def __init__(self, url, cast):
-        self.url, self.cast = url, cast
+    def __init__(self, url, cast, steps=STEPS):
+        self.url, self.cast, self.steps = url, cast, steps
+        # Marks that must be in one attachment or document.
+        self.filed = set()
         self.stopped = threading.Event()
         self.numbers = itertools.count()
         # Marks that must be there once, may be there once, and must be nowhere.
@@ -34,7 +40,7 @@ class Workload:
 
     @contextmanager
     def running(self):
-        threads = [threading.Thread(target=self._repeat, args=[getattr(self, name)]) for name in STEPS]
+        threads = [threading.Thread(target=self._repeat, args=[getattr(self, name)]) for name in self.steps]
         for thread in threads:
             thread.start()
         try:
@@ -44,11 +50,40 @@ class Workload:
             for thread in threads:
                 thread.join()
 
-    def chat(self):
+    def chat(self, turns=3):
         conversation = self.call("ada", "POST", "/conversations", json={})["id"]
-        for _ in range(3):
+        for _ in range(turns):
             with self.storing() as mark:
                 self.call("ada", "POST", f"/conversations/{conversation}/reply", json={"text": f"My ticket is {mark}"})
+
+    def talk_on(self):
+        """Until a summary is due."""
+        self.chat(turns=6)
+
+    def attach(self):
+        mark, path = self.mark(), f"/conversations/{self.call('ben', 'POST', '/conversations', json={})['id']}"
+        file = self.call("ben", "POST", f"{path}/attachments", files={"file": ("bill.txt", f"Invoice {mark}")})["id"]
+        self.call("ben", "POST", f"{path}/reply", json={"text": "What is this?", "attachment_ids": [file]})
+        self.filed.add(mark)
+
+    def scan(self):
+        """Its pages are read in a job. The check is that none is left unread, or read twice."""
+        pages, file = [Image.new("L", (700, 200), "white") for _ in range(2)], io.BytesIO()
+        for page, words in zip(pages, (f"Receipt number {next(self.numbers)}", "Second page"), strict=True):
+            ImageDraw.Draw(page).text((40, 70), words, font_size=48)
+        pages[0].save(file, "PDF", save_all=True, append_images=pages[1:])
+        document = self.call("ben", "POST", "/documents", files={"file": ("scan.pdf", file.getvalue())})["id"]
+        self.until(lambda: self.call("ben", "GET", f"/documents/{document}")["pages_to_read"] == 0)
+
+    def undo_import(self):
+        mark = self.mark()
+        talk = json.dumps([{"messages": [{"role": "user", "content": f"A wrong note about {mark}"}]}])
+        run = f"/imports/{self.call('ben', 'POST', '/imports', files={'file': ('wrong.json', talk)})['id']}"
+        for before, verb in (("ready", "start"), ("done", "undo")):
+            self.until(lambda state=before: self.call("ben", "GET", run)["state"] == state)
+            self.call("ben", "POST", f"{run}/{verb}", json={})
+        self.gone.add(mark)
+        self.until(lambda: self.call("ben", "GET", run)["state"] == "undone")
 
     def tell(self):
         with self.storing() as mark:
