@@ -29,6 +29,7 @@ SENTENCES = {
     "second_factor.remove": _("%(name)s removed your second factor."),
     "request.copy": _("%(name)s downloaded passages that name someone who had asked for a copy."),
     "request.restrict": _("%(name)s set some data aside, for a privacy request."),
+    "persona.withdraw": _("%(name)s withdrew a shared persona. You keep a copy of it, with your memories."),
     "project.join": _("%(name)s added %(member)s to the project."),
     "project.enter": _("%(name)s joined the project as an admin, and could then read what is shared in it."),
     "project.leave": _("%(name)s removed you from the project."),

@@ -1,5 +1,7 @@
 """Starting, arranging and deleting conversations."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -58,6 +60,8 @@ def _space(member: Member, project: Project, is_group: bool, persona_id: UUID | 
 def persona_of(member: Member, conversation: Conversation) -> Persona:
     """A conversation outlives its persona, which its owner may delete or stop sharing."""
     persona = roster.find(member, conversation.persona_id)
+    if persona is None and conversation.space.persona_id:
+        persona = roster.find(member, conversation.space.persona_id)
     is_usable = persona and (persona.is_shared or conversation.kind != Conversation.Kind.GROUP)
     return persona if persona and is_usable else roster.get(member, EVERYDAY)
 
@@ -131,12 +135,12 @@ def may_delete(member: Member, conversation: Conversation) -> bool:
     return conversation.starter_id == member.id or member.is_admin
 
 
-def delete(member: Member | None, conversation: Conversation) -> None:
+def delete(member: Member | None, conversation: Conversation, *, spared: Collection[UUID] = ()) -> None:
     if member and not may_delete(member, conversation):
         raise Refused(_("Only an admin, or the member who started it, can delete a group conversation."))
     with member_scope(member) if member else space_scope(conversation.space), journal.deleting(conversation.id):
         epochs.advance([conversation.space_id])
-        actions.forget(target := deletion(conversation), member)
+        actions.forget(target := replace(deletion(conversation), spared=spared), member)
         actions.remove_rows(Conversation.objects.filter(id=conversation.id), when_held=target.when_held)
         events.deleted(conversation.id)
         audit.record("conversation.delete", member, conversation.id)

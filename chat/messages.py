@@ -128,11 +128,11 @@ def may_delete(member: Member, message: Message) -> bool:
     return message.source.role == Source.Role.ASSISTANT or message.source.author_id == member.id
 
 
-def delete(member: Member, message: Message) -> None:
+def delete(member: Member, message: Message, *, spared: Collection[UUID] = ()) -> None:
     if not may_delete(member, message):
         raise Refused(_("Only the member who wrote a message can delete it."))
     with member_scope(member):
-        _delete(member, message.conversation_id, actions.Target(sources={message.pk}))
+        _delete(member, message.conversation_id, actions.Target(sources={message.pk}, spared=spared))
 
 
 def discard_from(member: Member, message: Message, *, may_return: bool = False) -> None:

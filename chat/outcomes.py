@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.utils.translation import gettext as _
-
 from accounts import audit, epochs
 from accounts.epochs import Epochs, Stale
 from accounts.models import Member
@@ -14,13 +12,14 @@ from accounts.scope import space_scope
 from accounts.spaces import Reach
 from chat import titles
 from chat.drafts import Draft
+from chat.grounds import Grounds
 from chat.models import Conversation, Message
 from chat.prompt import Prompt
 from chat.reminders import Answer
 from inference.engines import ChatEngine
 from jobs import queue
 from memories import actions
-from memories.models import Attachment, Edge, Source
+from memories.models import Attachment, Edge, Record, Source
 from memories.recall import Item, Recall, not_from_memory
 
 
@@ -37,7 +36,8 @@ class Reply:
     started: float = field(default_factory=time.monotonic)
 
 
-def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
+def store(reply: Reply, grounds: Grounds, engine: ChatEngine) -> Message:
+    prompt = grounds.prompt
     message, conversation, stable = reply.message, reply.conversation, prompt.stable
     message.state = Message.State.STOPPED if reply.draft.stop.is_set() else Message.State.DONE
     message.verdict, message.read_in_part = prompt.recalled.verdict, prompt.read_in_part
@@ -46,7 +46,9 @@ def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
         message.source.text, prompt.recalled, [turn.text for turn in prompt.turns]
     )
     with stable.reach.scope():
-        _save(reply, stable.epochs, prompt.recalled.items, stable.primed)
+        grounds.confirm(reply.member)
+        message.source.withheld = _repeated(reply, prompt)
+        _save(reply, prompt.recalled.items, stable.primed)
         untried = Attachment.objects.filter(pk__in=[each.pk for each in prompt.photos], was_seen=None)
         untried.update(was_seen=reply.saw_photos)
         actions.learning.take_in(conversation.space, [message.source], reply.member, distill=conversation.distill)
@@ -55,17 +57,13 @@ def store(reply: Reply, prompt: Prompt, engine: ChatEngine) -> Message:
     return message
 
 
-def store_offer(reply: Reply, reach: Reach, read: Epochs, found: Recall) -> Message:
+def store_offer(reply: Reply, reach: Reach, read: Epochs, found: Recall, text: str) -> Message:
     message = reply.message
     message.state, message.verdict, message.offers_forgetting = Message.State.DONE, found.verdict, True
-    message.source.off_record = True
-    message.source.text = (
-        _("Nothing is forgotten until you confirm. Which of these should go?")
-        if found.items
-        else _("I found nothing about that in memory.")
-    )
+    message.source.off_record, message.source.text = True, text
     with reach.scope():
-        _save(reply, read, found.items, primed=())
+        epochs.confirm(read)
+        _save(reply, found.items, primed=())
     return message
 
 
@@ -75,7 +73,8 @@ def store_answer(reply: Reply, answer: Answer) -> Message:
     message.state, message.verdict = Message.State.DONE, "none"
     message.source.text = answer.text
     with space_scope(reply.conversation.space):
-        _save(reply, answer.epochs, (), primed=answer.record_ids)
+        epochs.confirm(answer.epochs)
+        _save(reply, (), primed=answer.record_ids)
     return message
 
 
@@ -86,12 +85,21 @@ def fail(reply: Reply, reason: str) -> None:
         )
 
 
-def _save(reply: Reply, read: Epochs, shown: Sequence[Item], primed: Sequence[UUID]) -> None:
-    epochs.confirm(read)
+def _repeated(reply: Reply, prompt: Prompt) -> list[tuple[int, int]]:
+    if reply.message.source.off_record:
+        return []
+    profile = Record.objects.filter(id__in=prompt.stable.primed, kind=Record.Kind.FACT).values_list("text", flat=True)
+    # Read again, since a model may meanwhile have found in them what is never to be learnt.
+    talk = Source.objects.filter(id__in=[reply.asked.id, *(each.id for each in prompt.stable.history)])
+    memory = [*profile, *(item.text for item in prompt.recalled.items)]
+    return actions.withholding.repeated_in(reply.message.source, memory, list(talk))
+
+
+def _save(reply: Reply, shown: Sequence[Item], primed: Sequence[UUID]) -> None:
     message, source, space_id = reply.message, reply.message.source, reply.conversation.space_id
     message.space_id = source.space_id = space_id
     if not Source.objects.filter(id=source.id).update(
-        text=source.text, off_record=source.off_record, fingerprint=source.fingerprint
+        text=source.text, withheld=source.withheld, off_record=source.off_record, fingerprint=source.fingerprint
     ):
         raise Stale
     message.save(force_update=True)

@@ -5,7 +5,6 @@ import re
 import threading
 import time
 from contextlib import suppress
-from dataclasses import replace
 from uuid import UUID
 
 from django.db import DatabaseError, connection
@@ -19,19 +18,18 @@ from accounts.errors import Refused
 from accounts.failures import outage, worded
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
-from chat import conversations, drafts, messages, outcomes, prompt, reminders, window
+from chat import conversations, drafts, grounds, messages, offers, outcomes, prompt, reminders, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
 from jobs import pace
 from memories import language
 from memories.index import models
-from memories.language import share_found
 from memories.models import Source
-from memories.recall import Question, recall
 from personas.built_in import EVERYDAY
 
 ATTEMPTS = 3
+ASSEMBLIES = 10
 
 logger = logging.getLogger(__name__)
 
@@ -144,21 +142,33 @@ def _attempt_reply(reply: Reply) -> Message:
     if answer := reminders.answer(member, conversation, asked):
         return outcomes.store_answer(reply, answer)
     engine = models().chat()
-    stable = prompt.stable_part(member, conversation, engine, asked.position)
-    _require_live(reply)
-    assembled = prompt.assemble(member, stable, asked, engine, timezone.now())
-    _stream(reply, assembled, engine)
-    message = outcomes.store(reply, assembled, engine)
+    built_on = _assemble(reply, engine)
+    _stream(reply, built_on.prompt, engine)
+    message = outcomes.store(reply, built_on, engine)
     with suppress(Http404, ModelError):
         following = prompt.stable_part(member, conversation, engine, message.source.position + 1)
         engine.prepare(following.turns, following.tenant)
     return message
 
 
-def _require_live(reply: Reply) -> None:
+def _assemble(reply: Reply, engine: ChatEngine) -> grounds.Grounds:
+    """Again if something is deleted meanwhile, which costs no work of the model's."""
+    for _attempt in range(ASSEMBLIES):
+        stable = prompt.stable_part(reply.member, reply.conversation, engine, reply.asked.position)
+        _read_question(reply)
+        built_on = grounds.of(prompt.assemble(reply.member, stable, reply.asked, engine, timezone.now()), reply.asked)
+        if built_on.rows is not None:
+            break
+    return built_on
+
+
+def _read_question(reply: Reply) -> None:
+    """Words of it may have been forgotten since it was sent."""
     with space_scope(reply.conversation.space):
-        if Source.objects.filter(id__in=[reply.asked.id, reply.message.pk], state=Source.State.LIVE).count() < 2:
+        live = Source.objects.filter(id__in=[reply.asked.id, reply.message.pk], state=Source.State.LIVE)
+        if len(texts := dict(live.values_list("id", "text"))) < 2:
             raise ModelError(_("The message was deleted or withdrawn before it was answered."))
+    reply.asked.text = texts[reply.asked.id]
 
 
 def _stream(reply: Reply, assembled: prompt.Prompt, engine: ChatEngine) -> None:
@@ -188,7 +198,6 @@ def _offer_forgetting(reply: Reply, subject: str) -> Message:
     reach = spaces.reach(reply.member, reply.conversation.space)
     with reach.scope():
         read = epochs.read(reach.reads)
-    found = recall(Question(subject, reply.member, reach, timezone.now(), limit=5, is_search=True))
-    # The page ticks the first. Asked to forget the locker code, that must not be the bike lock's.
-    items = sorted(found.items, key=lambda item: share_found(subject, item.text) < 1)
-    return outcomes.store_offer(reply, reach, read, replace(found, items=items))
+    found = offers.find(reply.member, reach, subject)
+    text = offers.worded(reply.member, reply.conversation, reach, subject, found)
+    return outcomes.store_offer(reply, reach, read, found, text)

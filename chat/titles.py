@@ -17,6 +17,7 @@ from chat.prompts import render
 from inference.engines import Request, Turn
 from jobs.kinds import job
 from jobs.models import Job, Lane
+from memories import language
 from memories.index import models
 from memories.language import mask, unsupported
 from memories.models import Source
@@ -54,7 +55,7 @@ def rename(member: Member, conversation: Conversation, title: str) -> None:
 def give_first(conversation: Conversation, member: Member) -> None:
     if _titles(conversation.id).exists() or not (first := _opening(conversation.id).first()):
         return
-    words = " ".join(mask(first.text[:2000]).split())
+    words = " ".join(language.blanks.collapsed(mask(first.text[:2000])).split())
     if len(words) > FIRST_WORDS:
         whole_words = words[:FIRST_WORDS].rpartition(" ")[0]
         words = (whole_words if len(whole_words) > FIRST_WORDS / 2 else words[:FIRST_WORDS]) + "…"

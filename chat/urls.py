@@ -22,6 +22,7 @@ urlpatterns = [
     path("messages/<uuid:message_id>/", message.show, name="message"),
     path("messages/<uuid:message_id>/edit/", message.edit, name="edit-message"),
     path("messages/<uuid:message_id>/delete/", message.delete, name="delete-message"),
+    path("messages/<uuid:message_id>/forget/", message.forget_offered, name="forget-offered"),
     path("memory/why/", why.show, name="why"),
     path("memory/why/answer/", why.answer, name="why-answer"),
     path("chat/<uuid:conversation_id>/attachments/<uuid:attachment_id>/dates/", dates.offer, name="attachment-dates"),

@@ -135,10 +135,11 @@ def is_shown_whole(source: Source) -> bool:
 
 
 def turn(source: Source, is_group: bool) -> Turn:
+    text = language.blanks.for_a_model(source.text)
     if source.role == Source.Role.ASSISTANT:
-        return Turn("assistant", source.text)
+        return Turn("assistant", text)
     speaker = source.speaker or (source.author.name if is_group and source.author else "")
-    return Turn("user", f"{speaker}: {source.text}" if speaker else source.text)
+    return Turn("user", f"{speaker}: {text}" if speaker else text)
 
 
 def cost(turns: Sequence[Turn], engine: ChatEngine) -> int:

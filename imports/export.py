@@ -112,7 +112,9 @@ def _conversations(member: Member, ids: Sequence[UUID]) -> Iterator[items.Item]:
     replies = Message.objects.filter(conversation_id__in=ids, source__role=Source.Role.ASSISTANT)
     outcomes = {row.pop("pk"): row for row in replies.values("pk", *items.Reply.model_fields)}
     for source in _sources(member).filter(conversation_id__in=ids, kind=Source.Kind.MESSAGE).order_by("position"):
-        fields = {name: getattr(source, name) for name in ("role", "text", "speaker", "state", "off_record")}
+        fields = {
+            name: getattr(source, name) for name in ("role", "text", "speaker", "state", "off_record", "withheld")
+        }
         fields |= {"distilled": source.forming == Source.Forming.DONE, "reply": outcomes.get(source.id)}
         logs[source.conversation_id].append(items.Message(id=str(source.id), time=source.said_at, **fields))
     rows: Any = titles.with_titles(Conversation.objects.filter(id__in=logs).select_related("space__project"))

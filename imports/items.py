@@ -77,6 +77,7 @@ class Message(BaseModel):
     time: Time | None = None
     state: Literal["live", "withdrawn", "expired"] = "live"
     off_record: bool = False
+    withheld: Annotated[list[tuple[Offset, Offset]], Field(exclude_if=lambda spans: not spans)] = []
     distilled: bool = False
     reply: Reply | None = None
 

@@ -37,7 +37,9 @@ def undo_slice(member: Member, import_id: UUID) -> None:
 def _take_back(member: Member, additions: list[Addition]) -> None:
     sources = {each for addition in additions for each in addition.source_ids}
     records = {each for addition in additions for each in addition.record_ids}
-    actions.forget(actions.Target(sources=sources, unlearned=records, may_return=True), member)
+    actions.forget(
+        actions.Target(sources=sources, unlearned=records, with_echoes=bool(records), may_return=True), member
+    )
     touched = {addition.conversation_id for addition in additions} - {None}
     in_use = Source.objects.filter(conversation_id__in=touched, kind=Source.Kind.MESSAGE).values("conversation_id")
     for conversation in Conversation.objects.filter(id__in=touched).exclude(id__in=in_use).select_related("space"):

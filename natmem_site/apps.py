@@ -15,7 +15,6 @@ class SiteConfig(AppConfig):
         from memories.index import models
         from operations.backups import inventory, leftovers
         from privacy import holds
-        from privacy.requests import receipt
         from privacy.scrub import files
 
         def drop_states() -> None:
@@ -28,5 +27,5 @@ class SiteConfig(AppConfig):
         events.deleted.provider = lambda row_id: ledger.tombstones.leave([ledger.tombstones.of_deleted(row_id)])
         actions.holds_in_force.provider = holds.held
         files.remove_killed_backups.provider = leftovers.remove
-        receipt.backups_before.provider = inventory.made_before
+        actions.backups.backups_before.provider = inventory.made_before
         wiring.require_all()

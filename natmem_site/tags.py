@@ -7,13 +7,14 @@ from uuid import UUID, uuid4
 from django import template
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import conditional_escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from accounts.failures import worded
 from agenda import wording
 from chat.views import sidebar as sidebar_view
+from memories import language
 from memories.index import models
 from memories.models import Record
 from personas import roster
@@ -32,6 +33,14 @@ def icon(name: str) -> SafeString:
 @register.filter
 def when(fact: Record) -> str:
     return wording.when(fact, timezone.get_current_timezone())
+
+
+@register.filter
+def with_blanks(text: str) -> SafeString:
+    """Says "forgotten" in place of each run of blanks. HTML that is safe already stays as it is."""
+    # Without quotation marks, it cannot end an attribute that a run stands in.
+    label = format_html("<span class=forgotten>{}</span>", _("forgotten"))
+    return mark_safe(language.blanks.RUN.sub(lambda _run: label, conditional_escape(text)))
 
 
 @register.inclusion_tag("sidebar.html", takes_context=True)

@@ -11,6 +11,7 @@ from accounts.text import checked
 from inference.engines import ModelUnavailable, Request, Turn
 from memories import actions
 from memories.index import models
+from personas import parting
 from personas.models import Persona
 from personas.prompt import introduction
 
@@ -44,6 +45,7 @@ def save(member: Member, persona: Persona, *, shared: bool) -> Persona:
     with member_scope(member):
         for moved in Persona.objects.filter(id=persona.id).exclude(space=persona.space):
             actions.require_unheld(moved.space_id, member.id)
+            parting.leave_copies(Persona.objects.filter(id=moved.id), member)
         persona.save()
         audit.record("persona.save", member, persona.id, shared=shared)
         events.broadcast("drop_states")
@@ -51,11 +53,12 @@ def save(member: Member, persona: Persona, *, shared: bool) -> Persona:
 
 
 def delete(member: Member, persona: Persona) -> None:
-    """Its conversations and their memory stay, and go on with the everyday assistant."""
+    """Its owner's conversations and their memory stay, and go on with the everyday assistant."""
     with member_scope(member):
         actions.require_unheld(own(member, persona).space_id, member.id)
         audit.record("persona.delete", member, persona.id)
         events.deleted(persona.id)
+        parting.leave_copies(Persona.objects.filter(id=persona.id), member)
         actions.remove_rows(Persona.objects.filter(id=persona.id))
         events.broadcast("drop_states")
 

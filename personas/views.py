@@ -14,7 +14,7 @@ from accounts.failures import worded
 from accounts.markdown import to_html
 from accounts.pages import MemberRequest, go, id_to_create, member_page, optional_id, signed_in
 from inference.engines import ModelError
-from personas import editing, files, pictures, roster
+from personas import editing, files, parting, pictures, roster
 from personas.models import Persona
 from personas.prompt import introduction
 from personas.sheet import Sheet
@@ -90,6 +90,7 @@ def delete(request: MemberRequest, persona_id: UUID) -> HttpResponse:
 def _editor(request: MemberRequest, persona: Persona) -> HttpResponse:
     context = {
         "persona": persona,
+        "users": len(parting.others_with_memory(persona)) if persona.owner_id else 0,
         "lore": json.dumps(persona.lore),
         "picture": base64.b64encode(persona.picture).decode(),
     }

@@ -12,7 +12,7 @@ from accounts.epochs import Stale
 from accounts.models import Member, Space
 from accounts.scope import space_scope
 from accounts.text import checked
-from chat import drafts, messages, outcomes, prompt, replies, window
+from chat import drafts, grounds, messages, outcomes, prompt, replies, window
 from chat.completions import exchange, histories, wrappings
 from chat.completions.calls import Call
 from chat.completions.exchange import Exchange
@@ -58,11 +58,12 @@ class Completion:
         if sent.question:
             recalled, note = prompt.briefing_within(self.member, stable, asked, engine, timezone.now(), spare)
         turns, text = sent.turns(stable.system, note), ""
+        built_on = grounds.of(prompt.Prompt(stable, turns, recalled, spare, False), asked)
         for piece in self._stream(turns, functions, spare - engine.count_tokens(note), stable.tenant, engine):
             text += piece
             yield piece
         if self.writes and sent.question and text.strip() and not (self.calls or self.stop.is_set()):
-            self._store(conversation, asked, prompt.Prompt(stable, turns, recalled, spare, False), text, engine)
+            self._store(conversation, asked, built_on, text, engine)
 
     def _check_messages(self, engine: ChatEngine) -> None:
         least_tokens = sum(len(message.text) for message in self.call.messages) // window.LONGEST_TOKEN
@@ -84,7 +85,7 @@ class Completion:
         """A question that has only now been put is fresh speech."""
         talk = [line.said for line in sent.lines if line.said] if sent.is_under_way else sent.earlier
         with space_scope(self.space):
-            return sent.without(histories.forgotten(talk))
+            return sent.without(histories.forgotten(talk)).with_texts(histories.blanked(talk))
 
     def _take_history(self, sent: Exchange) -> tuple[Conversation, Source]:
         member, question = self.member, sent.question or messages.Said("user", "")
@@ -153,7 +154,7 @@ class Completion:
         self.calls = request.calls if call.parallel_tool_calls else request.calls[:1]
 
     def _store(
-        self, conversation: Conversation, asked: Source, assembled: prompt.Prompt, text: str, engine: ChatEngine
+        self, conversation: Conversation, asked: Source, built_on: grounds.Grounds, text: str, engine: ChatEngine
     ) -> None:
         mark = histories.fingerprint(conversation.space, Source.Role.ASSISTANT, text)
         try:
@@ -161,7 +162,7 @@ class Completion:
                 reply = replies.begin(self.member, conversation, asked)
                 drafts.end(reply.draft)
                 reply.draft.text, reply.message.source.fingerprint = text.replace("\x00", ""), mark
-                outcomes.store(reply, assembled, engine)
+                outcomes.store(reply, built_on, engine)
         except (Stale, Http404):
             # It may repeat what was deleted meanwhile, and the client will send it back.
             ledger.tombstones.leave([mark])

@@ -1,6 +1,6 @@
 """A call's messages, each as the model reads it and as natmem would store it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from accounts.models import Space
@@ -64,6 +64,15 @@ class Exchange:
             elif at == self.newest:
                 kept.append(Line(Turn("user", GO_ON), asks=True))
         return replace(self, lines=kept)
+
+    def with_texts(self, texts: Mapping[int, str]) -> "Exchange":
+        """By the identity of what each line said."""
+
+        def rewritten(line: Line) -> Line:
+            text = texts.get(id(line.said))
+            return line if text is None else replace(line, turn=replace(line.turn, text=text))
+
+        return replace(self, lines=list(map(rewritten, self.lines)))
 
     def turns(self, system: str, note: str = "") -> list[Turn]:
         """The note goes before the newest question. Templates want a user's turn first, and no reply last."""

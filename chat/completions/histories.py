@@ -24,7 +24,7 @@ from accounts.scope import space_scope
 from chat import conversations, messages
 from chat.messages import Said
 from chat.models import Conversation, Message
-from memories import actions, ledger
+from memories import actions, language, ledger
 from memories.language import is_small_talk
 from memories.models import Source
 from personas.models import Persona
@@ -103,6 +103,18 @@ def forgotten(talk: Sequence[Said]) -> list[Said]:
         # A "yes" to a question that natmem never saw is not the "yes" that was deleted.
         and not (position and talk[position - 1].fingerprint not in known and is_small_talk(said.text))
     ]
+
+
+def blanked(talk: Sequence[Said]) -> dict[int, str]:
+    """The client still has the words that were forgotten here. Gives its messages without them, by their identity."""
+    stored = _stored(talk)
+    rows = Source.objects.filter(
+        id__in=[source_id for source_id, _ in stored.values()], text__contains=language.blanks.BLANK
+    )
+    texts = dict(rows.values_list("fingerprint", "text"))
+    return {
+        id(said): language.blanks.for_a_model(texts[said.fingerprint]) for said in talk if said.fingerprint in texts
+    }
 
 
 def as_sources(talk: Sequence[Said]) -> list[Source]:

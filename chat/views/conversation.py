@@ -22,8 +22,7 @@ from accounts.pages import (
 )
 from chat import conversations, log, replies, titles, transcript, unread
 from chat.models import Conversation
-from memories import actions
-from memories.views import confirmation, upload_limit
+from memories.views import confirmation, unticked, upload_limit
 
 
 @member_page
@@ -120,7 +119,6 @@ def export(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
 def delete(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     conversation = conversations.get(request.user, conversation_id)
     if request.method == "POST":
-        conversations.delete(request.user, conversation)
+        conversations.delete(request.user, conversation, spared=unticked(request))
         return go(request, reverse("home"))
-    fallout = actions.preview(conversations.deletion(conversation), request.user)
-    return confirmation(request, fallout, _("Delete this conversation?"), _("Delete"))
+    return confirmation(request, conversations.deletion(conversation), _("Delete this conversation?"), _("Delete"))

@@ -5,9 +5,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from accounts.pages import MemberRequest, done, member_page, signed_in
-from chat import log, messages, turns
-from memories import actions
-from memories.views import confirmation
+from chat import log, messages, offers, turns
+from memories import actions, views
 
 CONTEXT_MESSAGES = 4
 
@@ -33,7 +32,16 @@ def edit(request: MemberRequest, message_id: UUID) -> HttpResponse:
 def delete(request: MemberRequest, message_id: UUID) -> HttpResponse:
     message = messages.get(request.user, message_id)
     if request.method == "POST":
-        messages.delete(request.user, message)
+        messages.delete(request.user, message, spared=views.unticked(request))
         return done(request)
-    fallout = actions.preview(actions.Target(sources={message.pk}), request.user)
-    return confirmation(request, fallout, _("Delete this message?"), _("Delete"))
+    return views.confirmation(request, actions.Target(sources={message.pk}), _("Delete this message?"), _("Delete"))
+
+
+@member_page
+def forget_offered(request: MemberRequest, message_id: UUID) -> HttpResponse:
+    offer = messages.get(request.user, message_id)
+    target = offers.target(offer, views.chosen(request))
+    if not views.is_confirmed(request):
+        return views.ask_to_forget(request, target)
+    offers.close(offer, views.forget_confirmed(request, target)[1])
+    return done(request)

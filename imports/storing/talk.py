@@ -182,6 +182,7 @@ def _source(message: items.Message, fingerprint: str, target: Target, now: datet
         said_at=message.time or now,
         state=message.state,
         off_record=message.off_record,
+        withheld=message.withheld,
         forming=Source.Forming.DONE if message.distilled else Source.Forming.NEVER,
         read_by=Source.Reader.MODEL if message.distilled else "",
         fingerprint=fingerprint,

@@ -17,12 +17,16 @@ from memories.forgetting import (
     Fallout,
     Held,
     Target,
+    backups,
+    cutting,
     forget,
     holds_in_force,
     preview,
     remove,
     remove_rows,
     require_unheld,
+    stretch_about,
+    withholding,
 )
 
 __all__ = [
@@ -36,7 +40,9 @@ __all__ = [
     "Target",
     "add",
     "audiences",
+    "backups",
     "correct",
+    "cutting",
     "decide",
     "events",
     "forget",
@@ -57,4 +63,6 @@ __all__ = [
     "set_expiry",
     "set_promise",
     "share",
+    "stretch_about",
+    "withholding",
 ]

@@ -9,9 +9,11 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.errors import Refused
 from accounts.models import Member, Membership
+from memories.actions import repeats
 from memories.actions.changing import changing
 from memories.actions.rewording import reworded
 from memories.language.attributes import topic
+from memories.language.words import share_found
 from memories.ledger.copies import copies_of, current_copies, flag_copies, flag_corrections, link
 from memories.ledger.history import history_of
 from memories.ledger.versions import absorb, retire, supersede
@@ -38,9 +40,10 @@ def correct(member: Member, record: Record, text: str, *, only_if_current: bool 
             return current
         if only_if_current and current.id != record.id:
             raise Overtaken(current)
+        twins = repeats.gather(current) if share_found(current.value or current.text, text) < 1 else []
         fact = _reword(member, current, text)
         _carry_to_copies(member, current.text, fact)
-        if dropped := _no_longer_said(current, text):
+        if dropped := [*twins, *_no_longer_said(current, text)]:
             flag_copies(dropped)
             absorb(dropped, fact)
         note_conflict(fact)
@@ -83,15 +86,15 @@ def make_current(member: Member, record: Record) -> None:
     supersede(others, record)
     if replaced and replaced.lineage != record.lineage:
         flag_copies([replaced.id])
-        flag_copies([record.id], outdated=False)
     elif replaced:
         _carry_to_copies(member, replaced.text, record)
+    flag_copies([record.id], outdated=False)
 
 
 def mark_untrue(record: Record) -> None:
     was_current = record.status == Status.ACTIVE
     copies = current_copies(record) if was_current else copies_of(record).filter(text=record.text)
-    learnt = _no_longer_said(record, "")
+    learnt = [*(repeats.gather(record) if was_current else ()), *_no_longer_said(record, "")]
     flag_copies(learnt)
     retire([record.id, *learnt, *copies.values_list("id", flat=True)], Status.RETRACTED)
     if was_current:

@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,6 +11,7 @@ from accounts.models import Member, Space, Workspace
 from accounts.scope import scope
 from jobs.kinds import job
 from jobs.models import Job, Lane
+from memories.actions import repeats
 from memories.actions.changing import changing
 from memories.ledger.changes import announce_change
 from memories.ledger.copies import current_copies, shared_versions
@@ -35,9 +35,10 @@ def set_expiry(member: Member, record: Record, expires_at: datetime | None) -> R
     is_past = expires_at is not None and expires_at <= timezone.now()
     with changing(member, record, rewrites=is_past) as record:
         _require_current_fact(record)
-        _with_copies(record).update(expires_at=expires_at)
+        holders = [record.id, *repeats.gather(record), *current_copies(record).values_list("id", flat=True)]
+        Record.objects.filter(id__in=holders).update(expires_at=expires_at)
         if is_past:
-            retire(list(_with_copies(record).values_list("id", flat=True)), Record.Status.EXPIRED)
+            retire(holders, Record.Status.EXPIRED)
         audit.record("memory.expiry", member, record.id, on=expires_at is not None)
         record.refresh_from_db(fields=["expires_at", "status", "status_changed_at", "review", "conflicts_with"])
     return record
@@ -69,10 +70,6 @@ def expire_due(job: Job) -> None:
                 retire(record_ids, Record.Status.EXPIRED)
                 audit.record("memory.expire", None, records=len(record_ids))
                 announce_change(space_ids)
-
-
-def _with_copies(record: Record) -> QuerySet[Record]:
-    return Record.objects.filter(id__in=[record.id, *current_copies(record).values_list("id", flat=True)])
 
 
 def _require_current_fact(record: Record) -> None:

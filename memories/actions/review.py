@@ -101,7 +101,7 @@ def reinstate(member: Member, fact: Record) -> None:
 
 def drop_all(member: Member, records: Iterable[Record]) -> None:
     """Of quarantined records in the spaces in force, in one step however many they are."""
-    forgetting.forget(forgetting.Target(unlearned=[each.id for each in records]), member)
+    forgetting.forget(forgetting.Target(rejected=[each.id for each in records]), member)
 
 
 def _keep(member: Member, record: Record) -> None:

@@ -1,5 +1,6 @@
 """Sharing gives a project a copy of a fact, and never the private words behind it."""
 
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -9,7 +10,7 @@ from accounts.models import Member, Project
 from accounts.scope import space_scope
 from memories.language import rules
 from memories.language.schedules import facts
-from memories.ledger.copies import link, shared_versions
+from memories.ledger.copies import IS_OUTDATED, link, shared_versions
 from memories.ledger.versions import absorb, supersede
 from memories.ledger.writing import checked_fact, write
 from memories.models import Record
@@ -39,8 +40,9 @@ def share(member: Member, record: Record, project: Project, text: str | None = N
             rows = Record.objects.select_for_update(no_key=True, of=["self"]).select_related("space")
             record = get_object_or_404(rows, id=record.id)
             copy = _copy(record, text)
-            earlier = list(shared_versions(record, in_any_value=True).filter(space=shared, status=Record.Status.ACTIVE))
-            if same := next((each for each in earlier if each.text == copy.text), None):
+            is_last = Q(status=Record.Status.ACTIVE) | IS_OUTDATED
+            earlier = list(shared_versions(record, in_any_value=True).filter(is_last, space=shared))
+            if same := next((e for e in earlier if (e.text, e.status) == (copy.text, Record.Status.ACTIVE)), None):
                 return same
             copy.space = shared
             link(write(member, copy), record)

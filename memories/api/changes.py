@@ -3,6 +3,7 @@
 The calls join the router of `records`, because all the methods of one path must be in one router.
 """
 
+from datetime import datetime
 from functools import partial
 from typing import Literal, Self
 from uuid import UUID
@@ -67,7 +68,8 @@ class Forgetting(Chosen):
 class Forgotten(Schema):
     records: int
     deleted_messages: int
-    withdrawn_messages: int
+    withdrawn_messages: int = Field(description="Messages that stay, but lose words to memory.")
+    last_backup_expires_at: datetime | None = Field(description="Of natmem's own backups that hold any of it.")
 
 
 @router.patch(
@@ -103,7 +105,7 @@ def share_memories(request: ApiRequest, body: Sharings) -> Done:
 
 @router.delete("/memories/{uuid:memory_id}", summary="Forget a memory, in every version", response={204: None})
 def forget_memory(request: ApiRequest, memory_id: UUID, with_messages: bool = False) -> Status[None]:
-    """The messages behind it are withdrawn from memory. `with_messages` deletes them too."""
+    """Its words are blanked wherever you said them. `with_messages` deletes those messages whole."""
     forget_memories(request, Forgetting(ids=[memory_id], with_messages=with_messages, dry_run=False))
     return Status(204, None)
 
@@ -117,7 +119,8 @@ def forget_memories(request: ApiRequest, body: Forgetting) -> Forgotten:
     return Forgotten(
         records=len(fallout.records),
         deleted_messages=sum(each.kind == Source.Kind.MESSAGE for each in fallout.deleted.values()),
-        withdrawn_messages=sum(each.state == Source.State.LIVE for each in fallout.withdrawn.values()),
+        withdrawn_messages=len(fallout.messages_left),
+        last_backup_expires_at=forgetting.backups.last_expiry(fallout),
     )
 
 

@@ -20,6 +20,7 @@ from accounts.text import checked
 from memories import forgetting
 from memories.documents import formats, scans, writing
 from memories.documents.sections import Section
+from memories.language.blanks import BLANK
 from memories.models import Record, Source
 from memories.models.documents import Document
 
@@ -59,7 +60,13 @@ def add(member: Member, project: Project, name: str, data: bytes, *, shared: boo
 def add_reading(member: Member, space: Space, name: str, reading: formats.Reading) -> Document:
     in_reach = Q(space=space) | Q(space__project=space.project_id, space__member=None) | _FOR_EVERYONE
     with _taking_turns(member, space):
-        return _twins(reading).filter(in_reach).first() or _store_reading(member, space, name, reading)
+        if twin := _twins(reading).filter(in_reach).first():
+            return twin
+        # Where a passage of it was forgotten, adding the file again brings that back.
+        lacking = listed().filter(space=space, digest=reading.digest, source__text__contains=BLANK).first()
+        if lacking and reading.digest and may_change(member, lacking):
+            return _succeed(member, lacking, name, reading)
+        return _store_reading(member, space, name, reading)
 
 
 def replace(member: Member, document: Document, name: str, data: bytes) -> Document:
@@ -72,10 +79,14 @@ def replace(member: Member, document: Document, name: str, data: bytes) -> Docum
         document = get(member, document.pk)
         if _twins(reading).filter(pk=document.pk, name=name).exists():
             return document
-        new_id = uuid4()
-        with journal.deleting(document.pk, successor=new_id):
-            delete(member, document)
-        return _store_reading(member, document.space, name, reading, document.version + 1, id=new_id)
+        return _succeed(member, document, name, reading)
+
+
+def _succeed(member: Member, document: Document, name: str, reading: formats.Reading) -> Document:
+    new_id = uuid4()
+    with journal.deleting(document.pk, successor=new_id):
+        delete(member, document)
+    return _store_reading(member, document.space, name, reading, document.version + 1, id=new_id)
 
 
 def holding(sections: Sequence[Section]) -> QuerySet[Document]:
@@ -85,7 +96,8 @@ def holding(sections: Sequence[Section]) -> QuerySet[Document]:
 
 def _twins(reading: formats.Reading) -> QuerySet[Document]:
     """What a picture says is not known yet."""
-    return listed().filter(digest=reading.digest) if reading.pages else holding(reading.sections)
+    whole = listed().exclude(source__text__contains=BLANK)
+    return whole.filter(digest=reading.digest) if reading.pages else holding(reading.sections)
 
 
 def file_name(name: str) -> str:

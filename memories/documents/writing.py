@@ -49,7 +49,7 @@ def extend(document: Document, sections: Sequence[Section]) -> int:
 def _passages(source: Source, name: str, sections: Sequence[Section], offset: int) -> Iterator[Record]:
     for section in sections:
         masked = mask(section.text)
-        for start, end in passages(masked):
+        for start, end in (span for span in passages(masked) if index.trimmed(masked[slice(*span)])[1]):
             yield Record(
                 space_id=source.space_id,
                 kind=Record.Kind.PASSAGE,

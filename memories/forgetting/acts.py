@@ -4,8 +4,10 @@ from contextlib import ExitStack
 from uuid import UUID
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, journal
+from accounts.errors import Refused
 from accounts.models import Member
 from accounts.scope import in_force
 from memories import ledger
@@ -20,7 +22,7 @@ from memories.models import Record, Source
 def preview(target: Target, by: Member | None) -> Fallout:
     """What would go. It can hold other members' rows: count those, and never show them."""
     with ExitStack() as crossings:
-        return Trace(target, by, lambda spaces: _enter(crossings, spaces, "preview", by)).run()
+        return _permitted(Trace(target, by, lambda spaces: _enter(crossings, spaces, "preview", by)).run(), by)
 
 
 @transaction.atomic
@@ -28,7 +30,7 @@ def forget(target: Target, by: Member | None) -> Fallout:
     # Raised first: work in flight has then either committed, and is traced, or will find itself stale.
     raised = {
         *Source.objects.filter(id__in=target.sources).values_list("space_id", flat=True).distinct(),
-        *Record.objects.filter(id__in=[*target.records, *target.unlearned])
+        *Record.objects.filter(id__in=[*target.records, *target.rejected, *target.unlearned])
         .values_list("space_id", flat=True)
         .distinct(),
     }
@@ -41,13 +43,21 @@ def forget(target: Target, by: Member | None) -> Fallout:
                 epochs.advance(spaces - raised)
                 raised.update(spaces)
 
-        fallout = Trace(target, by, enter).run()
+        fallout = _permitted(Trace(target, by, enter).run(), by)
         remove(fallout, may_return=target.may_return, when_held="spare" if target.erasure else target.when_held)
     if target.records and not target.erasure:
         _note_forgotten([fallout.records[each] for each in fallout.forgotten & fallout.records.keys()])
-    counts = {"deleted": len(fallout.deleted), "withdrawn": len(fallout.withdrawn), "records": len(fallout.records)}
+    left = len(fallout.withdrawn) + len(fallout.cuts)
+    counts = {"deleted": len(fallout.deleted), "withdrawn": left, "records": len(fallout.records)}
     audit.record("memory.forget", by, None, of=ledger.owners(_lost(fallout)), **counts)
     ledger.announce_change(fallout.space_ids)
+    return fallout
+
+
+def _permitted(fallout: Fallout, by: Member | None) -> Fallout:
+    for source in fallout.blanked.values():
+        if source.kind == Source.Kind.DOCUMENT and by and not (by.is_admin or source.author_id in (by.id, None)):
+            raise Refused(_("Only an admin, or the member who added a document, can forget a part of it."))
     return fallout
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Refused
 from memories import ledger
-from memories.forgetting import graph
+from memories.forgetting import cutting, graph
 from memories.forgetting.holds import holds_in_force
 from memories.forgetting.values import Fallout, WhenHeld
 from memories.ledger import tombstones
@@ -24,10 +24,12 @@ def remove(
     parents = graph.parents_of(fallout.records)
     if not is_remade:
         tombstones.leave(_tombstones_of_rows(fallout, parents) + ([] if may_return else _tombstones_of_words(fallout)))
+    cutting.apply(fallout)
+    # What a person has unticked rests from now on on their word, and not on a message.
+    Record.objects.filter(id__in=fallout.spared, source=None).update(origin=Record.Origin.PERSON, conversation_id=None)
     _mend_versions(fallout.records)
     _reopen_changes(fallout)
     graph.unlink({*fallout.deleted, *fallout.records}, parents)
-    Edge.objects.bulk_create(_trails_of_echoes(fallout), ignore_conflicts=True)
     Record.objects.filter(id__in=fallout.records).delete()
     Source.objects.filter(id__in=fallout.deleted).delete()
     Source.objects.filter(id__in=fallout.withdrawn, state=Source.State.LIVE).update(state=Source.State.WITHDRAWN)
@@ -51,9 +53,10 @@ def _spare_held(fallout: Fallout, *, must_all_go: bool) -> None:
     covers = holds_in_force().covers
     sources = {key: each for key, each in fallout.deleted.items() if not covers(each)}
     records = {key: each for key, each in fallout.records.items() if not covers(each)}
-    if must_all_go and (sources, records) != (fallout.deleted, fallout.records):
+    cuts = {key: each for key, each in fallout.cuts.items() if not covers(each.source)}
+    if must_all_go and (sources, records, cuts) != (fallout.deleted, fallout.records, fallout.cuts):
         raise _refusal()
-    fallout.deleted, fallout.records = sources, records
+    fallout.deleted, fallout.records, fallout.cuts = sources, records, cuts
 
 
 def _refusal() -> Refused:
@@ -78,13 +81,14 @@ def _tombstones_of_rows(fallout: Fallout, parents: graph.Parents) -> list[str]:
     return [
         *map(tombstones.of_deleted, [*fallout.deleted, *(record.id for record in made)]),
         *map(tombstones.of_withdrawn, fallout.withdrawn),
+        *map(tombstones.of_spared, fallout.spared),
         *(tombstones.of_episode(source_id) for episode in untold for source_id in parents[episode.id]),
     ]
 
 
 def _tombstones_of_words(fallout: Fallout) -> list[str]:
     facts = [record for record in fallout.records.values() if record.kind == Record.Kind.FACT]
-    imported = [source for source in fallout.sources.values() if source.fingerprint]
+    imported = [source for source in (fallout.sources | fallout.blanked).values() if source.fingerprint]
     messages = [source.fingerprint for source in imported]
     messages += [tombstones.of_said(source.author_id, source.said_at, source.text) for source in imported]
     # The starter model's guess is dropped for being a misreading, and a better model may read the same words well.
@@ -127,17 +131,11 @@ def _reopen_changes(fallout: Fallout) -> None:
 def _bring_back(record: Record, successor: Record) -> None:
     """A person decides whether a fact holds again. An episode that was joined to another is formed anew instead."""
     if record.kind == Record.Kind.FACT:
-        record.status, record.review = Record.Status.QUARANTINED, Record.Review.REVIVED
+        # It was only a teammate's wording that went, and the fact is its author's.
+        stays_in_use = successor.editor_id and (successor.lineage, successor.status) == (record.lineage, "active")
+        record.status = Record.Status.ACTIVE if stays_in_use else Record.Status.QUARANTINED
+        record.review = Record.Review.REVIVED
         record.holds_until = record.holds_until if record.category == Record.Category.EVENT else None
     elif successor.kind == Record.Kind.FACT:
         record.status = Record.Status.ACTIVE
     record.status_changed_at = timezone.now()
-
-
-def _trails_of_echoes(fallout: Fallout) -> list[Edge]:
-    return [
-        Edge(kind=Edge.Kind.ECHO_OF, child_id=source.id, child_space_id=source.space_id, parent_id=author_id)
-        for source in fallout.withdrawn.values()
-        if source.id in fallout.echoes
-        for author_id in fallout.authors
-    ]

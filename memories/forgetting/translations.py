@@ -6,18 +6,18 @@ from uuid import UUID
 import numpy as np
 
 from inference.engines import Vectors
-from memories.forgetting import marks
 from memories.index import vectors
 from memories.index.chunking import clauses
-from memories.language.script import is_chinese
+from memories.language.script import Span, is_chinese
 from memories.models import Record, Source, VectorTable
 
 # With the default embedder, a restatement scores from 0.7, and talk of something else under 0.45.
 LEAST_COSINE = 0.55
+LEAST_FOR_A_BYSTANDER = 0.7
 
 
-def echoes(seen: Sequence[tuple[Source, Sequence[Record]]]) -> Iterator[tuple[Source, set[str]]]:
-    """Of replies and the lost records that each could see: those that say one again, with their own marks of it."""
+def echoes(seen: Sequence[tuple[Source, Sequence[Record]]]) -> Iterator[tuple[Source, list[Span]]]:
+    """Of replies and the lost records that each could see: those that say one again, and where."""
     records = {record.id: record for _, each in seen for record in each}
     language = {record.id: is_chinese(record.text) for record in records.values()}
     foreign: dict[UUID, list[UUID]] = {}
@@ -32,18 +32,13 @@ def echoes(seen: Sequence[tuple[Source, Sequence[Record]]]) -> Iterator[tuple[So
     stored = vectors.load(table, {*(chunk.id for chunk in chunks), *(each for ids in foreign.values() for each in ids)})
     for chunk in chunks:
         assert chunk.source_id
-        if said := _said_again(chunk, foreign[chunk.source_id], stored):
-            yield replies[chunk.source_id], marks.of_text(said)
+        lost = [records[each] for each in foreign[chunk.source_id] if each in stored]
+        if lost and chunk.id in stored and (spans := _said_again(chunk, lost, stored)):
+            yield replies[chunk.source_id], [(chunk.start + start, chunk.start + end) for start, end in spans]
 
 
-def _said_again(chunk: Record, record_ids: Sequence[UUID], stored: Mapping[UUID, Vectors]) -> str:
-    lost = [stored[each] for each in record_ids if each in stored]
-    if not lost or chunk.id not in stored:
-        return ""
-    whole, *of_clauses = (stored[chunk.id] @ np.concatenate(lost).T).max(axis=1) >= LEAST_COSINE
-    alike = [
-        chunk.text[start:end]
-        for (start, end), is_alike in zip(clauses(chunk.text), of_clauses, strict=False)
-        if is_alike
-    ]
-    return "\n".join(alike) or (chunk.text if whole else "")
+def _said_again(chunk: Record, lost: Sequence[Record], stored: Mapping[UUID, Vectors]) -> list[Span]:
+    least = LEAST_COSINE if any(each.author_id == chunk.author_id for each in lost) else LEAST_FOR_A_BYSTANDER
+    whole, *of_clauses = (stored[chunk.id] @ np.concatenate([stored[each.id] for each in lost]).T).max(axis=1) >= least
+    alike = [span for span, is_alike in zip(clauses(chunk.text), of_clauses, strict=False) if is_alike]
+    return alike or ([(0, len(chunk.text))] if whole else [])

@@ -19,6 +19,7 @@ from memories.forming import at_once, conversations
 from memories.forming.asking import BadOutput, Model
 from memories.forming.store import loading
 from memories.forming.store.sheet import GUESSING
+from memories.language.blanks import BLANK
 from memories.models import Edge, Record, Source
 
 # A retraction stays, and so does whatever a privacy request has set aside.
@@ -77,6 +78,7 @@ def _replaceable(origins: list[Record.Origin]) -> list[UUID]:
     records = Record.objects.filter(kind__in=[Record.Kind.FACT, Record.Kind.EPISODE])
     made_from = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=records.values("id"))
     usable = Source.objects.filter(state=Source.State.LIVE).exclude(forming=Source.Forming.NEVER)
+    usable = usable.filter(Q(withheld=[]) | Q(role=Source.Role.ASSISTANT)).exclude(text__contains=BLANK)
     kept = records.filter(
         ~Q(origin__in=origins)
         | Q(pinned=True)

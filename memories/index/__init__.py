@@ -1,6 +1,6 @@
 """One index over every kind of record. Postings and vectors hang on their record, and are deleted with it."""
 
-from memories.index.chunking import chunks, clauses
+from memories.index.chunking import chunks, clauses, trimmed
 from memories.index.embedding import Progress, progress
 from memories.index.engines import models
 from memories.index.postings import rarity, strength
@@ -16,4 +16,5 @@ __all__ = [
     "progress",
     "rarity",
     "strength",
+    "trimmed",
 ]

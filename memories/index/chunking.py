@@ -4,7 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+from memories.language.blanks import BLANK
 from memories.language.script import HAN, Span, sentences
+from memories.language.words import is_small_talk
 
 # Sizes are in letters. A Chinese character says about as much as three.
 CHUNK_SIZE = 480
@@ -34,6 +36,14 @@ def clauses(text: str) -> list[Span]:
     """People drop a fact in passing, and a vector of the whole message would drown it."""
     pieces = [piece for sentence in sentences(text) for piece in _at_pauses(text, *sentence)]
     return _joined(text, pieces, max(SHORTEST_CLAUSE, size(text) // MOST_CLAUSES)) or [(0, len(text))]
+
+
+def trimmed(text: str) -> tuple[int, str]:
+    """What is worth finding of a text that has blanks, and where that begins. Without a word, nothing is."""
+    if BLANK not in text:
+        return 0, text
+    rest = text.lstrip(f"{BLANK} \n.,;:!?。，；：！？")
+    return len(text) - len(rest), "" if is_small_talk(rest) else rest.rstrip(f"{BLANK} \n")
 
 
 def _within_size(text: str, start: int, end: int) -> Iterator[Span]:

@@ -8,11 +8,12 @@ from django.db import connection
 
 from accounts.models import Member, Space
 from jobs import pace, queue
-from memories.index.chunking import chunks
+from memories.index.chunking import chunks, trimmed
 from memories.index.embedding import embed_backlog
 from memories.index.labels import label_of
 from memories.index.postings import postings
 from memories.index.readings import Reading, read
+from memories.language.blanks import blanked
 from memories.language.secrets import mask
 from memories.models import Backlog, Edge, Record, Source, StoredReading
 
@@ -55,15 +56,18 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
 
 
 def _utterances(source: Source) -> Iterator[Record]:
-    text = mask(source.text)
+    text = blanked(mask(source.text), source.withheld)
     for start, end in pace.giving_way(list(chunks(text))):
+        skipped, words = trimmed(text[start:end])
+        if not words:
+            continue
         yield Record(
             space_id=source.space_id,
             kind=Record.Kind.UTTERANCE,
             origin=Record.Origin.VERBATIM,
-            text=text[start:end],
+            text=words,
             source=source,
-            start=start,
+            start=start + skipped,
             said_at=source.said_at,
             author_id=source.author_id,
             role=source.role,

@@ -1,6 +1,6 @@
 """What code alone can read from English and Chinese text. No database and no model."""
 
-from memories.language import commands
+from memories.language import blanks, commands
 from memories.language.schedules import Schedule, schedule_of
 from memories.language.schedules.facts import REMINDER, date_all
 from memories.language.script import has_chinese, sentences
@@ -12,6 +12,7 @@ from memories.language.words import content_words, is_small_talk, share_found
 __all__ = [
     "REMINDER",
     "Schedule",
+    "blanks",
     "commands",
     "content_words",
     "date_all",

@@ -43,7 +43,11 @@ MY_KIN = re.compile(rf"(?:\b(?:my|our) |我们?[的家]?)({ENGLISH_KIN}(?![a-z])
 _ANY = re.compile(rf"(?:(?<![a-zA-Z])|(?![a-zA-Z]))((?ai:{'|'.join(_WORDS)}))(?:(?<![a-zA-Z])|s?(?![a-zA-Z]))")
 
 
+def named_in(text: str) -> set[str]:
+    return {USUAL[word.lower()] for word in _ANY.findall(text)}
+
+
 def with_synonyms(text: str) -> str:
     """The text, and the other words for each relative in it."""
-    named = {USUAL[word.lower()] for word in _ANY.findall(text)}
+    named = named_in(text)
     return " ".join([text, *(word for word, usual in USUAL.items() if usual in named)])

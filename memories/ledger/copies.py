@@ -1,13 +1,21 @@
 """The shared copies of a private memory."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from itertools import chain
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from accounts import audit, events
+from accounts.models import Project, Space
+from accounts.scope import in_force
 from memories.ledger.history import history_of
 from memories.models import Edge, Record
+
+# It waits for its owner to share the new value.
+IS_OUTDATED = Q(review=Record.Review.OUTDATED, superseded_by=None)
 
 
 def shared_versions(record: Record, *, in_any_value: bool = False) -> QuerySet[Record]:
@@ -32,6 +40,20 @@ def flag_corrections(record: Record) -> None:
     theirs.filter(status=Record.Status.ACTIVE, review="").update(review=Record.Review.OUTDATED)
 
 
+def not_yet_told(earlier: Mapping[UUID, Collection[UUID]]) -> dict[UUID, list[Project]]:
+    """By new value, with the `earlier` ones that it replaced: the projects that were given only those."""
+    edges = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=[*earlier, *chain(*earlier.values())])
+    told = defaultdict(set)
+    for record_id, space_id in edges.values_list("parent_id", "child_space_id"):
+        told[record_id].add(space_id)
+    # A project that the member has left is not in force.
+    spaces = Space.objects.filter(id__in=set(chain(*told.values())) & in_force().space_ids).select_related("project")
+    return {
+        new: [each.project for each in spaces if each.id not in told[new] and any(each.id in told[o] for o in old)]
+        for new, old in earlier.items()
+    }
+
+
 def spaces_with_copies(record: Record) -> set[UUID]:
     return set(_edges(record).values_list("child_space_id", flat=True))
 
@@ -42,15 +64,16 @@ def link(copy: Record, original: Record) -> None:
 
 
 def flag_copies(record_ids: Collection[UUID], *, outdated: bool = True) -> None:
-    """These records no longer hold, so their copies are put up for review. Or else they hold again."""
+    """These records no longer hold, and so nor do their copies. Or else they hold again."""
     edges = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=record_ids)
     if space_of := dict(edges.values_list("child_id", "child_space_id")):
         with audit.crossing(space_of.values(), "share", None):
-            copies = Record.objects.filter(id__in=space_of, status=Record.Status.ACTIVE)
+            copies, now = Record.objects.filter(id__in=space_of), timezone.now()
             if outdated:
-                copies.update(review=Record.Review.OUTDATED)
+                changed = {"status": Record.Status.SUPERSEDED, "review": Record.Review.OUTDATED}
+                copies.filter(status=Record.Status.ACTIVE).update(**changed, status_changed_at=now)
             else:
-                copies.filter(review=Record.Review.OUTDATED).update(review="")
+                copies.filter(IS_OUTDATED).update(status=Record.Status.ACTIVE, review="", status_changed_at=now)
         for space_id in set(space_of.values()):
             events.memory_changed(space_id)
 

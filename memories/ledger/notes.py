@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from memories.ledger import versions
+from accounts.models import Project
+from memories.ledger import copies, versions
 from memories.models import Edge, Record, Source
 
 Status, Review = Record.Status, Record.Review
@@ -18,6 +19,8 @@ class Note:
     fact: Record
     # What it has replaced, or may replace.
     earlier: Sequence[Record] = ()
+    # Those that were given only what it has replaced.
+    not_yet_told: Sequence[Project] = ()
 
     @property
     def can_part(self) -> bool:
@@ -34,6 +37,7 @@ def under(source_ids: Collection[UUID]) -> dict[UUID, list[Note]]:
     replaced = defaultdict(list)
     for earlier in versions.replaced_by(facts):
         replaced[earlier.superseded_by].append(earlier)
+    untold = copies.not_yet_told({new: [each.id for each in old] for new, old in replaced.items() if new})
     notes: dict[UUID, list[Note]] = defaultdict(list)
     for edge in (each for each in edges if each.child_id in facts):
         fact = facts[edge.child_id]
@@ -42,18 +46,18 @@ def under(source_ids: Collection[UUID]) -> dict[UUID, list[Note]]:
         elif fact.said_at != said_at[edge.parent_id]:
             note = Note("known", fact) if fact.status == Status.ACTIVE else None
         else:
-            note = _of_fact(fact, rivals.get(fact.conflicts_with), replaced[fact.id])
+            note = _of_fact(fact, rivals.get(fact.conflicts_with), replaced[fact.id], untold.get(fact.id, ()))
         notes[edge.parent_id] += filter(None, [note])
     return notes
 
 
-def _of_fact(fact: Record, rival: Record | None, replaced: Sequence[Record]) -> Note | None:
+def _of_fact(fact: Record, rival: Record | None, replaced: Sequence[Record], untold: Sequence[Project]) -> Note | None:
     """The starter model's guesses are too many, and too poor, to stand in a conversation."""
     if fact.status not in (Status.ACTIVE, Status.QUARANTINED) or fact.review in (Review.STARTER, Review.REVIVED):
         return None
     if rival:
         return Note("replaces", fact, [rival])
-    return Note("learnt", fact, replaced) if fact.status == Status.ACTIVE else Note("keep", fact)
+    return Note("learnt", fact, replaced, untold) if fact.status == Status.ACTIVE else Note("keep", fact)
 
 
 def _of_change(fact: Record) -> Note | None:

@@ -19,6 +19,11 @@ def of_withdrawn(source_id: UUID) -> str:
     return digest("withdrawn", source_id)
 
 
+def of_spared(row_id: UUID) -> str:
+    """It was unticked when what it rests on was deleted, so a restore does not take it along."""
+    return digest("spared", row_id)
+
+
 def of_episode(source_id: UUID) -> str:
     """The message was part of an episode that was forgotten, and is not to be narrated again."""
     return digest("episode", source_id)

@@ -22,6 +22,7 @@ from accounts.scope import member_scope
 from accounts.text import checked
 from memories import actions, forgetting, ledger
 from memories.api.recall import LONGEST_QUERY, Evidence
+from memories.language import rules
 from memories.models import Record
 from memories.recall import Question, recall
 
@@ -40,6 +41,8 @@ class Tools:
         """Store one fact that the user stated, as a whole sentence in their language."""
         if self.member.learning_paused:
             raise Refused("Not saved: the user has paused learning.")
+        if (category := rules.describe(text).get("category")) in self.member.never_learn:
+            raise Refused(f"Not saved: the user has asked that nothing of the category {category} be learnt.")
         asks = {"status": Record.Status.QUARANTINED, "review": Record.Review.ASKED} if self.member.ask_first else {}
         return _described(actions.add(self.member, self.space, text, **asks))
 
@@ -78,7 +81,8 @@ class Tools:
         """Forget a memory for good, with its corrections. Do this only when the user asks."""
         with member_scope(self.member):
             fallout = forgetting.forget(forgetting.Target(records=[self._record(id).id]), self.member)
-        return {"records_removed": len(fallout.records), "messages_withdrawn": len(fallout.withdrawn)}
+        counts = {"records_removed": len(fallout.records), "messages_withdrawn": len(fallout.messages_left)}
+        return counts | {"backups": forgetting.backups.worded(fallout)}
 
     def _record(self, record_id: UUID) -> Record:
         record = actions.get(self.member, record_id)

@@ -18,7 +18,7 @@ class Edge(models.Model):
         # When such a record is removed, the reply is linked as primed to what lay behind it.
         SHOWN = "shown"
         PRIMED = "primed"
-        # A withdrawn reply, and the member whose deleted words it repeats. An erasure finds it by this.
+        # A reply that natmem 0.1.0 withdrew, and the member whose deleted words it repeats. An erasure deletes it.
         ECHO_OF = "echo_of"
 
     kind = models.TextField(choices=Kind)

@@ -49,6 +49,8 @@ class Source(Identified, InSpace):
     position = models.IntegerField(default=0)
     # Part of its own conversation, but never of memory: the conversation is temporary, or learning was paused.
     off_record = models.BooleanField(default=False)
+    # The start and end of each stretch that can be read, but is no part of memory.
+    withheld = models.JSONField(default=list, db_default=models.Value([], models.JSONField()))
     forming = models.TextField(choices=Forming, default=Forming.NEVER)
     # What last looked for its facts and changes, which come ahead of its episode. Empty and done, it is read again.
     read_by = models.TextField(choices=Reader, default="", db_default="")
@@ -63,3 +65,8 @@ class Source(Identified, InSpace):
             models.Index(fields=["conversation_id", "position"], name="source_in_conversation"),
             models.Index(fields=["space", "fingerprint"], name="source_fingerprint"),
         ]
+
+    @property
+    def is_made_title(self) -> bool:
+        """Code or the model made it, and nobody typed it."""
+        return (self.kind, self.role) == (self.Kind.TITLE, self.Role.ASSISTANT)

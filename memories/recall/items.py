@@ -8,6 +8,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from memories.index.chunking import clauses
+from memories.language.blanks import collapsed
 from memories.language.script import HAN, Span, is_chinese
 from memories.language.words import is_small_talk
 from memories.models import Edge, Record, Source
@@ -94,6 +95,7 @@ def _item(line: Line, span: Span, note: str) -> Item:
     record, (start, end) = line.record, span
     is_whole = span == (0, len(record.text))
     text = "…" * (start > 0) + _without(line.outdated, record.text, start, end) + "…" * (end < len(record.text))
+    text = collapsed(text)
     if line.is_earlier:
         text = f"（以前的情况，现已改变）{text}" if is_chinese(text) else f"(earlier, no longer current) {text}"
     sources, behind = [record.source_id] if record.source_id else [], [line.fact.id] if line.fact else []
@@ -127,7 +129,8 @@ def _note(line: Line) -> str:
         "for that occasion only": not fact.lasting and not fact.promise,
         f"a promise, {fact.promise}" + ", no longer current" * fact.is_settled: bool(fact.promise),
         line.dispute: bool(line.dispute),
-        "may have changed since": fact.review in (Record.Review.ENDED, Record.Review.DENIED),
+        "may have changed since": fact.review
+        in (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED),
         f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
             fact.due_at and not line.when
         ),

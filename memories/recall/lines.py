@@ -131,16 +131,21 @@ def _with_history(line: Line, versions: dict[UUID, Record], asks_earlier: bool) 
         last = versions[last.superseded_by]
     current = last if last.status == Status.ACTIVE else None
     if version.status != Status.ACTIVE:
-        is_mistake = (
-            current and current.is_handwritten and version is line.record and version.superseded_by == current.id
-        )
+        is_mistake = _was_corrected(version, versions)
         earlier = [] if is_mistake else [replace(line, is_earlier=True)]
         now = [Line(current)] if current else []
         return earlier + now if asks_earlier else now + earlier
     before = (
-        each for each in versions.values() if (each.superseded_by, each.status) == (version.id, Status.SUPERSEDED)
+        each
+        for each in versions.values()
+        if (each.superseded_by, each.status) == (version.id, Status.SUPERSEDED) and not _was_corrected(each, versions)
     )
     return [line, *([] if version.is_handwritten else [Line(each, is_earlier=True) for each in before][:1])]
+
+
+def _was_corrected(version: Record, versions: dict[UUID, Record]) -> bool:
+    successor = versions.get(version.superseded_by) if version.superseded_by else None
+    return bool(successor and successor.lineage == version.lineage and successor.origin == Record.Origin.PERSON)
 
 
 def _with_disputes(lines: Sequence[Line]) -> Iterator[Line]:

@@ -1,4 +1,14 @@
 from memories.views.documents import contents, upload_limit
-from memories.views.forgetting import confirmation
+from memories.views.forgetting import ask_to_forget, confirmation, forget_confirmed, is_confirmed, unticked
+from memories.views.forms import chosen
 
-__all__ = ["confirmation", "contents", "upload_limit"]
+__all__ = [
+    "ask_to_forget",
+    "chosen",
+    "confirmation",
+    "contents",
+    "forget_confirmed",
+    "is_confirmed",
+    "unticked",
+    "upload_limit",
+]

@@ -71,7 +71,7 @@ class Eraser:
         by = self.request.handled_by
         if Hold.objects.exists():
             whole, covers = actions.preview(target, by), holds.held().covers
-            rows: list[Source | Record] = [*whole.deleted.values(), *whole.records.values()]
+            rows: list[Source | Record] = [*(whole.deleted | whole.blanked).values(), *whole.records.values()]
             self.request.kept = list({*self.request.kept, *(row.id for row in rows if covers(row))})
         fallout = actions.forget(target, by)
         rows = [*fallout.deleted.values(), *fallout.records.values()]

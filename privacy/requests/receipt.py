@@ -1,7 +1,7 @@
 """An erasure's receipt. It holds counts, dates and the names of backup files, and nothing about the person."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts import audit
 from accounts.scope import scope
-from accounts.wiring import Need
+from memories import actions
 from memories.models import Record, Source
 from privacy import scrub, workspace
 from privacy.models import PrivacyRequest
@@ -31,12 +31,6 @@ LABELS = {
 }
 
 
-@Need
-def backups_before(moment: datetime) -> Sequence[Any]:
-    """Those that were made by then, and still exist."""
-    raise NotImplementedError
-
-
 def complete(request: PrivacyRequest, limits: list[str], passages: Collection[str]) -> None:
     """Checks afresh what is left, in the tables and in the files, and closes the request."""
     in_files = found_in_data_folder(passages)
@@ -44,7 +38,7 @@ def complete(request: PrivacyRequest, limits: list[str], passages: Collection[st
         current = PrivacyRequest.objects.select_for_update(no_key=True).get(id=request.id)
         if current.status != PrivacyRequest.Status.SCRUBBING:
             return
-        backups = backups_before(timezone.now())
+        backups = actions.backups.backups_before(timezone.now())
         current.receipt |= {
             "left": belongings_of(request).tally() - Counter(current.receipt.get("kept")),
             "passages": len(passages),

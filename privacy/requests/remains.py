@@ -13,6 +13,7 @@ from imports.models import Import
 from jobs.models import Job
 from memories import actions, ledger
 from memories.models import Record, Source
+from personas import parting
 from personas.models import Persona
 from privacy import holds, teams
 from privacy.models import Invitation, Opening, PrivacyRequest
@@ -36,6 +37,7 @@ def erase(request: PrivacyRequest, own: Belongings) -> Counter[str]:
     held_spaces = holds.held().space_ids
     has_words = Exists(Source.objects.filter(conversation_id=OuterRef("id")))
     emptied_groups = own.in_time(Conversation.objects.filter(starter=member, kind=Conversation.Kind.GROUP))
+    parting.leave_copies(own.personas().exclude(space_id__in=held_spaces), request.handled_by, with_words=False)
     for rows in (own.personas(), *own.others(), emptied_groups):
         rows = rows.exclude(space_id__in=held_spaces)
         removed[counted_as(rows)] += _delete(rows.exclude(has_words) if rows.model is Conversation else rows)

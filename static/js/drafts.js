@@ -15,6 +15,10 @@ if (field) {
   // The form has started a conversation, or the conversation was deleted.
   document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, elt } }) => {
     const ends = elt === field.form || (document.querySelector("[data-live]") && !elt.closest(".sidebar"));
-    if (ends && xhr.getResponseHeader("HX-Redirect") && !xhr.getResponseHeader("HX-Redirect").startsWith("/sign-in")) keepDraft("");
+    const to = xhr.getResponseHeader("HX-Redirect");
+    if (!ends || !to || to.startsWith("/sign-in")) return;
+    // Or the Back button would show it again, though its conversation may be a temporary one.
+    field.value = "";
+    keepDraft();
   });
 }

@@ -107,8 +107,19 @@ def test_something_learnt_can_be_undone_and_something_said_can_be_forgotten_in_c
     write(page, "Forget my locker code")
     page.get_by_role("button", name="Forget…").click()
     page.locator("#dialog").get_by_role("button", name="Forget").click()
-    expect(page.locator("#log")).not_to_contain_text("K-4719")
+    expect(page.locator("#log")).to_contain_text("Forgotten.")
     assert not tables_holding("K-4719")
+
+
+def test_the_back_button_does_not_bring_a_temporary_conversations_first_message_back(ada, visit):
+    page = visit(ada)
+    page.get_by_label("Kind of conversation").select_option("temporary")
+    write(page, "a word about quokkas")
+    expect(page.locator("#log")).to_contain_text("Noted.")
+    page.go_back()
+    expect(page.get_by_label("Kind of conversation")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Message")).to_have_value("")
+    assert "quokkas" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
 
 
 def test_a_long_conversation_loads_as_one_scrolls(ada, visit):

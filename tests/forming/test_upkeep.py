@@ -99,7 +99,7 @@ def test_after_a_rebuild_forgetting_still_finds_a_reply_that_repeated_the_fact(a
     reply = ada.say("What is my locker code?")
     run_rebuild()
     ada.call("DELETE", f"/memories/{records(ada)[0].id}")
-    assert ada.log(reply["conversation"])[-1]["state"] == "withdrawn"
+    assert ada.log(reply["conversation"])[-1]["text"] == "▨" * len("It is K-4719.")
 
 
 def test_a_rebuild_of_an_unknown_project_names_the_choices(ada, garden):

@@ -101,7 +101,7 @@ def test_a_newer_export_links_its_new_replies_to_memories_that_came_earlier(ada,
     bring(cyd, exported(ada))
     cyd.call("DELETE", f"/memories/{cyd.memories(kind='fact')[0]['id']}")
     with cyd.scope():
-        assert Source.objects.get(text="It is blue.").state == "withdrawn"
+        assert not Source.objects.filter(text__contains="blue")
 
 
 @pytest.mark.parametrize("later", [[], ["I went for a walk"]])

@@ -2,9 +2,8 @@ import pytest
 
 from accounts import projects
 from memories import actions, forgetting
-from memories.actions import review
 from memories.models import Edge, Record
-from tests.memories.records import fact_about, fetch, formed, state_of
+from tests.memories.records import fact_about, fetch, formed, state_of, text_of
 from tests.support.people import settle, tables_holding
 
 
@@ -90,10 +89,10 @@ def chain(ada, ben, model):
     """Ada's message, shared as a fact, repeated to Ben, and repeated to him again from that reply alone."""
     talk = ada.converse("My gate code is Quokka-5521", distill=True)
     copy = actions.share(ada.member, fact_about(ada, "5521"), projects.everyone(ada.member.workspace_id))
-    first = ask(ben, model, "What is Ada's gate code?", "Ada's gate code is Quokka-5521.")
-    with ben.scope():
-        said = Record.objects.get(source_id=first)
-        model.answer = "As I said, Quokka-5521."
+    first = ask(ben, model, "What is Ada's gate code?", "Ada's gate code is Quokka-5521. Mind the step.")
+    # As natmem 0.1.0 stored it.
+    said = formed(ben, "Ada's gate code is Quokka-5521.", [first], kind="utterance", source_id=first, role="assistant")
+    model.answer = "As I said, Quokka-5521."
     second = ben.say("Tell me again")["message_id"]
     Edge.objects.filter(child_id=second).delete()
     Edge.objects.create(kind="shown", child_id=second, child_space_id=ben.space.id, parent_id=said.id)
@@ -103,7 +102,7 @@ def chain(ada, ben, model):
 def test_echoes_are_followed_from_reply_to_reply_and_into_other_spaces(ada, ben, chain):
     talk, _, replies = chain
     ada.call("DELETE", f"/conversations/{talk['id']}")
-    assert [state_of(ben, each) for each in replies] == ["withdrawn"] * 2
+    assert [text_of(ben, each) for each in replies] == ["_ Mind the step.", "_"]
     assert "5521" not in ben.recalled("What is Ada's gate code, Quokka?")
 
 
@@ -118,25 +117,26 @@ def test_the_preview_counts_a_teammates_replies_and_does_not_show_them(ada, ben,
     dialog = ada.read(f"/chat/{talk['id']}/delete/")
     assert "2 replies to other members" in dialog
     assert "As I said" not in dialog
-    assert state_of(ben, replies[0]) == "live"
+    assert "5521" in text_of(ben, replies[0])
 
 
 def test_an_echo_is_still_found_after_the_record_that_it_saw_has_gone(ada, ben, chain):
     talk, copy, replies = chain
     with ada.scope():
-        review.drop_all(ada.member, [copy, Record.objects.get(kind="fact", space=ada.space)])
-    assert state_of(ben, replies[0]) == "live"
+        unlearned = [copy.id, Record.objects.get(kind="fact", space=ada.space).id]
+        forgetting.forget(forgetting.Target(unlearned=unlearned), ada.member)
+    assert "5521" in text_of(ben, replies[0])
     ada.call("DELETE", f"/conversations/{talk['id']}")
-    assert state_of(ben, replies[0]) == "withdrawn"
+    assert "5521" not in text_of(ben, replies[0])
 
 
-def test_a_reply_that_repeats_a_pinned_fact_is_withdrawn_and_the_others_stay(ada, model):
+def test_a_reply_that_repeats_a_pinned_fact_loses_the_value_and_the_others_stay(ada, model):
     fact = actions.pin(ada.member, fetch(ada, ada.remember("I'm allergic to sesame")))
     replies = []
-    for model.answer in ("Leave out the sesame.", "Boil it for an hour."):
+    for model.answer in ("Fry it without the sesame.", "Boil it for an hour."):
         replies.append(ada.say("How do I cook this?")["message_id"])
     ada.call("DELETE", f"/memories/{fact.id}")
-    assert [state_of(ada, each) for each in replies] == ["withdrawn", "live"]
+    assert [text_of(ada, each) for each in replies] == ["Fry it without the _.", "Boil it for an hour."]
 
 
 def test_an_episode_that_tells_of_an_echo_goes_with_it(ada, model):
@@ -144,10 +144,10 @@ def test_an_episode_that_tells_of_an_echo_goes_with_it(ada, model):
     reply = ask(ada, model, "What is my locker code?", "Quokka-4719")
     formed(ada, "Ada was told her code, Quokka-4719.", [reply], kind="episode")
     ada.call("DELETE", f"/memories/{fact}")
-    assert tables_holding("quokka") == {"memories_source"}
+    assert not tables_holding("quokka")
 
 
-def test_a_request_to_forget_is_withdrawn_with_what_it_spelt_out(ada, model):
+def test_a_request_to_forget_loses_what_it_spelt_out(ada, model):
     fact = ada.remember("My locker code is K-4719")
     offer = ada.say("Forget my locker code K-4719")
     assert fact in offer["memory_ids"]

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from accounts import projects
 from memories import actions
 from memories.models import Edge, Record, Source
-from tests.memories.records import current, fact_about, fetch, formed, state_of, statuses
+from tests.memories.records import current, fact_about, fetch, formed, statuses, text_of
 from tests.support.people import settle, tables_holding
 
 
@@ -66,12 +66,12 @@ def test_deleting_a_middle_version_brings_nothing_back(ada):
     assert fact_about(ada, "Leeds").superseded_by == fact_about(ada, "Bath").id
 
 
-def test_forgetting_a_fact_takes_every_version_and_withdraws_its_messages(ada, model):
+def test_forgetting_a_fact_takes_every_version_and_blanks_its_words(ada, model):
     talk = ada.converse("Remember that Mei's locker is K-471", distill=True)
     newest = actions.correct(ada.member, fact_about(ada, "K-471"), "Mei's locker is K-472")
     ada.call("DELETE", f"/memories/{newest.id}")
     assert ada.memories() == []
-    assert state_of(ada, talk["message_ids"][0]) == "withdrawn"
+    assert text_of(ada, talk["message_ids"][0]) == "_"
     ada.say("Which locker does Mei have?", talk["id"])
     assert "K-47" not in model.last_prompt
 
@@ -120,7 +120,8 @@ def test_forgetting_a_copy_leaves_the_original(ada, ben, garden):
 def test_forgetting_in_a_group_never_deletes_a_teammates_message(ada, ben, garden):
     talk = ada.converse("My plot number is 17", kind="group", project_id=str(garden.id), distill=True)
     ben.call("DELETE", f"/memories/{fact_about(ben, '17').id}?with_messages=true")
-    assert state_of(ada, talk["message_ids"][0]) == "withdrawn"
+    assert text_of(ada, talk["message_ids"][0]) == "My plot number is 17"
+    assert "17" not in ben.recalled("What is Ada's plot number?", project_id=str(garden.id))
 
 
 def test_forgetting_leaves_a_teammates_same_words_alone(ada, ben):

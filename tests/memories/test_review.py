@@ -58,7 +58,7 @@ def test_a_dropped_fact_is_deleted_and_its_message_stays(ada):
         ada.member, formed(ada, "Ada keeps bees", talk["message_ids"], status="quarantined", review="asked"), "drop"
     )
     assert statuses(ada) == {}
-    assert "Perhaps" in ada.recalled("Should I get bees?")
+    assert ada.log(talk["id"])[0]["text"] == "Perhaps I should get bees"
 
 
 def test_a_quarantined_fact_can_replace_the_one_that_it_contradicts(ada):

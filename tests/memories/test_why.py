@@ -46,7 +46,7 @@ def test_it_shows_neither_forgotten_words_nor_a_teammates(ada, ben):
     ada.converse("My locker code is K-4719")
     ada.call("DELETE", f"/memories/{ada.memories()[0]['id']}")
     page = ada.htmx("/memory/why/", text=QUESTION).text
-    assert "withdrawn" in page
+    assert QUESTION in page
     assert "K-4719" not in page
     assert "B-1234" not in page
 

@@ -15,7 +15,7 @@ from memories.models import Edge
 from personas.models import Persona
 from privacy import scrub
 from privacy.requests import erasure, remains
-from tests.privacy.steps import CANARY, ago, erase, everyone, file_request, hold, in_group, open_memory, share, sql
+from tests.privacy.steps import CANARY, ago, erase, file_request, hold, in_group, open_memory, share, sql
 from tests.support.fixtures import add_person
 from tests.support.people import Person, settle, tables_holding
 
@@ -55,13 +55,10 @@ def test_a_teammate_keeps_their_own_words_in_a_shared_conversation(ada, ben, gar
     assert [each["text"] for each in ada.log(conversation) if each["role"] == "user"] == ["I planted leeks"]
 
 
-def test_a_reply_withdrawn_earlier_for_repeating_them_is_deleted(ada, ben, model):
-    fact = ben.remember(f"The gate code is {CANARY}")
-    share(ben, fact, everyone(ben))
+def test_a_reply_that_the_first_release_withdrew_for_repeating_them_is_deleted(ada, ben, model):
     model.answer = f"It is {CANARY}."
-    ada.say("What is the gate code?")
-    ben.call("DELETE", f"/memories/{fact}")
-    assert tables_holding(CANARY) == {"memories_source"}
+    reply = ada.say("What is the gate code?")["message_id"]
+    Edge.objects.create(kind="echo_of", child_id=reply, child_space_id=ada.space.id, parent_id=ben.id)
     erase(ada, file_request(ada, "erasure", ben))
     assert not tables_holding(CANARY)
 
@@ -221,7 +218,7 @@ def test_an_erasure_that_broke_off_is_resumed_with_true_counts(ada, ben, monkeyp
 
 def test_the_receipt_names_the_backups_and_what_the_scrub_could_not_reach(ada, ben, monkeypatch):
     backup = SimpleNamespace(path=settings.DATA_DIR / "monday.natmem", expires_at=ago(-400))
-    monkeypatch.setattr("privacy.requests.receipt.backups_before", lambda moment: [backup])
+    monkeypatch.setattr("memories.forgetting.backups.backups_before", lambda moment: [backup])
     monkeypatch.setattr(scrub, "run", lambda patience: ["outside"])
     request = file_request(ada, "erasure", ben)
     erase(ada, request)

@@ -76,7 +76,11 @@ def test_an_erased_canary_is_in_no_file_and_no_later_prompt(ada, ben, model):
     assert "Brompton" in ada.recalled("What bicycle do I have?")
 
 
-def test_the_command_removes_what_a_deletion_left_in_the_files(ada):
+def test_the_command_removes_what_a_deletion_left_in_the_files(ada, model):
+    model.answer = f"Your dog is {CANARY}."
+    ada.say(f"Remember that my dog is {CANARY}")
+    ada.say("Who is my dog?")
+    ada.call("DELETE", f"/memories/{ada.memories(kind='fact')[0]['id']}")
     delete_a_secret(ada)
     (settings.DATA_DIR / "logs" / "library.log").write_text(CANARY)
     (settings.TEMP_DIR / "upload").write_text(CANARY)

@@ -132,7 +132,8 @@ def test_a_forgotten_fact_leaves_the_others_from_its_message(ada, after_a_backup
             Edge.objects.create(kind="made_from", child_id=fact.id, child_space_id=ada.space.id, parent_id=message)
     with after_a_backup():
         ada.call("DELETE", f"/memories/{fact.id}")
-    assert sql("SELECT text FROM memories_record") == [("Ada lives in Leeds",)]
+    assert sql("SELECT text FROM memories_record WHERE kind = 'fact'") == [("Ada lives in Leeds",)]
+    assert "memories_record" not in tables_holding(CANARY)
 
 
 def test_an_imports_report_that_was_deleted_stays_so(ada, after_a_backup):

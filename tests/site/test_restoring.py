@@ -21,7 +21,7 @@ from personas import editing
 from personas.models import Persona
 from privacy.retention import enforcing, periods
 from tests.imports.exports import chatgpt, finish, preview
-from tests.memories.records import current, fact_about, formed, state_of
+from tests.memories.records import current, fact_about, formed, state_of, text_of
 from tests.privacy.steps import CANARY, ago, erase, file_request, hold, in_group, open_memory, share, sql
 from tests.support.fixtures import add_person
 from tests.support.people import PASSWORD, settle, tables_holding
@@ -113,8 +113,11 @@ def test_forgetting_a_fact_newer_than_the_backup_leaves_the_others_from_its_mess
     with after_a_backup():
         titles.rename(ada.member, conversations.get(ada.member, talk["id"]), "Evenings")
         ada.call("DELETE", f"/memories/{formed(ada, 'A word', talk['message_ids'], value=CANARY).id}")
-    assert sql("SELECT text FROM memories_record") == [("Ada's club is in Leeds",)]
-    assert sql("SELECT kind, state FROM memories_source") == [("message", "withdrawn")]
+    assert sql("SELECT text FROM memories_record ORDER BY kind") == [
+        ("Ada's club is in Leeds",),
+        ("for my club in Leeds",),
+    ]
+    assert not tables_holding(CANARY)
 
 
 def test_what_was_handed_over_outlives_its_members_erasure(ada, ben, garden, after_a_backup):
@@ -331,7 +334,10 @@ def test_a_spared_conversation_lacks_what_was_deleted_or_forgotten_before_or_sin
     [deletion] = backup.deletions()
     assert deletion.what.startswith("Ada's conversation of") and "bees" not in deletion.what
     backup.restore(deletion.id)
-    assert [state_of(ada, each) for each in (kept, deleted, *forgotten)] == ["live", "deleted", *["withdrawn"] * 2]
+    assert (state_of(ada, deleted), [text_of(ada, each) for each in (kept, *forgotten)]) == (
+        "deleted",
+        ["I keep bees", "_", "_"],
+    )
     assert all("bees" in text for (text,) in sql("SELECT text FROM memories_record"))
 
 

@@ -81,8 +81,12 @@ def test_she_can_reach_them_herself(ada, hers):
     """Or the tests above could pass on wrong ids."""
     named = [route for route in routes() if "<uuid:" in route]
     refused = {route for route in named if next(tries(ada, route, hers)).status_code == 404}
-    # Her persona has no picture, and her request no receipt.
-    assert refused == {"personas/<uuid:persona_id>/picture/", "settings/privacy/<uuid:request_id>/receipt/"}
+    # Her message is no offer to forget, her persona has no picture, and her request no receipt.
+    assert refused == {
+        "messages/<uuid:message_id>/forget/",
+        "personas/<uuid:persona_id>/picture/",
+        "settings/privacy/<uuid:request_id>/receipt/",
+    }
     assert len(named) > 50
 
 

@@ -50,10 +50,14 @@ def as_first_release_wrote(without=()):
 
 
 @pytest.fixture
-def back_up(ada, backup_dir, tmp_path, monkeypatch):
+def no_scrub(monkeypatch):
+    """For tests of what leaves the tables. test_scrub.py looks at the files."""
     monkeypatch.setattr(scrub, "run", lambda patience: [])
     monkeypatch.setattr("privacy.requests.receipt.found_in_data_folder", lambda passages: set())
 
+
+@pytest.fixture
+def back_up(ada, backup_dir, tmp_path, no_scrub):
     def take():
         # Her token must be in the backup.
         ada.call("GET", "/status")

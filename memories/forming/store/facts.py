@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from accounts import epochs, locks
 from accounts.models import Member, Space
+from memories.forgetting import withholding
 from memories.forming.decisions import decide, is_settled, may_overrule, read_before, repeated, same_subject
 from memories.forming.store.sheet import Claims, Sheet, edge_to
 from memories.forming.values import Fact, Opinion, Update
@@ -56,6 +57,8 @@ class FactWriter:
             about = opinion and replace(opinion, fact_id=became.get(opinion.fact_id, opinion.fact_id))
             became[claim.id] = self._write(sheet, replace(claim, review=self._review(claim)), about, may_add)
         sheet.save()
+        for quote in {claim.quote for claim, _ in claims if self.is_unwanted(claim)}:
+            withholding.withhold(quote.message.id, [(quote.start, quote.end)])
 
     def update(self, update: Update) -> None:
         """A fact that this message has replaced can still turn out never to have been true."""

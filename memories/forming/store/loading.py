@@ -9,7 +9,8 @@ from django.db.models import Max, QuerySet
 
 from accounts.models import AuditEntry, Member
 from memories.forming.values import Fact
-from memories.language.secrets import mask
+from memories.language.blanks import BLANK, blanked
+from memories.language.secrets import MASK, mask
 from memories.language.statements import ASSISTANT, Message, Moment
 from memories.language.voice import borrowed_after, set_apart, still_playing
 from memories.models import Edge, Record, Source
@@ -63,7 +64,9 @@ def speaker_of(row: Source | Record, author: Member | None) -> str:
 
 
 def _message(source: Source, author: Member | None, previous: str, playing: bool) -> Message:
-    text, by_member = mask(source.text), source.role == Source.Role.USER
+    # To the guards, forgotten words are as a secret is: nothing is formed of them.
+    text = blanked(mask(source.text), source.withheld).replace(BLANK, MASK)
+    by_member = source.role == Source.Role.USER
     return Message(
         id=source.id,
         speaker=speaker_of(source, author),

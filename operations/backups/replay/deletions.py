@@ -12,6 +12,7 @@ from chat.models import Conversation
 from memories import actions, ledger
 from memories.models import Edge, Record, Source
 from operations.backups.replay.later import Later
+from personas import parting
 from personas.models import Persona
 from privacy.retention import due, enforcing
 
@@ -26,8 +27,10 @@ def delete_rows(workspace: Workspace, later: Later) -> int:
     count = 0
     for at in range(0, len(spaces), SPACES_A_PASS):
         with scope(workspace.id, spaces[at : at + SPACES_A_PASS]):
-            count += _expire(later) + _forget(later) + _delete_conversations(later)
-            count += actions.remove_rows(Persona.objects.filter(id__in=later.marked(Persona.objects.all())))
+            count += _expire(later) + _cut(later) + _forget(later) + _delete_conversations(later)
+            personas = Persona.objects.filter(id__in=later.marked(Persona.objects.all()))
+            parting.leave_copies(personas, None)
+            count += actions.remove_rows(personas)
     return count
 
 
@@ -36,6 +39,16 @@ def _expire(later: Later) -> int:
     if expired:
         enforcing.expire_messages(list(Source.objects.filter(id__in=expired)))
     return len(expired)
+
+
+def _cut(later: Later) -> int:
+    """In their order, so that what is left of an utterance has the id that a later tombstone names."""
+    count = 0
+    for entry in later.of(actions.cutting.JOURNAL_ACTION):
+        if cuts := actions.cutting.from_journal(entry.details["cuts"]):
+            actions.forget(actions.Target(cuts=cuts, may_return=True), None)
+            count += len(cuts)
+    return count
 
 
 def _forget(later: Later) -> int:
@@ -50,7 +63,9 @@ def _forget(later: Later) -> int:
         return 0
     _spare_copies(records - twins, later)
     _part_from_survivors(asked, later)
-    _remove(sources=deleted, records=asked | _forgotten_facts(records, withdrawn))
+    unticked = ledger.tombstones.of_spared
+    spared = (later.marked(Record.objects.all(), unticked) | later.marked(Source.objects.all(), unticked)) - records
+    _remove(sources=deleted, records=asked | _forgotten_facts(records, withdrawn), spared=spared)
     _withdraw(withdrawn, later)
     _remove_outdated(records, later)
     # An episode that went only because its messages were parted is formed again.
@@ -62,21 +77,22 @@ def _forget(later: Later) -> int:
 
 def _withdraw(source_ids: set[UUID], later: Later) -> None:
     """These were withdrawn for a reason that the backup does not hold."""
-    said = Record.objects.filter(source_id__in=source_ids)
-    target = actions.Target(records=set(said.values_list("id", flat=True)), may_return=True)
+    said = set(Record.objects.filter(source_id__in=source_ids).values_list("id", flat=True))
+    target = actions.Target(withdrawn=source_ids, may_return=True)
     if later.of("memory.rebuild") or later.unexplained.intersection(map(ledger.tombstones.of_withdrawn, source_ids)):
         # Nothing says which facts went with them, so all their words count as lost.
         actions.forget(target, None)
     else:
         titles = actions.preview(target, None).deleted
         actions.remove(actions.Fallout(deleted=titles), may_return=True)
-        _remove(unlearned=target.records)
+        _remove(unlearned=said)
     Source.objects.filter(id__in=source_ids, state=Source.State.LIVE).update(state=Source.State.WITHDRAWN)
 
 
-def _remove(*, sources: Ids = (), records: Ids = (), unlearned: Ids = ()) -> None:
+def _remove(*, sources: Ids = (), records: Ids = (), unlearned: Ids = (), spared: Ids = ()) -> None:
     """Words that may not return have their tombstones already, and those of an undone import must get none."""
-    actions.forget(actions.Target(sources=sources, records=records, unlearned=unlearned, may_return=True), None)
+    target = actions.Target(sources=sources, records=records, unlearned=unlearned, spared=spared, may_return=True)
+    actions.forget(target, None)
 
 
 def _untold_episodes(later: Later) -> set[UUID]:

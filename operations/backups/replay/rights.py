@@ -11,6 +11,7 @@ from accounts.models import Member, Membership, Space, Token, Workspace
 from accounts.scope import member_scope, scope
 from agenda.models import CalendarAddress, NoticeAddress, NoticeService
 from operations.backups.replay.later import Later
+from personas import parting
 from personas.models import Persona
 from privacy.models import Opening
 from privacy.workspace import members
@@ -38,7 +39,9 @@ def _unshare_personas(everyone: list[Member], later: Later) -> None:
     for member in everyone if private else ():
         with member_scope(member):
             own = spaces.own_space(member, projects.get(member))
-            Persona.objects.filter(id__in=private, owner=member).update(space=own)
+            unshared = Persona.objects.filter(id__in=private, owner=member)
+            parting.leave_copies(unshared, None)
+            unshared.update(space=own)
 
 
 def _end_memberships(later: Later) -> None:
