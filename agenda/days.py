@@ -25,8 +25,9 @@ OVERDUE_FOR = timedelta(days=30)
 class Row:
     entry: Entry
     clock: str
-    # How long it lasts, how often it recurs, or since when it is overdue.
+    # How long it lasts, or since when it is overdue.
     remark: str
+    how_often: str = ""
     has_skipped_days: bool = False
 
 
@@ -53,6 +54,7 @@ def today(member: Member) -> dict[str, object]:
     question = waiting.exclude(review=Record.Review.STARTER).order_by("-said_at").first()
     return {
         "today": now,
+        "today_in_words": wording.day(now, now),
         "overdue": [
             Row(each, "", _("was due on %(day)s") % {"day": wording.day(each.when.days[1], now)}) for each in overdue
         ],
@@ -87,9 +89,9 @@ def _by_day(entries: Sequence[Entry], first: date, now: date) -> list[Day]:
     rows = defaultdict(list)
     for entry in entries:
         (start, end), series = entry.when.days, language.schedule_of(entry.fact)
-        remarks = [_("until %(day)s") % {"day": wording.day(end, now)}] if end > max(start, first) else []
-        remarks += [wording.how_often(series)] if series and series.rule else []
+        remark = _("until %(day)s") % {"day": wording.day(end, now)} if end > max(start, first) else ""
+        how_often = wording.how_often(series) if series and series.rule else ""
         clock = wording.clock(entry.when)[: 5 if end > start else None] if start >= first else ""
-        rows[max(start, first)].append(Row(entry, clock, " · ".join(remarks), bool(series and series.left_out)))
+        rows[max(start, first)].append(Row(entry, clock, remark, how_often, bool(series and series.left_out)))
     names = {now: _("Today"), now + timedelta(days=1): _("Tomorrow")}
     return [Day(day, names.get(day) or wording.day(day, now), rows[day]) for day in sorted(rows)]

@@ -11,6 +11,7 @@ from memories.forming.denials import denied, denying
 from memories.forming.store import loading
 from memories.forming.store.facts import FactWriter, lock
 from memories.language import rules
+from memories.language.rules import appointments
 from memories.language.statements import Claim, Message, Quote
 from memories.models import Record, Source
 
@@ -19,12 +20,16 @@ def learn(space: Space, sources: Sequence[Source]) -> Counter[str]:
     """`sources` are of one conversation, in order."""
     tally: Counter[str] = Counter()
     with space_scope(space):
-        said = [(rules.read(message), denying(message)) for message in loading.messages(sources)]
+        standing = trust.standing()
+        said = [
+            (_read(message, is_alone=standing.basis == "unable"), denying(message))
+            for message in loading.messages(sources)
+        ]
         if not any(claims or denials for claims, denials in said):
             return tally
         lock(space)
         # A rule replaces a fact only while a trusted model is there to overrule it.
-        writer = FactWriter(space, sources, Record.Origin.RULE, tally, is_trusted=trust.standing().is_trusted)
+        writer = FactWriter(space, sources, Record.Origin.RULE, tally, is_trusted=standing.is_trusted)
         waiting: list[tuple[Claim, None]] = []
         for claims, denials in said:
             if denials:
@@ -36,6 +41,13 @@ def learn(space: Space, sources: Sequence[Source]) -> Counter[str]:
         writer.write(waiting)
         events.memory_changed(space.id)
     return tally
+
+
+def _read(message: Message, *, is_alone: bool) -> list[Claim]:
+    """`is_alone` says that no model will read it, so that the agenda would otherwise stay empty."""
+    claims = rules.read(message)
+    notes = appointments.read(message) if is_alone else []
+    return claims + [note for note in notes if not any(note.quote.meets(claim.quote) for claim in claims)]
 
 
 def _take_back(quote: Quote, writer: FactWriter) -> None:

@@ -38,15 +38,16 @@ class Entry:
 
     @cached_property
     def topic(self) -> str:
-        """Where its words are a scrap of talk that never says what they are about: "they moved it to the 8th"."""
+        """Where its words are a scrap of talk that may not say what they are about: "they moved it to the 8th"."""
         fact = self.fact
         is_scrap = fact.origin != Record.Origin.PERSON and not fact.text.endswith((".", "。"))
-        return fact.attribute if is_scrap and not share_found(fact.attribute, fact.text) else ""
+        return fact.attribute if is_scrap and share_found(fact.attribute, fact.text) < 1 else ""
 
     @property
     def title(self) -> str:
-        """Without the dates in brackets that only repeat the words before them."""
+        """Without the dates in brackets, except for those that say which day "tomorrow" was."""
         text = re.sub(rf"(?<=\d)((?:[a-z]{{2}})?(?: [A-Za-z]+)?|[号日]){SPELT_OUT.pattern}", r"\1", self.fact.text)
+        text = SPELT_OUT.sub(lambda note: note[0] if len(note[1]) == len("2030-05-17") and not note[2] else "", text)
         # An imported event has its date in square brackets, and then its description.
         text = re.split(r" \[\d{4}-\d\d-\d\d[^]\n]*\](?:\n|$)", text)[0]
         return f"{self.topic}{'：' if has_chinese(self.topic) else ': '}{text}" if self.topic else text

@@ -115,6 +115,14 @@ def test_a_move_that_a_weak_model_only_asks_about_takes_effect_when_confirmed(ad
     assert starts(ada, *WEEK_AFTER) == ["2019-03-21T15:40:00+00:00"]
 
 
+def test_without_a_model_a_plain_note_is_read_and_its_change_is_asked_about(ada, model):
+    model.is_starter = True
+    tell(ada, "dentist 19 march 3.40pm", "maybe lunch on 20 march at 1", "is the fair on 22 march?", on=SAID)
+    tell(ada, "dentist moved to the 21st", "下周五下午3点家长会", on="2019-03-13")
+    ada.htmx(f"/memory/{records(ada, review='conflict')[0].id}/decide/", choice="replace")
+    assert starts(ada, *WEEK_AFTER) == ["2019-03-21T15:40:00+00:00", "2019-03-22T15:00:00+00:00"]
+
+
 def test_a_reply_gets_more_lines_than_usual_and_talk_that_no_model_has_read(ada, model):
     day = date.today() + timedelta(days=40)  # noqa: DTZ011
     for number in range(12):

@@ -63,6 +63,7 @@ def test_events():
     Noor is at Ivo's on New Year's Eve.                    | 12-31
     Pip had a fit on Sunday.                               | 03-10
     Noor is going to Lisbon in June.                       |
+    The permit runs out at the end of feb.                 | 02-28
     Noor won the 3rd prize.                                |
     judo thursdays 4.30                                    | 03-14 16:30 WEEKLY;BYDAY=TH
     Choir is on Mondays and Wednesdays at 7pm until 1 May. | 03-13 19:00 WEEKLY;BYDAY=MO,WE;UNTIL=20300501T235959

@@ -101,6 +101,12 @@ def holiday(match: Match[str], today: Today) -> Days:
     return today.on(None, *next(day for name, day in HOLIDAYS.items() if re.fullmatch(name, match[0].lower())))
 
 
+@rule(_RULES, rf"\b(?:(?:by|before|at) )?(?:the )?end of (?P<month>{'|'.join(MONTHS)}|sept|{_MONTH})\b(?! \d)")
+def end_of_month(match: Match[str], today: Today) -> Days:
+    month = [each[:3] for each in MONTHS].index(match["month"][:3].lower()) + 1
+    return one_day(today.nearest_months(month)[1] - timedelta(days=1))
+
+
 @rule(_RULES, r"\b(?:the )?week after(?: next)?\b|\bin a fortnight\b")
 def week_after_next(match: Match[str], today: Today) -> Days:
     return today.shifted("week", 2)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from datetime import datetime, time, timedelta
 
 from django.db.models import Q
@@ -44,14 +45,16 @@ def _lines(entries: Sequence[agenda.Entry]) -> Iterator[Line]:
     for fact, (entry, *others) in by_fact.items():
         days = [_worded(each.when) for each in (entry, *others)]
         days = days if len(days) <= DAYS_NAMED else [days[0], f"and {len(others)} more times until {days[-1]}"]
-        topic = f"{entry.topic}, " if entry.topic else ""
         dispute = "said earlier, and may have changed since" * (entry.is_unsure and not fact.review)
-        yield Line(fact, when=topic + ", ".join(days), dispute=dispute)
+        # The note has the date, so the words need not spell it out again.
+        shown = copy(fact)
+        shown.text = entry.title
+        yield Line(shown, when=f"on {', '.join(days)}", dispute=dispute)
 
 
 def _worded(when: Schedule) -> str:
     (first, last), clock = when.days, when.clock
-    start = f"on {first:%a %Y-%m-%d}" + (f" {clock[0]:%H:%M}" if clock else "")
+    start = f"{first:%a %Y-%m-%d}" + (f" {clock[0]:%H:%M}" if clock else "")
     end = [f"{last:%a %Y-%m-%d}"] * (last > first) + ([f"{clock[1]:%H:%M}"] if clock and clock[1] else [])
     return " ".join([start, "to", *end]) if end else start
 
