@@ -22,7 +22,7 @@ AUDITED = {
     *("project.join", "project.leave", "project.reads_personal"),
     *("hold.place", "hold.release", "retention.set", "request.lift"),
     *("import.pause", "import.resume", "import.cancel", "import.undo", "import.remove"),
-    *("conversation.move", "persona.save", "memory.rebuild"),
+    *("conversation.move", "persona.save", "memory.rebuild", "memory.correct"),
 }
 
 logger = logging.getLogger(__name__)

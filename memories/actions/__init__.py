@@ -6,7 +6,7 @@ An action trusts its caller to have come by the record rightly: a member through
 from memories.actions import events, learning, moving, reminding, review
 from memories.actions.access import get, get_all
 from memories.actions.adding import add
-from memories.actions.correcting import Overtaken, correct, restore, retract
+from memories.actions.correcting import Overtaken, correct, mark_untrue, restore, retract
 from memories.actions.flags import pin, set_expiry, set_promise
 from memories.actions.review import Choice, decide
 from memories.actions.sharing import audiences, share
@@ -50,6 +50,7 @@ __all__ = [
     "get_all",
     "holds_in_force",
     "learning",
+    "mark_untrue",
     "moving",
     "pin",
     "preview",

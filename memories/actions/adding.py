@@ -11,6 +11,7 @@ from accounts.scope import space_scope
 from memories.language import rules
 from memories.language.dates import find_periods
 from memories.language.schedules import facts
+from memories.language.script import sentences
 from memories.language.timing import due_by
 from memories.ledger.writing import LONGEST_FACT, checked_fact, note_conflict, write
 from memories.models import Edge, Record, Source
@@ -36,10 +37,21 @@ def add(member: Member, space: Space, text: str, **fields: Any) -> Record:
     return fact
 
 
-def remember(member: Member, space: Space, source: Source, span: tuple[int, int]) -> Record:
-    """The fact that a message asks to have remembered. Asked twice, one fact gains a second source."""
-    start, end = span[0], min(span[1], span[0] + LONGEST_FACT)
-    text = source.text[start:end]
+def remember(member: Member, space: Space, source: Source, span: tuple[int, int]) -> None:
+    """What a message asks to have remembered. If it is too long for one fact it makes several, of whole sentences."""
+    start, end = span
+    while start < end:
+        piece = source.text[start : min(end, start + LONGEST_FACT + 1)]
+        if len(piece) > LONGEST_FACT:
+            whole = [ends for _begins, ends in sentences(piece)][:-1]
+            piece = piece[: whole[-1] if whole else max(piece.rfind(" "), 0) or LONGEST_FACT]
+        if text := piece.strip():
+            _remember_piece(member, space, source, start + piece.index(text), text)
+        start += len(piece)
+
+
+def _remember_piece(member: Member, space: Space, source: Source, start: int, text: str) -> None:
+    """Asked twice, one fact gains a second source."""
     with space_scope(space):
         fact = Record.current_facts().filter(space=space, author=member, speaker=source.speaker, text=text).first()
         if fact is None:
@@ -49,9 +61,8 @@ def remember(member: Member, space: Space, source: Source, span: tuple[int, int]
             write(member, fact)
             audit.record("memory.add", member, fact.id)
         edge = Edge(kind=Edge.Kind.MADE_FROM, child_id=fact.id, child_space_id=space.id, parent_id=source.id)
-        edge.start, edge.end = start, end
+        edge.start, edge.end = start, start + len(text)
         Edge.objects.bulk_create([edge], ignore_conflicts=True)
-    return fact
 
 
 def through(member: Member) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import audit
+from accounts import audit, journal
 from accounts.errors import Refused
 from accounts.models import Member, Membership
 from memories.actions import repeats
@@ -72,9 +72,12 @@ def make_current(member: Member, record: Record) -> None:
     now, replaced, others = timezone.now(), _current_versions(record).first(), _other_versions(record)
     if record.status in (Status.RETRACTED, Status.EXPIRED):
         retired_with_it = copies_of(record).filter(status=record.status, superseded_by=None)
+        journal.note("memory.current", records=[record.id, *retired_with_it.values_list("id", flat=True)])
         retired_with_it.update(status=Status.ACTIVE, status_changed_at=now, expires_at=None)
         for fact in _learnt_from(record).filter(status=record.status, status_changed_at=record.status_changed_at):
             make_current(member, fact)
+    else:
+        journal.note("memory.current", records=[record.id])
     if record.holds_until and record.holds_until <= now and record.category != Record.Category.EVENT:
         record.holds_until = None
     if record.expires_at and record.expires_at <= now:

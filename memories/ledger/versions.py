@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts import journal
 from memories.language.attributes import topic
 from memories.language.words import share_found
 from memories.ledger.copies import flag_copies
@@ -33,6 +34,8 @@ def retire(record_ids: Collection[UUID], status: Record.Status) -> None:
     """A record that is no longer current is in conflict with nothing."""
     settled = {"review": "", "conflicts_with": None}
     Record.objects.filter(id__in=record_ids).update(status=status, status_changed_at=timezone.now(), **settled)
+    if status == Status.RETRACTED and record_ids:
+        journal.note("memory.untrue", records=list(record_ids))
     challengers = Record.objects.filter(review=Record.Review.CONFLICT, conflicts_with__in=record_ids)
     challengers.filter(status=Status.QUARANTINED).update(review=Record.Review.DOUBTFUL, conflicts_with=None)
     challengers.update(**settled)
@@ -42,6 +45,8 @@ def revive(records: QuerySet[Record]) -> None:
     """Make current again what talk had retired, and leave its successor as it is."""
     ids = list(records.values_list("id", flat=True))
     revived = Record.objects.filter(id__in=ids)
+    if ids:
+        journal.note("memory.current", records=ids)
     revived.filter(lasting=True).exclude(category=Record.Category.EVENT).update(holds_until=None)
     revived.update(status=Status.ACTIVE, superseded_by=None, review="", status_changed_at=timezone.now())
     flag_copies(ids, outdated=False)

@@ -90,3 +90,11 @@ def test_a_switch_that_is_left_out_stays_as_it_is(ada):
 def test_a_time_with_an_offset_that_no_zone_has_is_refused(ada):
     refused = ada.request("POST", "/memories", {"text": "Call Jo", "due_at": "2030-01-01T09:00+20:00"})
     assert refused.status_code == 422 and "under 16 hours" in refused.text
+
+
+@pytest.mark.parametrize("sentence", ["Shelf {} holds the winter tyres. ", "第{}格放的是冬季轮胎和工具。", "shelf{} "])
+def test_a_request_to_remember_more_than_one_fact_holds_loses_nothing(ada, sentence):
+    words = "".join(map(sentence.format, range(5000 // len(sentence)))).strip()
+    ada.converse(f"Remember that {words}", distill=True)
+    facts = sorted((each["text"] for each in ada.memories(kind="fact")), key=len, reverse=True)
+    assert words in (" ".join(facts[:2]), "".join(facts[:2]))

@@ -1,6 +1,9 @@
 import re
+from contextlib import contextmanager
+from zipfile import ZipFile
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
@@ -8,19 +11,59 @@ from websockets.sync.client import connect
 from accounts import projects, tokens
 from accounts.models import AuditEntry
 from chat import temporary
+from inference.choices import Choices
+from inference.connection import Connection
 from jobs.models import Job
 from tests.privacy.steps import CANARY, ago, everyone, file_request, files_holding, hold, open_memory, said, share, sql
 from tests.support.authenticator import code_for, set_up
 from tests.support.browser import serious_faults
 from tests.support.fixtures import add_person
 from tests.support.people import PASSWORD, Person, tables_holding
+from tests.support.scripted import ScriptedServer
+from tests.support.server import Server, eventually
 
 PHONE = {"viewport": {"width": 375, "height": 740}, "color_scheme": "dark"}
 PAST_THE_EDGE = """[...document.querySelectorAll('html, .scroller, .scroller :is(.card, .list)')]
     .filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"""
+# Each page takes the place of the last, under the styles that are loaded already. It spares 400 loads.
+DRAW_EACH = f"""async paths => {{
+    const faults = [];
+    for (const path of paths) {{
+        const answer = await fetch(path), html = await answer.text();
+        document.body = new DOMParser().parseFromString(html, "text/html").body;
+        const found = answer.redirected ? ["redirected"] : answer.ok ? {PAST_THE_EDGE} : [answer.status];
+        if (html.includes("has no words for")) found.push("an action without a sentence");
+        faults.push(...found.map(fault => [path, fault]));
+    }}
+    return faults;
+}}"""
 
 
 TABS = ["", "members/", "projects/", "memory/", "retention/", "requests/", "audit/", "models/", "backups/"]
+
+
+@pytest.fixture(scope="module")
+def _live_server(postgres):
+    """Its model server is one that an admin connected, since a variable would take the form away."""
+    with ScriptedServer() as scripted:
+        Choices("smollm2-135m").write(settings.MODELS.choices_file)
+        Connection(scripted.url, "scripted").write(settings.MODELS.connection_file)
+        with Server(NATMEM_CHAT_MODEL="") as server:
+            server.scripted = scripted
+            yield server
+        scripted.shutdown()
+    for file in (settings.MODELS.choices_file, settings.MODELS.connection_file):
+        file.unlink(missing_ok=True)
+
+
+@contextmanager
+def messages_that_cannot_be_deleted():
+    sql("CREATE FUNCTION jam() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE EXCEPTION ''jammed''; END'")
+    try:
+        sql("CREATE TRIGGER jam BEFORE DELETE ON memories_source FOR EACH ROW EXECUTE FUNCTION jam()")
+        yield
+    finally:
+        sql("DROP FUNCTION jam CASCADE")
 
 
 class Tour:
@@ -261,14 +304,59 @@ class Tour:
         self.page.goto("/admin/")
         self.commit("Try again", self.page.locator(".page"))
 
-    def step_save_the_models(self):
+    def step_connect_another_model_server(self):
         self.page.goto("/admin/models/")
+        with ScriptedServer() as other:
+            self.page.get_by_label("Address").fill(other.url)
+            self.page.get_by_label("API key").fill("open sesame")
+            self.press("Test")
+            self.sees("It works: scripted answered")
+            self.commit("Connect")
+            self.sees("The server is connected.")
+            assert "sesame" not in self.page.content()
+            eventually(lambda: f"127.0.0.1:{other.server_port}" in self.own.request.get("/").text())
+            self.commit("Disconnect")
+            self.sees("The server is disconnected.")
+            other.shutdown()
+
+    def step_save_the_models(self):
         self.commit("Save")
 
     def step_back_up(self):
         self.page.goto("/admin/backups/")
         self.commit("Back up now")
         self.sees("Last good backup")
+
+    def file_for_an_outsider(self, kind):
+        self.page.goto("/admin/requests/")
+        self.press("File a request")
+        self.dialog.get_by_label("What they ask for").select_option(kind)
+        self.dialog.get_by_label("Their names").fill("Mrs Okafor")
+        self.commit("Continue")
+
+    def step_give_an_outsider_a_copy(self):
+        self.file_for_an_outsider("access")
+        self.sees("0 mentions")
+        self.page.get_by_text("not searched").click()
+        self.page.get_by_label("Your reason").fill("A neighbour has asked")
+        self.commit("Open for 30 minutes")
+        self.ben_sees("A neighbour has asked")
+        with self.page.expect_download() as download:
+            self.press("Download the copy")
+        with ZipFile(download.value.path()) as copy:
+            assert any(b"has our spare key" in copy.read(name) for name in copy.namelist())
+
+    def step_erase_an_outsider_and_resume_when_that_breaks_off(self):
+        self.file_for_an_outsider("erasure")
+        with messages_that_cannot_be_deleted():
+            self.commit("Erase for good")
+            hurry = "UPDATE jobs_job SET run_at = now() WHERE kind = 'privacy.erase' RETURNING state"
+            eventually(lambda: sql(hurry) == [("failed",)])
+            self.sees("The erasure stopped before its end")
+        self.commit("Try again", self.page.locator(".page"))
+        expect(self.page.locator(".receipt")).to_be_visible(timeout=120_000)
+        assert not tables_holding("spare key")
+        self.ben_sees("Ada deleted something for good")
 
     def step_erase_with_a_handover(self):
         assert files_holding(CANARY)
@@ -294,17 +382,16 @@ def test_every_page_opens_after_each_thing_that_an_admin_does(ada, ben, garden, 
     for fact in ("I live in Leeds", "I keep bees"):
         ben.remember(fact)
     ben.converse(said("What a drizzly day", 100), said(f"My locker code is {CANARY}", 1))
+    ben.converse("Mrs Okafor has our spare key")
     share(ben, ben.remember("The shed key is under the pot"), garden)
 
     tour = Tour(visit(ada, "/admin/"), visit(ben, "/settings/privacy/"), new_tab(live.url), ada, ben)
+    hers, his = visit(ada, "/admin/", **PHONE), visit(ben, "/settings/privacy/", **PHONE)
     for name in (name for name in vars(Tour) if name.startswith("step_")):
         getattr(tour, name)()
-        # The browser fetches them without drawing, which keeps this quick. The last test of this file draws each.
-        for page, path in [*((tour.page, f"/admin/{tab}") for tab in TABS), (tour.own, "/settings/privacy/")]:
-            answer = page.request.get(path, max_redirects=0)
-            is_signed_out = page is tour.own and name == "step_erase_with_a_handover"
-            assert answer.status == (302 if is_signed_out else 200), (name, path)
-            assert "has no words for" not in answer.text(), name
+        assert hers.evaluate(DRAW_EACH, [f"/admin/{tab}" for tab in TABS]) == [], name
+        signed_out = [["/settings/privacy/", "redirected"]] * (name == "step_erase_with_a_handover")
+        assert his.evaluate(DRAW_EACH, ["/settings/privacy/"]) == signed_out, name
 
 
 def test_reloading_after_creating_a_token_makes_no_second_one(ben, visit):

@@ -13,6 +13,7 @@ from accounts.models import Member
 from chat import conversations, titles
 from imports import uploads
 from jobs.models import Lane
+from memories import actions
 from memories.actions import switches
 from memories.documents import library
 from memories.forming import rebuild
@@ -366,3 +367,16 @@ def test_a_shared_document_cannot_be_spared_without_its_project(ada, garden, bac
         backup.restore(document.pk)
     backup.restore(document.pk, garden.id)
     assert documents() == ["Press the red button"]
+
+
+def test_what_was_marked_as_never_true_or_corrected_does_not_come_back_as_it_was(ada, after_a_backup):
+    untrue, doubted, corrected = (
+        UUID(ada.remember(each)) for each in ["I keep bees", "I play chess", "I live in Leeds"]
+    )
+    with after_a_backup():
+        for key in (untrue, doubted):
+            actions.retract(ada.member, actions.get(ada.member, key))
+        actions.restore(ada.member, actions.get(ada.member, doubted))
+        ada.call("PATCH", f"/memories/{corrected}", {"text": "I live in York"})
+    restored = [actions.get(ada.member, key) for key in (untrue, doubted, corrected)]
+    assert [(each.status, each.review) for each in restored] == [("retracted", ""), ("active", ""), ("active", "ended")]

@@ -10,7 +10,7 @@ from accounts.models import JournalEntry, Workspace
 from accounts.scope import scope
 from memories import ledger
 from memories.models import Tombstone
-from operations.backups.replay import deletions, imports, places, requests, rights
+from operations.backups.replay import corrections, deletions, imports, places, requests, rights
 from operations.backups.replay.later import SPARE, Later
 from privacy import holds
 
@@ -51,6 +51,7 @@ def _in_workspace(workspace: Workspace, later: Later, outcome: Outcome) -> None:
         count += imports.stop(workspace, later)
         places.move_conversations(workspace, later)
         count += places.delete_projects(workspace, later)
+    corrections.take_back(workspace, later)
     requests.restrict(workspace, later)
     requests.set_retention(workspace, later)
     outcome.remarks += rights.take_away(workspace, later)
