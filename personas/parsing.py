@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,7 +39,9 @@ def parse(data: bytes) -> Iterator[tuple[dict[str, Any], str]]:
 def _decoded(data: bytes) -> str:
     if is_binary(text := decoded(data)):
         raise Refused(_("This file is neither text nor a PNG, so it holds no persona."))
-    return text.strip()
+    # As it is copied from a chat with the model that wrote it.
+    fenced = re.fullmatch(r"```\w*\n(.*)\n```", text := text.strip(), re.S)
+    return fenced[1].strip() if fenced else text
 
 
 def _fields(text: str) -> dict[str, Any]:

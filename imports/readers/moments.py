@@ -25,7 +25,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)[日.]?")
 _NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")
 _TAVERN = re.compile(r"(\d{4}-\d\d?-\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?(\d{1,3})ms)?")
 _CHINESE = re.compile(r"(\d{4})\s*年\s*(\d\d?)\s*月\s*(\d\d?)\s*[日号]?")
-_SPREADSHEET_DAY = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
+_SPREADSHEET_DAY = re.compile(rf"([2-6]\d{{4}}(?:\.\d+)?)(?: ({CLOCK}))?")
 _LAST_SECOND = 32_503_680_000
 
 
@@ -48,8 +48,9 @@ def moment(value: object, context: Context) -> datetime | None:
 def _written(text: str, context: Context) -> datetime | None:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    if _SPREADSHEET_DAY.fullmatch(text):
-        return datetime(1899, 12, 30, tzinfo=context.zone) + timedelta(seconds=round(float(text) * 86400))
+    if serial := _SPREADSHEET_DAY.fullmatch(text):
+        found = datetime(1899, 12, 30, tzinfo=context.zone) + timedelta(seconds=round(float(serial[1]) * 86400))
+        return _written(f"{found.date()} {serial[2]}", context) if serial[2] else found
     text = _TAVERN.sub(lambda found: "{} {}:{}:{}.{:0>3}".format(*found.groups("0")), text)
     text = _CHINESE.sub(r"\1-\2-\3 ", text)
     if (unordered := date_order.UNORDERED.search(text)) and (day := _day(unordered, context)):

@@ -98,3 +98,8 @@ def test_a_very_long_cell_is_refused_alone_and_for_its_length():
 
 def test_a_tables_title_and_unused_columns_are_counted():
     assert asides("Our list\nmemory,mood,weather\nI ski,glad,snow").total() == 3
+
+
+def test_a_spreadsheets_number_for_a_day_keeps_the_time_beside_it():
+    [fact] = read("Date,Time,Memory\n46085,9:15 PM,I take the 8 bus\n")
+    assert f"{fact.time:%F %R}" == "2026-03-04 21:15"

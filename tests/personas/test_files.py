@@ -60,6 +60,10 @@ def test_a_png_gives_its_newer_card_and_an_avatar_without_the_card():
     assert (persona.name, avatar.size, avatar.text) == ("Orla", (160, 160), {})
 
 
+def test_a_card_in_a_code_block_is_read():
+    assert read(f"```json\n{json.dumps(V2)}\n```\n".encode()).name == "Orla"
+
+
 def test_lore_is_told_when_the_talk_touches_on_it():
     persona = read(json.dumps(V2).encode())
     assert "Orla lights the lamp" in knowledge(persona, "那座灯塔呢？")
