@@ -11,6 +11,8 @@ import threading
 import django
 from django.conf import settings
 
+from natmem_site import heap
+
 # A request gives up Python's lock at each of its hundred queries. Beside a thread that computes, the usual 5 ms
 # that it then waits each time would add a second.
 SWITCH_SECONDS = 0.0002
@@ -22,6 +24,7 @@ def main() -> None:
     parser.add_argument("--host")
     parser.add_argument("--socket", type=int)
     given = parser.parse_args()
+    heap.keep_small()
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
     django.setup()
     sys.setswitchinterval(SWITCH_SECONDS)
