@@ -1,6 +1,6 @@
 """Adding, replacing and deleting documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import PurePosixPath
@@ -155,9 +155,9 @@ def may_change(member: Member, document: Document) -> bool:
     return document.source.author_id in (member.id, None) or member.is_admin
 
 
-def delete(member: Member, document: Document) -> None:
+def delete(member: Member, document: Document, *, spared: Collection[UUID] = ()) -> None:
     if not may_change(member, document):
         raise Refused(_("Only an admin, or the member who added “%(name)s”, can change it.") % {"name": document.name})
     with member_scope(member), journal.deleting(document.pk):
-        forgetting.forget(forgetting.Target(sources=[document.pk]), member)
+        forgetting.forget(forgetting.Target(sources=[document.pk], spared=spared), member)
         audit.record("document.delete", member, document.pk)

@@ -14,6 +14,8 @@ from memories.language.blanks import overlaps
 from memories.language.script import Span, sentences
 from memories.models import Edge, Record, Source
 
+FULL_WIDTH = ord("０") - ord("0")
+
 Stretches = dict[Source, list[Span]]
 # A statement, and the record that it is, or is a part of.
 Held = tuple[Statement, Record]
@@ -111,11 +113,12 @@ class _Search:
 
     def __init__(self, held: Sequence[Held]) -> None:
         self.by_word: dict[str, list[Held]] = defaultdict(list)
+        spellings = set()
         for statement, record in held:
-            core = statement.value or statement.marks
-            for word in statement.codes or sorted(core, key=lambda word: (len(word), word))[-1:]:
+            for word in statement.codes or sorted(statement.core, key=lambda word: (len(word), word))[-1:]:
                 self.by_word[word].append((statement, record))
-        self.pattern = "|".join(map(_spelling, self.by_word))
+                spellings |= set(_spellings(word, statement.text))
+        self.pattern = "|".join(spellings)
         self.records = [record for _, record in held]
 
     def within(self, rows: QuerySet) -> QuerySet:
@@ -134,11 +137,16 @@ class _Search:
             yield from (pair for pair in self.by_word[word] if _is_own(row, pair[1]))
 
 
-def _spelling(word: str) -> str:
-    if word.isascii() and word.isdigit():
-        return "[ ,.-]?".join(f"[{digit}{chr(ord(digit) + 0xFEE0)}]" for digit in word[:20])
-    # A stem may end otherwise than its words.
-    return re.escape(word[:-1] if word.isascii() and len(word) > 3 else word)
+def _spellings(word: str, text: str) -> Iterator[str]:
+    """Patterns that PostgreSQL and Python read alike."""
+    if not word.isascii():
+        # A mark is in simplified characters, and its text may not be.
+        yield from map(re.escape, [word, *(text[slice(*span)] for span in marks.where(text, [word], (0, len(text))))])
+    elif word.isalpha():
+        # A stem may end otherwise than its words.
+        yield f"(?<![a-z]){word[:-1] if len(word) > 3 else word + '(?![a-df-hj-rt-z])'}"
+    else:
+        yield "(?<![0-9])" + "[ ,.-]?".join(f"[{each}{chr(ord(each) + FULL_WIDTH)}]" for each in word[:20])
 
 
 def _is_own(row: Source | Record, record: Record) -> bool:

@@ -26,6 +26,8 @@ _NAME_OR_NUMBER = re.compile(r"(?<!^)\b[A-Z][A-Za-z]+|\d+")
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:[-.@][^\W_{HAN}]+)*")
 # Four digits or more, and not a year.
 _CODE = re.compile(r"(?!(?:19|20)\d\d$)\d{4,}")
+# K-471 and X7K2, but not 100mg or B12.
+_MIXED_CODE = re.compile(r"(?<![a-z\d])(?:[a-z]{1,12}+-?\d{3,}+|[a-z]{0,12}+(?:\d{1,12}+[a-z]{1,2}+){1,12}\d)[a-z\d]*+")
 _DATE_OR_AMOUNT = re.compile(r"\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{2,4}|\d+\.\d\d?")
 
 
@@ -52,7 +54,8 @@ def specifics_of(record: Record) -> set[str]:
 def codes_in(text: str) -> set[str]:
     """Numbers that another matter is unlikely to share: no date, amount or round sum."""
     undated = _GROUPED_DIGITS.sub(lambda number: "" if _DATE_OR_AMOUNT.fullmatch(number[0]) else number[0], text)
-    return {word for word in words(undated) if _CODE.fullmatch(word) and (len(word) > 7 or not word.endswith("00"))}
+    numbers = {word for word in words(undated) if _CODE.fullmatch(word) and (len(word) > 7 or not word.endswith("00"))}
+    return numbers | _mixed_codes(plain(text))
 
 
 def names_in(text: str) -> set[str]:
@@ -70,7 +73,7 @@ def words(text: str) -> set[str]:
     pieces = [piece for word in tokens(text, with_parts=True) for piece in _PIECE.findall(word)]
     # 138-0013-8000 repeats 13800138000, and 12,500 repeats 12500.
     numbers = {re.sub(r"\D", "", number) for number in _GROUPED_DIGITS.findall(text)}
-    return numbers | set(stems(pieces))
+    return numbers | _mixed_codes(text) | set(stems(pieces))
 
 
 def found_in(text: str) -> set[str]:
@@ -98,6 +101,12 @@ def where(text: str, sought: Collection[str], within: Span) -> list[Span]:
 
 def whose(record: Record) -> set[str]:
     return words(f"{record.subject} {record.speaker} {record.author.name if record.author else ''}")
+
+
+def _mixed_codes(text: str) -> set[str]:
+    codes = (code.replace("-", "") for code in _MIXED_CODE.findall(text))
+    # A longer number is a mark by itself.
+    return {code for code in codes if len(code) > 3 and not re.search(r"\d{4}", code)}
 
 
 @cache

@@ -48,7 +48,11 @@ class Lost:
         for statement in {each for mark in found & echo.marks for each in self._by_mark.get(mark, ())}:
             shared = (statement.words | statement.codes) & found
             is_retold = statement.is_retold_in(found) or (whole is not None and whole <= statement.words)
-            if any(shared <= other.found and not (other.asks and is_retold) for other in others):
+            # Without its code, it may only name the matter, as a question or a request to forget does.
+            only_names = bool(statement.codes) and not statement.codes & found
+            confirms = is_retold and not only_names
+            is_from_elsewhere = any(shared <= other.found and not (other.asks and confirms) for other in others)
+            if is_from_elsewhere or (only_names and echo.source.role == Source.Role.USER):
                 continue
             if is_retold and echo.source.kind == Source.Kind.MESSAGE:
                 yield span

@@ -49,6 +49,11 @@ class Statement:
         return cls(fact.text, words_of(fact.text) | value, marks.of_record(fact), value, speaker, codes, is_own)
 
     @property
+    def core(self) -> set[str]:
+        """What any other wording of it has."""
+        return self.value or self.marks - words_of(ANY_CODE)
+
+    @property
     def matter(self) -> set[str]:
         """What the value is of."""
         return self.words - self.value - self.speaker - self.codes - words_of(ANY_CODE)
@@ -66,7 +71,7 @@ class Statement:
     def is_said_again_in(self, text: str) -> bool:
         """By words that nothing links to it. They must have its value, and say of whom and what."""
         found, matter = marks.found_in(text), self.matter
-        if not (core := self.value or self.marks) or not core <= found or 2 * len(matter & found) < len(matter) + 1 > 1:
+        if not self.core or not self.core <= found or (matter and 2 * len(matter & found) <= len(matter)):
             return False
         if kin.named_in(text) - kin.named_in(self.text) or (self.is_about_speaker and not self._is_speakers(text)):
             return False

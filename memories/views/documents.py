@@ -14,9 +14,11 @@ from django.views.decorators.http import require_POST
 from accounts.errors import Refused
 from accounts.models import Project
 from accounts.pages import MemberRequest, back, choose_project, current_project, go, member_page, signed_in
+from memories import forgetting
 from memories.actions import review
 from memories.documents import formats, library
 from memories.models import Record
+from memories.views.forgetting import confirmation, unticked
 
 PER_PAGE = 50
 
@@ -85,10 +87,12 @@ def replace(request: MemberRequest, document_id: UUID) -> HttpResponse:
     return go(request, reverse("document", args=[current.pk]))
 
 
-@require_POST
 @member_page
 def delete(request: MemberRequest, document_id: UUID) -> HttpResponse:
-    library.delete(request.user, library.get(request.user, document_id))
+    document = library.get(request.user, document_id)
+    if request.method != "POST":
+        return confirmation(request, forgetting.Target(sources=[document.pk]), _("Delete this document?"), _("Delete"))
+    library.delete(request.user, document, spared=unticked(request))
     return go(request, reverse("documents"))
 
 

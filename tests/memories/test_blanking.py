@@ -109,6 +109,22 @@ def test_the_same_value_in_another_matter_stays(ada, forgotten, stays):
     assert (text_of(ada, message), current(ada)) == (stays, others)
 
 
+@pytest.mark.parametrize(
+    ("forgotten", "said", "left"),
+    [
+        ("The router's admin code is X7K2Q", "tried x7k2q twice, no luck", "tried _ twice, no luck"),
+        ("Locker K-471 is mine", "is k471 by the door", "is _ by the door"),
+        ("我的單車鎖密碼是8362", "老是输８３６２打不开", "老是输_打不开"),
+        ("The padlock code is 471", "padlock is 471. Bring gloves.", "_ Bring gloves."),
+        ("我對芒果過敏", "對了，我對芒果過敏。週六去爬山", "_週六去爬山"),
+    ],
+)
+def test_a_copy_is_found_however_it_is_spelt(ada, forgotten, said, left):
+    [message] = ada.converse(said)["message_ids"]
+    ada.call("DELETE", f"/memories/{ada.remember(forgotten)}")
+    assert text_of(ada, message) == left
+
+
 def test_a_statement_made_again_in_passing_goes(ada, model):
     fact = ada.remember("Mia is allergic to peanuts")
     ada.converse("school trip friday. btw mia is really allergic to peanuts so no satay")
@@ -189,7 +205,8 @@ def test_only_whoever_added_a_document_forgets_a_passage_and_adding_it_again_bri
 def test_a_corrected_passage_goes_with_its_document(ada, garden, rules, model):
     document, passage = rules(ada)
     ada.call("PATCH", f"/memories/{passage.id}", {"text": "The stopcock is under the birdbath."})
-    library.delete(ada.member, document)
+    assert "birdbath" in ada.read(f"/memory/documents/{document.pk}/delete/")
+    ada.htmx(f"/memory/documents/{document.pk}/delete/")
     assert "birdbath" not in next_prompt(ada, model, "Where is the stopcock?", project_id=str(garden.id))
 
 

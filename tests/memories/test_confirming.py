@@ -42,6 +42,7 @@ def test_a_confirmed_offer_says_forgotten_and_asks_no_more(ada, model):
         False,
         False,
     )
+    assert "Forget my garage code" in page
     prompt = next_prompt(ada, model, "What are my gym code and my garage code?")
     assert ("4410" in prompt, "7731" in prompt) == (True, False)
 
