@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from itertools import pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -29,8 +30,11 @@ def read(entry: Any, context: Context) -> Iterator[Item | LeftOut]:
     # It takes a moment to import, and most installations never need it.
     from icalendar import Calendar
 
+    # A space at the end of a line counts only where the next line goes on with it.
+    lines = entry.lstrip("\ufeff \r\n\t").split("\n")
+    text = "\n".join(line if after.startswith((" ", "\t")) else line.rstrip() for line, after in pairwise([*lines, ""]))
     try:
-        calendars = Calendar.from_ical(entry.lstrip("\ufeff \r\n\t").encode(errors="replace"), multiple=True)
+        calendars = Calendar.from_ical(text.encode(errors="replace"), multiple=True)
     except ValueError:
         calendars = []
     if not calendars:

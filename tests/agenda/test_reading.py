@@ -64,6 +64,11 @@ def test_events():
     Pip had a fit on Sunday.                               | 03-10
     Noor is going to Lisbon in June.                       |
     The permit runs out at the end of feb.                 | 02-28
+    Noor is on leave between 4 and 8 April.                | 04-04..04-08
+    Noor flies on 12 April and returns on 19 April.        | 04-12..04-19
+    Course on Wednesday and Friday at 2                    | 03-13 14:00 WEEKLY;BYDAY=WE,FR;UNTIL=20300315T235959
+    Piano on Mondays at 4 and Fridays at 5                 | 03-15 WEEKLY;BYDAY=MO,FR
+    The check-up is in two weeks.                          | 03-26
     Noor won the 3rd prize.                                |
     judo thursdays 4.30                                    | 03-14 16:30 WEEKLY;BYDAY=TH
     Choir is on Mondays and Wednesdays at 7pm until 1 May. | 03-13 19:00 WEEKLY;BYDAY=MO,WE;UNTIL=20300501T235959
@@ -178,6 +183,8 @@ def test_reminders():
     remind me every sunday at 6pm to water the plants          | Water the plants @ 03-17 18:00 WEEKLY;BYDAY=SU
     set a reminder for 3pm: call Ivo                           | Call Ivo @ 03-12 15:00
     remind me to ring the vet                                  | Ring the vet @
+    remind me tomorrow to ring the vet at 8                    | Ring the vet @ 03-13 08:00
+    remind me the day before the fair to bake                  | Bake @
     remind me yesterday to ring the vet                        | Ring the vet @
     明早8点提醒我给兽医打电话                                    | 给兽医打电话 @ 03-13 08:00
     提醒我周五下午三点交报告                                     | 交报告 @ 03-15 15:00

@@ -84,6 +84,8 @@ def _is_chinese_time(match: re.Match[str]) -> bool:
 
 def _is_english_time(match: re.Match[str]) -> bool:
     lead, text = (match["lead"] or "").strip().lower(), match.string
+    if text[: match.start()].lower().endswith(" in ") and not match["half1"]:
+        return False
     if any(match[name] for name in ("half1", "half2", "sharp1", "sharp2")) or ":" in (match["mark1"], match["mark2"]):
         return True
     if match["hour1"].lower() in ("noon", "midday", "midnight"):

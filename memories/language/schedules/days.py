@@ -4,6 +4,8 @@ import re
 from datetime import date, datetime, timedelta
 from re import Match
 
+from dateutil.relativedelta import relativedelta
+
 from memories.language.dates.chinese import week_or_weekday
 from memories.language.dates.days import Days, Rule, Today, one_day, rule
 from memories.language.dates.english import MONTHS, WEEKDAYS
@@ -38,6 +40,10 @@ _RULES: list[Rule] = []
 def rules_for(now: datetime) -> list[Rule]:
     """5/7 is read as people write it in the speaker's zone."""
     return [*_RULES, _MONTH_FIRST if _MONTH_FIRST_IN.match(str(now.tzinfo)) else _DAY_FIRST]
+
+
+def _month_of(word: str) -> int:
+    return [each[:3] for each in MONTHS].index(word[:3].lower()) + 1
 
 
 def weekday_of(word: str) -> int:
@@ -96,6 +102,11 @@ def weekday_before_more(match: Match[str], today: Today) -> Days | None:
     return week_or_weekday(match, today)
 
 
+@rule(_RULES, rf"元月(?P<day>{NUMBER})[号日]")
+def in_january(match: Match[str], today: Today) -> Days:
+    return today.on(None, 1, to_number(match["day"]))
+
+
 @rule(_RULES, rf"(?<![a-z])(?:{'|'.join(HOLIDAYS)})(?![a-z])")
 def holiday(match: Match[str], today: Today) -> Days:
     return today.on(None, *next(day for name, day in HOLIDAYS.items() if re.fullmatch(name, match[0].lower())))
@@ -103,8 +114,25 @@ def holiday(match: Match[str], today: Today) -> Days:
 
 @rule(_RULES, rf"\b(?:(?:by|before|at) )?(?:the )?end of (?P<month>{'|'.join(MONTHS)}|sept|{_MONTH})\b(?! \d)")
 def end_of_month(match: Match[str], today: Today) -> Days:
-    month = [each[:3] for each in MONTHS].index(match["month"][:3].lower()) + 1
-    return one_day(today.nearest_months(month)[1] - timedelta(days=1))
+    return one_day(today.nearest_months(_month_of(match["month"]))[1] - timedelta(days=1))
+
+
+@rule(
+    _RULES,
+    rf"\bbetween (?:the )?(?P<first>[0-3]?\d)(?:st|nd|rd|th)? and (?:the )?(?P<day>[0-3]?\d)(?:st|nd|rd|th)? (?:of )?"
+    rf"(?P<month>{'|'.join(MONTHS)}|sept|{_MONTH})\b",
+)
+def days_between(match: Match[str], today: Today) -> Days:
+    last, after = today.on(None, _month_of(match["month"]), int(match["day"]))
+    return min(last, last.replace(day=int(match["first"]))), after
+
+
+@rule(_RULES, rf"\bin (?P<count>an?|\d\d?|{ENGLISH_NUMBER}) (?P<unit>week|month)s?\b")
+@rule(_RULES, rf"(?P<count>{NUMBER})个?(?P<unit>{WEEK}|(?<=个)月)[以之]?后")
+def so_long_from_today(match: Match[str], today: Today) -> Days:
+    count = 1 if match["count"].lower() in ("a", "an") else to_number(match["count"])
+    is_months = match["unit"].lower() in ("month", "月")
+    return one_day(today.day + (relativedelta(months=count) if is_months else relativedelta(weeks=count)))
 
 
 @rule(_RULES, r"\b(?:the )?week after(?: next)?\b|\bin a fortnight\b")

@@ -11,7 +11,7 @@ from memories.language.dates import Period, find_periods
 from memories.language.numerals import ENGLISH_NUMBER, to_number
 from memories.language.schedules.clocks import BLANK, find_clocks, find_wait
 from memories.language.schedules.days import HOLIDAYS, NUMBER, WEEK, WEEKDAY, rules_for
-from memories.language.schedules.recurrences import Parts, find_recurrences
+from memories.language.schedules.recurrences import CODES, Parts, find_recurrences
 from memories.language.schedules.schedule import DAY, Clock
 from memories.language.script import Span
 
@@ -25,6 +25,8 @@ _T = TypeVar("_T")
 
 _MOVES = re.compile(r"(?i)\b(?:mov|chang|push|reschedul|bump|shift|switch|postpon|brought)\w*|[改挪推调换延]|提前")
 _TO = re.compile(r"(?i)\s*(?:[-–—~～]|to|till?|until|through|到|至)\s*(?:the )?")
+_AND = re.compile(r"(?i) (?:and|&) (?:on )?|[和跟、]")
+_BACK = re.compile(r"(?i)\b(?:returns?|returning|back)(?: on)?(?: the)? $")
 _GIVEN_UP = re.compile(
     r"(?i)(?:\b(?:instead of|rather than|not|originally|previously)(?: on| at)?(?: the)? |原[定来本][在是的]?|不是)$"
 )
@@ -86,10 +88,17 @@ def mention_in(text: str, now: datetime, *, ahead: bool = True, earliest: int = 
     ends = [each for each in periods if rule and _is_after(_UNTIL, each, text)]
     days, named, is_start = _days([each for each in periods if each not in ends], text, now)
     clock = next((clock for clock, _ in _still_meant(clocks, text)), None)
+    until = _last_day(ends[-1], text) if ends else None
+    if len(rules) > 1 and len({each for each, _ in _still_meant(clocks, text)}) > 1:
+        # "Mondays at 4 and Fridays at 5": one series has one time, and none is better than a wrong one.
+        clock = None
+    if not rule and (listed := _listed_days(periods, text)):
+        rule = {"FREQ": "WEEKLY", "BYDAY": ",".join(CODES[day.weekday()] for day in listed)}
+        days, is_start, until = (listed[0], listed[0]), True, listed[-1]
     if clock and clock[1] and _MOVES.search(text) and re.search(r"(?i)\bfrom \d\S*(?: [ap]m)? to \d", text):
         # "Moved from 3pm to 4pm" is no range.
         clock = clock[1], None
-    return Mention(days, named, clock, rule, is_start, _last_day(ends[-1], text) if ends else None, sorted(spans))
+    return Mention(days, named, clock, rule, is_start, until, sorted(spans))
 
 
 def periods_in(text: str, now: datetime, *, ahead: bool = True) -> list[Period]:
@@ -102,6 +111,13 @@ def periods_in(text: str, now: datetime, *, ahead: bool = True) -> list[Period]:
         elif ahead and period.end <= now and re.fullmatch(rf"(?i)this {WEEKDAY}", text[slice(*period.span)]):
             periods[place] = Period(period.start + 7 * DAY, period.end + 7 * DAY, period.span)
     return periods
+
+
+def _listed_days(periods: Sequence[Period], text: str) -> list[date]:
+    """As in "Tuesday and Thursday", which is kept as a series of one week."""
+    are_joined = all(_AND.fullmatch(text[one.span[1] : other.span[0]]) for one, other in pairwise(periods))
+    days = sorted({each.start.date() for each in periods if each.end.date() - each.start.date() == DAY})
+    return days if are_joined and len(days) == len(periods) > 1 and days[-1] - days[0] < 7 * DAY else []
 
 
 def _merged(rules: Sequence[Parts]) -> Parts:
@@ -147,7 +163,8 @@ def _days(periods: list[Period], text: str, now: datetime) -> tuple[tuple[date, 
     if not periods:
         return None, "", False
     for one, other in pairwise(periods):
-        if _TO.fullmatch(SPELT_OUT.sub("", text[one.span[1] : other.span[0]])) or _is_after(_UNTIL, other, text):
+        is_the_end = any(_is_after(cue, other, text) for cue in (_UNTIL, _BACK)) or text.startswith("回", other.span[1])
+        if is_the_end or _TO.fullmatch(SPELT_OUT.sub("", text[one.span[1] : other.span[0]])):
             # The end is the first such day after the start: "Friday to Monday".
             ends = periods_in(text[slice(*other.span)], one.start) if other.end <= one.start else [other]
             if ends and ends[0].end > one.start:

@@ -77,8 +77,12 @@ def _read(sentence: str, now: datetime) -> tuple[str, Schedule | None, bool] | N
         head, earlier = f"{earlier} {head}", ""
     if not _mention(when := f"{head} {when}", now).spans:
         when, task = _time_at_the_end(task, now)
+    elif not _mention(when, now).clock and (last := _time_at_the_end(task, now))[1] != task:
+        # "Tomorrow to ring the vet at 8". With a day of its own, that time is part of the task.
+        when, task = (when, task) if _mention(last[0], now).days else (f"{when} at {last[0]}", last[1])
     task = re.sub(r"(?i)^\W+|[\W吧哦啊吗]*(?:\b(?:please|pls|thanks)|谢谢|好吗)?[\s,，.。]*$", "", task)
     has_time = bool(_mention(when, now).spans)
+    task = task or sentence * has_time
     # Without a time, "remind me about the dentist" asks to be told now.
     if not task or not (has_time or link == "to" or not is_english):
         return None
@@ -90,13 +94,18 @@ def _english_parts(rest: str, now: datetime) -> tuple[str, str, str]:
         when = rest[: link.start()]
         if (_FILLS.fullmatch(when) or _is_only_time(when, now)) and not re.search(r"(?i)quarter$", when):
             return when, rest[link.end() :], (link["link"] or "to").lower()
+    # "After lunch to ring the vet" names a time that code cannot tell.
+    if unread := re.match(r"(?i) (?:the|before|after|later|once|as soon)\b.{0,60}? to ", rest):
+        return "", rest[unread.end() :], "to"
     return (*_chinese_parts(rest, now)[:2], "")
 
 
 def _chinese_parts(rest: str, now: datetime) -> tuple[str, str, str]:
     ends = [end for _, end in _mention(rest, now).spans if _is_only_time(rest[:end], now)]
     end = max(ends, default=0)
-    if end and (filler := re.match("的时候|左右|[早晚]?上|[上中下]午", rest[end:])):
+    if end and (
+        filler := re.match("(?i) (?:morning|afternoon|evening|night)|的时候|左右|[早晚]?上|[上中下]午", rest[end:])
+    ):
         end += filler.end()
     return rest[:end], rest[end:], ""
 
