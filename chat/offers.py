@@ -30,7 +30,8 @@ def find(member: Member, reach: Reach, subject: str) -> Recall:
     items = [item for item in found.items if item.record_id in records]
     if matches := [each for item in items if (each := _matching(item, records[item.record_id], subject))]:
         return Recall("found", matches)
-    near = [item for item in items if found.verdict == "found" and item.kind == Record.Kind.FACT][:MOST_NEAR]
+    told = [item for item in items if records[item.record_id].role == Source.Role.USER and item.kind != "episode"]
+    near = [] if actions.naming.names_a_code(subject) else told[:MOST_NEAR]
     return Recall("unsure" if near else "none", near)
 
 
@@ -64,7 +65,7 @@ def _matching(item: Item, record: Record, subject: str) -> Item | None:
     """An episode, or a reply, goes with what it was made from."""
     if record.kind == Record.Kind.EPISODE or record.role == Source.Role.ASSISTANT:
         return None
-    if not (span := actions.stretch_about(subject, record)):
+    if not (span := actions.naming.stretch_about(subject, record)):
         return None
     return replace(item, span=span if record.kind == Record.Kind.UTTERANCE else None)
 
@@ -72,5 +73,5 @@ def _matching(item: Item, record: Record, subject: str) -> Item | None:
 def _elsewhere(member: Member, reach: Reach, subject: str) -> str:
     with member_scope(member):
         rows = [each.row for each in recall.mentions.of(subject, reach.reads) if each.obstacle == "elsewhere"]
-        holding = (row for row in rows if isinstance(row, Record) and actions.stretch_about(subject, row))
+        holding = (row for row in rows if isinstance(row, Record) and actions.naming.stretch_about(subject, row))
         return next((str(row.space.project) for row in holding if row.space.project != reach.writes.project), "")

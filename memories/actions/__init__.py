@@ -21,11 +21,11 @@ from memories.forgetting import (
     cutting,
     forget,
     holds_in_force,
+    naming,
     preview,
     remove,
     remove_rows,
     require_unheld,
-    stretch_about,
     withholding,
 )
 
@@ -52,6 +52,7 @@ __all__ = [
     "learning",
     "mark_untrue",
     "moving",
+    "naming",
     "pin",
     "preview",
     "reminding",
@@ -64,6 +65,5 @@ __all__ = [
     "set_expiry",
     "set_promise",
     "share",
-    "stretch_about",
     "withholding",
 ]

@@ -1,8 +1,7 @@
 """The one way to delete. `trace` follows the edges to all that must go, and `removal` checks holds and removes it."""
 
-from memories.forgetting import backups, cutting, withholding
+from memories.forgetting import backups, cutting, naming, withholding
 from memories.forgetting.acts import forget, preview
-from memories.forgetting.asked import stretch_about
 from memories.forgetting.holders import repeats_of
 from memories.forgetting.holds import NARRATIVES, Held, holds_in_force, require_unheld
 from memories.forgetting.removal import remove, remove_rows
@@ -20,11 +19,11 @@ __all__ = [
     "cutting",
     "forget",
     "holds_in_force",
+    "naming",
     "preview",
     "remove",
     "remove_rows",
     "repeats_of",
     "require_unheld",
-    "stretch_about",
     "withholding",
 ]

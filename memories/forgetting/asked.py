@@ -8,13 +8,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from accounts.models import Space
-from memories.forgetting import holders, marks
+from memories.forgetting import holders
 from memories.forgetting.holders import Held, Stretches
-from memories.forgetting.statements import ANY_CODE, Statement, words_of
+from memories.forgetting.statements import Statement
 from memories.forgetting.values import Target
-from memories.language import kin
-from memories.language.cues import is_question
-from memories.language.script import Span, sentences
+from memories.language.script import sentences
 from memories.models import Edge, Record, Source
 
 Kind = Record.Kind
@@ -73,23 +71,6 @@ def spaces_keeping_the_original(meant: Meant) -> set[UUID]:
     owners = {by_id[each].author_id for each in copies.values_list("child_id", flat=True)}
     owners -= {each.space.member_id for each in meant.records}
     return set(Space.objects.filter(member__in=owners).values_list("id", flat=True))
-
-
-def stretch_about(subject: str, record: Record) -> Span | None:
-    """Where a record has all the words by which a member names what is to be forgotten."""
-    any_code = words_of(ANY_CODE)
-    wanted = words_of(subject) - any_code or words_of(subject)
-    label = f"{record.subject} {record.called} {record.attribute}" if record.kind == Kind.FACT else ""
-
-    def names_it(span: Span) -> bool:
-        text = record.text[slice(*span)]
-        found = marks.found_in(kin.with_synonyms(f"{label} {text}"))
-        # "The garage code" is not the garage's paint.
-        has_its_code = not words_of(subject) & any_code or found & any_code or any(map(str.isdigit, text))
-        return bool(wanted and wanted <= found and has_its_code) and (bool(label) or not is_question(text))
-
-    spans = list(filter(names_it, sentences(record.text) if record.source_id else [(0, len(record.text))]))
-    return (spans[0][0], spans[-1][1]) if spans else None
 
 
 def _take_words(meant: Meant, said: Record, target: Target) -> None:

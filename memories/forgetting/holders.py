@@ -109,13 +109,13 @@ def span_of(edge: Edge, source: Source) -> Span:
 
 
 class _Search:
-    """The database finds the rows that have one telling word of a statement, and these are then read."""
+    """The database finds the rows that have a telling word of a statement, and these are then read."""
 
     def __init__(self, held: Sequence[Held]) -> None:
         self.by_word: dict[str, list[Held]] = defaultdict(list)
         spellings = set()
         for statement, record in held:
-            for word in statement.codes or sorted(statement.core, key=lambda word: (len(word), word))[-1:]:
+            for word in statement.codes or sorted(statement.core, key=lambda word: (len(word), word))[-2:]:
                 self.by_word[word].append((statement, record))
                 spellings |= set(_spellings(word, statement.text))
         self.pattern = "|".join(spellings)

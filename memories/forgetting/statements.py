@@ -71,9 +71,14 @@ class Statement:
     def is_said_again_in(self, text: str) -> bool:
         """By words that nothing links to it. They must have its value, and say of whom and what."""
         found, matter = marks.found_in(text), self.matter
+        if kin.named_in(text) - kin.named_in(self.text):
+            return False
+        # A number and two more of its words are an address, or the like, whatever stands around them.
+        if len(given := self.value & found) >= max(3, 0.75 * len(self.value)) and any(map(str.isdigit, given)):
+            return True
         if not self.core or not self.core <= found or (matter and 2 * len(matter & found) <= len(matter)):
             return False
-        if kin.named_in(text) - kin.named_in(self.text) or (self.is_about_speaker and not self._is_speakers(text)):
+        if self.is_about_speaker and not self._is_speakers(text):
             return False
         # Otherwise "I am vegan" would be said again in "I made a vegan pie".
         is_distinctive = bool(marks.of_text(self.text) & matter) and len(self.marks | matter) > 1

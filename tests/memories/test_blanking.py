@@ -115,6 +115,7 @@ def test_the_same_value_in_another_matter_stays(ada, forgotten, stays):
         ("The router's admin code is X7K2Q", "tried x7k2q twice, no luck", "tried _ twice, no luck"),
         ("Locker K-471 is mine", "is k471 by the door", "is _ by the door"),
         ("我的單車鎖密碼是8362", "老是输８３６２打不开", "老是输_打不开"),
+        ("My address is 14 Elm Road, Bath", "send the kettle to 14 elm road pls", "send the kettle to _ pls"),
         ("The padlock code is 471", "padlock is 471. Bring gloves.", "_ Bring gloves."),
         ("我對芒果過敏", "對了，我對芒果過敏。週六去爬山", "_週六去爬山"),
     ],

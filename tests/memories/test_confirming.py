@@ -55,6 +55,26 @@ def test_with_nothing_stored_nothing_is_ticked(ada, request_):
     assert (ticked, "found nothing" in offer["text"]) == ([], True)
 
 
+@pytest.mark.parametrize(
+    ("said", "request_", "left"),
+    [
+        ("I'm allergic to penicillin", "forget my allergy", "_"),
+        ("这个月工资18500到账了，明天去交房租", "忘掉我的工资", "_明天去交房租"),
+    ],
+)
+def test_a_true_match_may_be_in_other_words(ada, said, request_, left):
+    [message] = ada.converse(said, distill=True)["message_ids"]
+    offer, _page, ticked = offered(ada, request_)
+    confirm(ada, f"/messages/{offer['message_id']}/forget/?record={ticked[0]}")
+    assert text_of(ada, message) == left
+
+
+def test_what_only_comes_near_is_listed_unticked(ada):
+    fact = ada.remember("我住在杭州")
+    offer, _page, ticked = offered(ada, "忘掉我的住址")
+    assert (offer["memory_ids"], ticked) == ([fact], [])
+
+
 def test_it_says_that_the_memory_lies_in_another_project(ada):
     ada.remember("The server room code is 5521", project_id=str(projects.create(ada.member, "Office").id))
     assert "“Office”" in offered(ada, "Forget the server room code")[0]["text"]
