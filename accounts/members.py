@@ -41,6 +41,17 @@ def add_to_named_workspace(workspace_name: str | None, name: str, password: str,
     return add(_workspace(checked_name(workspace_name or DEFAULT_WORKSPACE)), name, password, is_admin=is_admin)
 
 
+def rename(member: Member, name: str) -> None:
+    """It is also the name that they sign in with."""
+    with scope(member.workspace_id):
+        try:
+            Member.objects.filter(id=member.id).update(name=(name := _sign_in_name(name)))
+        except IntegrityError:
+            raise Refused(_("The name %(name)s is taken.") % {"name": name}) from None
+        member.name = name
+        audit.record("member.rename", member, member.id)
+
+
 def set_password(member: Member, password: str, by: Member | None) -> None:
     """Also ends the member's sign-ins, which are signed with the old password, and any link to reset it."""
     member.set_password(_checked_password(password))

@@ -11,7 +11,6 @@ urlpatterns = [
     path("projects/switch/", views.switch_project, name="switch-project"),
     path("projects/<uuid:project_id>/reads-personal/", views.set_reads_personal, name="reads-personal"),
     path("projects/<uuid:project_id>/members/", views.add_to_project, name="project-add-member"),
-    path("projects/<uuid:project_id>/leave/", views.leave_project, name="leave-project"),
     path("settings/account/", views.account, name="account"),
     path("settings/password/", views.change_password, name="change-password"),
     path("settings/second-factor/", second_factor_views.show, name="second-factor"),

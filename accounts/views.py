@@ -68,13 +68,6 @@ def add_to_project(request: MemberRequest, project_id: UUID) -> HttpResponse:
     return back(request)
 
 
-@require_POST
-@member_page
-def leave_project(request: MemberRequest, project_id: UUID) -> HttpResponse:
-    projects.leave(projects.get(request.user, project_id), request.user, request.user)
-    return back(request)
-
-
 @member_page
 def account(request: MemberRequest) -> HttpResponse:
     if request.method == "POST":

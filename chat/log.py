@@ -56,6 +56,10 @@ class Entry:
         return self.message.state == Message.State.WRITING and self.draft is None
 
     @property
+    def keeps_private(self) -> bool:
+        return any(note.kind in ("learnt", "known") and not note.audiences for note in self.learnt)
+
+    @property
     def was_not_saved(self) -> bool:
         return not self.is_reply and self.source.off_record and bool(language.commands.to_remember(self.source.text))
 

@@ -18,7 +18,7 @@ from accounts import epochs, spaces
 from accounts.epochs import Epochs
 from accounts.models import Member
 from accounts.spaces import Reach
-from chat import attached, attachments, conversations, instructions, lookback, reminders, window
+from chat import attached, attachments, conversations, instructions, lists, lookback, reminders, window
 from chat.models import Conversation
 from chat.prompts import render
 from inference.engines import ChatEngine, PromptTooLong, Turn
@@ -183,6 +183,7 @@ def _briefing(
         not_saved=asked.off_record and language.commands.to_remember(asked.text),
         not_forgotten=language.commands.to_forget(asked.text),
         reminders=reminders.for_the_model(member, stable.reach, asked),
+        lists=lists.for_the_model(stable.reach, asked) if stable.reads_memory else "",
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
         passages=passages,
         evidence=evidence_prefix(recalled, member.zone),

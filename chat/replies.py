@@ -18,7 +18,7 @@ from accounts.errors import Refused
 from accounts.failures import outage, worded
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
-from chat import conversations, drafts, grounds, messages, offers, outcomes, prompt, reminders, window
+from chat import conversations, drafts, grounds, lists, messages, offers, outcomes, prompt, reminders, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
@@ -139,7 +139,7 @@ def _attempt_reply(reply: Reply) -> Message:
     conversation = reply.conversation = conversations.get(member, reply.conversation.id)
     if reply.may_offer_forgetting and (subject := language.commands.to_forget(asked.text)):
         return _offer_forgetting(reply, subject)
-    if answer := reminders.answer(member, conversation, asked):
+    if answer := reminders.answer(member, conversation, asked) or lists.answer(member, conversation, asked):
         return outcomes.store_answer(reply, answer)
     engine = models().chat()
     built_on = _assemble(reply, engine)

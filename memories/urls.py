@@ -1,6 +1,17 @@
 from django.urls import path
 
-from memories.views import changes, documents, forgetting, learning, lists, record, review
+from memories.views import (
+    changes,
+    checklists,
+    documents,
+    forgetting,
+    household,
+    learning,
+    lists,
+    record,
+    review,
+    subjects,
+)
 
 urlpatterns = [
     path("memory/", lists.facts, name="memories"),
@@ -19,9 +30,24 @@ urlpatterns = [
     path("memory/<uuid:record_id>/actions/", record.actions, name="memory-actions"),
     path("memory/<uuid:record_id>/correct/", changes.correct, name="correct-memory"),
     path("memory/<uuid:record_id>/share/", changes.share, name="share-memory"),
+    path("memory/<uuid:record_id>/share/at-once/", changes.share_at_once, name="share-at-once"),
     path("memory/<uuid:record_id>/decide/", review.decide, name="decide-memory"),
     path("memory/<uuid:record_id>/undo/", review.undo, name="undo-memory"),
     path("memory/<uuid:record_id>/reinstate/", review.reinstate, name="reinstate-memory"),
+    path("memory/subjects/", subjects.listing, name="subjects"),
+    path("memory/subjects/introduce/", subjects.introduce, name="introduce"),
+    path("memory/subjects/<uuid:subject_id>/", subjects.show, name="subject"),
+    path("memory/subjects/<uuid:subject_id>/rename/", subjects.rename, name="rename-subject"),
+    path("memory/subjects/<uuid:subject_id>/split/", subjects.split, name="split-subject"),
+    path("memory/subjects/<uuid:subject_id>/unsplit/", subjects.unsplit, name="unsplit-subject"),
+    path("memory/subjects/<uuid:subject_id>/forget/", subjects.forget, name="forget-subject"),
+    path("memory/lists/", checklists.listing, name="lists"),
+    path("memory/lists/<uuid:item_id>/add/", checklists.add, name="add-item"),
+    path("memory/lists/<uuid:item_id>/tick/", checklists.tick, name="tick-item"),
+    path("memory/lists/<uuid:item_id>/share/", checklists.share, name="share-list"),
+    path("memory/lists/<uuid:item_id>/forget/", checklists.forget, name="forget-list"),
+    path("projects/<uuid:project_id>/leave/", household.leave_project, name="leave-project"),
+    path("settings/name/", household.change_name, name="change-name"),
     path("settings/learning/", learning.settings, name="learning"),
     path("memory/documents/", documents.document_list, name="documents"),
     path("memory/documents/add/", documents.add, name="add-documents"),

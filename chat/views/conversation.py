@@ -22,13 +22,16 @@ from accounts.pages import (
 )
 from chat import conversations, log, replies, titles, transcript, unread
 from chat.models import Conversation
+from memories import actions
 from memories.views import confirmation, unticked, upload_limit
 
 
 @member_page
 def show(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     conversation = conversations.get(request.user, conversation_id)
-    choose_project(request, conversation.space.project)
+    # Someone else may have begun it. The member's next private words are not to land in its project.
+    if conversation.kind != Conversation.Kind.GROUP:
+        choose_project(request, conversation.space.project)
     context = {
         "projects": projects.of(request.user),
         "members": conversation.space.project.memberships.select_related("member").order_by("member__name"),
@@ -73,6 +76,7 @@ def _log(
         "persona": persona,
         "greeting": to_html(conversations.greeting_of(conversation, persona)),
         "entries": entries,
+        "share_with": actions.offered_audiences(conversation.space),
         "start": start,
         "end": end,
         "newest": entries[-1].source.id if entries and end is None else None,

@@ -19,13 +19,15 @@ from agenda import days
 from chat import conversations, listing, rehoming, titles, turns
 from chat.models import Conversation, DeletedProject
 from chat.views import attachment
-from memories.views import upload_limit
+from memories.views import lists_for, upload_limit
 from personas import roster
 from personas.built_in import EVERYDAY
 from personas.models import Persona
 
 AROUND_MATCH = 70
 LONGEST_HEADING = 80
+# Conversations. Until then, an admin is shown the first steps.
+SETTLED_AFTER = 4
 
 
 @member_page
@@ -40,6 +42,8 @@ def home(request: MemberRequest) -> HttpResponse:
         **_welcome(request, chosen),
         "removals": notices.removals_of(request.user).exclude(id__in=request.session.get("dismissed", [])),
         "is_new": not Conversation.objects.exists(),
+        "is_setting_up": request.user.is_admin and not Conversation.objects.all()[SETTLED_AFTER:].exists(),
+        "lists": [each for each in lists_for(request.user, project) if each.rows],
         "deleted_projects": DeletedProject.objects.all(),
     }
     return render(request, "chat/home.html", context | days.today(request.user) | upload_limit())

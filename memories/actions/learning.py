@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from accounts.models import Member, Space
 from memories import index
-from memories.actions import reminding
+from memories.actions import lists, reminding
 from memories.actions.adding import remember
 from memories.forming import at_once, conversations, summaries
 from memories.language import commands
@@ -26,6 +26,7 @@ def _learn_from(space: Space, sources: Sequence[Source], member: Member, *, fini
             remember(member, space, source, span)
         else:
             reminding.make(member, space, source)
+            lists.obey(member, space, source)
     at_once.learn(space, sources)
     Source.objects.filter(id__in=[source.id for source in sources]).update(forming=Source.Forming.WAITING)
     if conversation_id := sources[-1].conversation_id:

@@ -22,6 +22,8 @@ CARRIED_OVER = (
     "promise",
     "due_at",
     "pinned",
+    "split_from",
+    "split_to",
     "expires_at",
 )
 

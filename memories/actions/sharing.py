@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from accounts import audit, epochs, projects, spaces
 from accounts.errors import Refused
-from accounts.models import Member, Project
+from accounts.models import Member, Membership, Project, Space
 from accounts.scope import space_scope
 from memories.language import rules
 from memories.language.schedules import facts
@@ -16,7 +16,7 @@ from memories.ledger.writing import checked_fact, write
 from memories.models import Record
 
 COPIED = (
-    *("subject", "attribute", "value", "category", "importance", "lasting", "self_view"),
+    *("subject", "called", "attribute", "value", "category", "importance", "lasting", "self_view"),
     *("said_at", "holds_from", "holds_until", "speaker", "role"),
     *facts.FIELDS,
 )
@@ -25,6 +25,20 @@ COPIED_IN_ANY_WORDS = ("promise", "due_at", "expires_at")
 
 def audiences(member: Member) -> list[Project]:
     return [each for each in projects.of(member) if each.kind != Project.Kind.PERSONAL]
+
+
+def natural_audiences(space: Space) -> list[Project]:
+    """For what is said in a private space: its own project if that is a team's, and Everyone."""
+    own = [space.project] if space.project.kind == Project.Kind.NAMED else []
+    return [*own, projects.everyone(space.workspace_id)]
+
+
+def offered_audiences(space: Space) -> list[Project]:
+    """For one tap: none where nobody else would hear, or where the words may be a persona's fiction."""
+    if not space.member_id or space.persona_id:
+        return []
+    others = Membership.objects.filter(member__is_active=True).exclude(member_id=space.member_id)
+    return [each for each in natural_audiences(space) if others.filter(project=each).exists()]
 
 
 def share(member: Member, record: Record, project: Project, text: str | None = None) -> Record:

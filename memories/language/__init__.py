@@ -1,6 +1,6 @@
 """What code alone can read from English and Chinese text. No database and no model."""
 
-from memories.language import blanks, commands
+from memories.language import blanks, commands, lists
 from memories.language.schedules import Schedule, schedule_of
 from memories.language.schedules.facts import REMINDER, date_all
 from memories.language.script import has_chinese, sentences
@@ -18,6 +18,7 @@ __all__ = [
     "date_all",
     "has_chinese",
     "is_small_talk",
+    "lists",
     "mask",
     "schedule_of",
     "sentences",

@@ -64,6 +64,18 @@ def people_in(text: str, known: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found + doers))
 
 
+def is_description(value: str) -> bool:
+    """A capital does not always make a name: "my boss is SO RUDE", "my wife is French"."""
+    return bool(re.fullmatch(r"[A-Z ]{6,}|SO \w+|French|German|Italian|American|Indian|[A-Z]\w+(?:ish|ese)", value))
+
+
+def is_chinese_person(word: str) -> bool:
+    """By its form: a surname, 老张, 朵朵, or 郝大夫."""
+    is_titled = _TITLED.match(word) and len(word) <= 4
+    is_doubled = len(word) == 2 and word[0] == word[1]
+    return word not in _MISTAGGED and bool(_IS_PERSON.fullmatch(word) or is_titled or is_doubled)
+
+
 def _is_english_name(word: re.Match[str]) -> bool:
     if word[0].islower() or len(word[0]) < 2 or word[0].lower() in _ORDINARY:
         return False

@@ -35,7 +35,7 @@ def specifics(text: str) -> set[str]:
     found.update(_numbers(text.lower()))
     # The letters of a code are not also a name.
     text = re.sub(_TOKEN.pattern, lambda m: "0" if re.search(r"\d", m[0]) else m[0], text, flags=re.IGNORECASE)
-    return found | {_SHORT_FORMS.get(name.lower(), name.lower()) for name in names(text)}
+    return found | {_SHORT_FORMS.get(name, name) for name in (each.lower().removeprefix("叫") for each in names(text))}
 
 
 def unsupported(claim: str, evidence: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Facts, their versions and copies, and tombstones. It calls no model, and knows nothing of HTTP."""
 
-from memories.ledger import agenda, listing, notes, tombstones
+from memories.ledger import agenda, listing, lists, notes, subjects, tombstones
 from memories.ledger.agenda import Entry
 from memories.ledger.backlog import form_again
 from memories.ledger.changes import announce_change, owners
@@ -18,8 +18,10 @@ __all__ = [
     "form_again",
     "history_of",
     "listing",
+    "lists",
     "notes",
     "owners",
     "shared_versions",
+    "subjects",
     "tombstones",
 ]

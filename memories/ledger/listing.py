@@ -60,7 +60,7 @@ def facts_by_subject(records: QuerySet[Record], member: Member) -> QuerySet[Reco
     )
     is_note = Q(subject="", attribute="")
     categories = Case(*(When(category=each, then=n) for n, each in enumerate(Record.Category.values)), default=None)
-    facts = records.filter(kind=Record.Kind.FACT).exclude(IS_PROMISE)
+    facts = records.filter(kind=Record.Kind.FACT).exclude(IS_PROMISE).exclude(category=Record.Category.LIST)
     facts = facts.annotate(about=Case(When(is_note, then=blank), default=about, output_field=TextField()))
     facts = facts.annotate(group=Case(When(is_note, then=NOTES), When(about=member.name, then=OWN), default=OTHERS))
     return facts.order_by("group", Lower("about"), categories, "-pinned", "-said_at", "id")

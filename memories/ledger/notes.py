@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from accounts.models import Project
-from memories.ledger import copies, versions
+from memories.ledger import copies, subjects, versions
 from memories.models import Edge, Record, Source
 
 Status, Review = Record.Status, Record.Review
@@ -21,6 +21,8 @@ class Note:
     earlier: Sequence[Record] = ()
     # Those that were given only what it has replaced.
     not_yet_told: Sequence[Project] = ()
+    # With whom a private fact is shared.
+    audiences: Sequence[Project] = ()
 
     @property
     def can_part(self) -> bool:
@@ -38,6 +40,7 @@ def under(source_ids: Collection[UUID]) -> dict[UUID, list[Note]]:
     for earlier in versions.replaced_by(facts):
         replaced[earlier.superseded_by].append(earlier)
     untold = copies.not_yet_told({new: [each.id for each in old] for new, old in replaced.items() if new})
+    audiences = subjects.audiences_of(list(facts.values()))
     notes: dict[UUID, list[Note]] = defaultdict(list)
     for edge in (each for each in edges if each.child_id in facts):
         fact = facts[edge.child_id]
@@ -47,7 +50,7 @@ def under(source_ids: Collection[UUID]) -> dict[UUID, list[Note]]:
             note = Note("known", fact) if fact.status == Status.ACTIVE else None
         else:
             note = _of_fact(fact, rivals.get(fact.conflicts_with), replaced[fact.id], untold.get(fact.id, ()))
-        notes[edge.parent_id] += filter(None, [note])
+        notes[edge.parent_id] += [replace(note, audiences=audiences.get(fact.id, ()))] if note else []
     return notes
 
 

@@ -1,6 +1,8 @@
 """A memory's story: the words that it came from, its versions, and the replies that used it. It needs a scope."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Case, QuerySet, When
 
@@ -34,6 +36,15 @@ def quotes_of(record: Record, most: int) -> list[Quote]:
     if record.source_id:
         spans[record.source_id] = (record.start, record.start + len(record.text))
     return [_quote(source, *spans[source.id]) for source in sources]
+
+
+def words_of(records: Sequence[Record]) -> dict[UUID, Quote]:
+    """The first words behind each, where they can be shown."""
+    edges = list(Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id__in=[each.id for each in records]))
+    said = Source.objects.filter(kind=Source.Kind.MESSAGE, state=Source.State.LIVE)
+    sources = said.in_bulk([edge.parent_id for edge in edges])
+    shown = sorted((e for e in edges if e.parent_id in sources), key=lambda edge: sources[edge.parent_id].said_at)
+    return {edge.child_id: _quote(sources[edge.parent_id], edge.start, edge.end) for edge in shown[::-1]}
 
 
 def versions_of(record: Record) -> QuerySet[Record]:

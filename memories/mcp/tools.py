@@ -19,9 +19,10 @@ from accounts import projects, spaces
 from accounts.errors import Refused
 from accounts.models import Member, Token
 from accounts.scope import member_scope
-from accounts.text import checked
+from accounts.text import checked, checked_name
 from memories import actions, forgetting, ledger
 from memories.api.recall import LONGEST_QUERY, Evidence
+from memories.api.subjects import SubjectOut, SubjectWithFacts, described
 from memories.language import rules
 from memories.models import Record
 from memories.recall import Question, recall
@@ -62,6 +63,19 @@ class Tools:
             )
         return {"items": [entry.as_json() for entry in entries]}
 
+    def subjects(self) -> dict[str, Any]:
+        """List the people, pets, places and projects that are known, with their other names and relations."""
+        with spaces.reach(self.member, self.space).scope():
+            known = ledger.subjects.everyone().current
+        return {"items": [SubjectOut.from_orm(each).model_dump(mode="json") for each in known]}
+
+    def subject(self, name: str) -> dict[str, Any]:
+        """Give all current facts about one person or thing, by name or relation: "Mia", "my husband"."""
+        with spaces.reach(self.member, self.space).scope():
+            directory, meant = ledger.subjects.around(checked_name(name), self.member.name)
+            found = [SubjectWithFacts.from_orm(described(directory, each)) for each in meant if each.is_current]
+        return {"items": [each.model_dump(mode="json") for each in found]}
+
     def list(
         self, limit: Annotated[int, Field(ge=1, le=1000)] = 50, offset: Annotated[int, Field(ge=0, le=2**31)] = 0
     ) -> dict[str, Any]:
@@ -95,7 +109,7 @@ def server_for(token: Token) -> MCPServer:
     # A subscription would hold its thread for ever, and has nothing to tell.
     server = MCPServer("natmem", instructions=INSTRUCTIONS, version=version("natmem"), subscriptions=False)
     tools = Tools(token.member, token.persona_id)
-    for reader in (tools.recall, tools.agenda, tools.list):
+    for reader in (tools.recall, tools.agenda, tools.subjects, tools.subject, tools.list):
         server.add_tool(_in_thread(reader), annotations=ToolAnnotations(read_only_hint=True))
     for writer in () if token.read_only else (tools.remember, tools.correct, tools.forget):
         server.add_tool(_in_thread(writer), annotations=ToolAnnotations(destructive_hint=writer == tools.forget))

@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -145,6 +146,11 @@ class Record(Identified, InSpace):
             models.Index(fields=["space"], condition=~models.Q(split_to=""), name="record_split"),
             models.Index(fields=["space", "status"], condition=models.Q(category="list"), name="record_listed"),
         ]
+
+    @classmethod
+    def topics(cls) -> list[tuple[str, Any]]:
+        """The categories that a person chooses among. An item gets its own by being put on a list."""
+        return [each for each in cls.Category.choices if each[0] != cls.Category.LIST]
 
     @classmethod
     def current_facts(cls) -> models.QuerySet["Record"]:

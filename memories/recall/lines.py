@@ -43,7 +43,7 @@ def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, 
     lines = [replace(line, outdated=retold.get(line.record.id, line.outdated)) for line in lines]
     versions = _versions([line.fact or line.record for line in lines if line.fact or _has_versions(line.record)])
     lines = [each for line in lines for each in _with_history(line, versions, asks_earlier)]
-    return [line for line in _with_disputes(lines) if with_earlier or not line.is_earlier]
+    return [line for line in with_disputes(lines) if with_earlier or not line.is_earlier]
 
 
 def with_facts(lines: Sequence[Line]) -> list[Line]:
@@ -148,7 +148,7 @@ def _was_corrected(version: Record, versions: dict[UUID, Record]) -> bool:
     return bool(successor and successor.lineage == version.lineage and successor.origin == Record.Origin.PERSON)
 
 
-def _with_disputes(lines: Sequence[Line]) -> Iterator[Line]:
+def with_disputes(lines: Sequence[Line]) -> Iterator[Line]:
     """Until the member says which of two values holds, both are given, the newer first."""
     facts = {fact.id: fact for line in lines if (fact := line.fact or line.record).kind == Kind.FACT}
     undecided = Q(review=Record.Review.CONFLICT) & (Q(id__in=facts) | Q(conflicts_with__in=facts))

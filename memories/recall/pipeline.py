@@ -13,6 +13,7 @@ from memories.recall.follow_ups import in_context
 from memories.recall.items import items_of
 from memories.recall.lines import Line, lines_of
 from memories.recall.lookups import looked_up
+from memories.recall.lookups.tallies import tallied
 from memories.recall.profiles import newer_prohibitions
 from memories.recall.query import Query, read_query
 from memories.recall.ranking import Hit, Ranking, rank
@@ -48,14 +49,15 @@ def explain(question: Question) -> Explanation:
     ranking = rank(query, index, router.trained())
     judgement = replace(ranking.judgement, need=1.0) if question.is_search else ranking.judgement
     hits = [] if judgement.verdict == "none" else ranking.hits[: question.limit + len(question.in_prompt) + SPARE_HITS]
+    counted = tallied(question)
     with question.reach.scope():
         rules = newer_prohibitions(question.profile_time) if question.profile_time else []
         lines = lines_of(
             hits, ranking.hits, asks_earlier=bool(query.cues["earlier"]), with_earlier=question.with_earlier_values
         )
-        items = items_of(rules + lines, question.limit + len(rules), question.budget, question.in_prompt)
+        items = items_of(rules + counted + lines, question.limit + len(rules), question.budget, question.in_prompt)
     personal = judgement.need >= 0.5 and _wants_a_fact(query)
-    verdict = _as_shown(judgement.verdict, hits, lines)
+    verdict = "found" if counted else _as_shown(judgement.verdict, hits, lines)
     return Explanation(query, ranking, Recall(verdict, items, personal, query.text, judgement.is_beside_the_point))
 
 

@@ -24,7 +24,7 @@ from memories.views.forms import chosen, current_page, end_of_day, typed
 def add(request: MemberRequest) -> HttpResponse:
     member, project = request.user, current_project(request)
     if request.method != "POST":
-        context = {"project": project, "categories": Record.Category.choices, "longest": ledger.LONGEST_FACT}
+        context = {"project": project, "categories": Record.topics(), "longest": ledger.LONGEST_FACT}
         return render(request, "memories/_add.html", context)
     is_shared = "shared" in request.POST and project.kind != Project.Kind.PERSONAL
     space = spaces.shared_space(project) if is_shared else spaces.own_space(member, project)
@@ -85,6 +85,14 @@ def share(request: MemberRequest, record_id: UUID | None = None) -> HttpResponse
         bulk.apply(request.user, records, action)
         return render(request, "memories/_shared.html", {"project": project})
     return _apply(request, records, action, _("Shared with %(project)s.") % {"project": project})
+
+
+@require_POST
+@member_page
+def share_at_once(request: MemberRequest, record_id: UUID) -> HttpResponse:
+    project = projects.get(request.user, optional_id(request.POST.get("audience")))
+    actions.share(request.user, actions.get(request.user, record_id), project)
+    return done(request)
 
 
 def _apply(request: MemberRequest, records: list[Record], action: bulk.Action, notice: str = "") -> HttpResponse:

@@ -11,7 +11,7 @@ from memories.models import Record
 @member_page
 def settings(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "memories/learning.html", {"categories": Record.Category.choices})
+        return render(request, "memories/learning.html", {"categories": Record.topics()})
     form = request.POST
     switches.save(
         request.user, paused="paused" in form, ask_first="ask_first" in form, never_learn=form.getlist("never_learn")

@@ -14,7 +14,7 @@ from accounts.scope import member_scope
 from chat import conversations, messages, titles
 from chat.models import Conversation
 from imports import actions as imports
-from memories import actions, documents, index
+from memories import actions, documents, index, ledger
 from memories.models import Edge, Record, Source
 from memories.recall import Question, recall
 from personas import editing
@@ -73,6 +73,9 @@ def _play(scene: dict[str, Any], cast: dict[str, Member]) -> None:
         )
         if "episode" in scene:
             _add_episode(conversation, said, *scene["episode"])
+        if "share_list" in scene:
+            [chosen] = ledger.lists.named(scene["share_list"], [conversation.space_id])
+            actions.lists.share(starter, chosen, projects.everyone(starter.workspace_id))
         if "share" in scene:
             fact = Record.objects.filter(kind=Record.Kind.FACT, text__contains=scene["share"]).earliest("said_at")
             actions.share(starter, actions.get(starter, fact.id), projects.everyone(starter.workspace_id))

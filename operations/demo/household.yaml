@@ -61,6 +61,25 @@ conversations:
       - [Maya, "Remind me tomorrow at 6pm to put the bins out"]
       - ["", "I'll remind you tomorrow at 18:00."]
     share: swimming
+  - title: Who's who
+    days_ago: 2
+    talk:
+      - [Maya, "My husband is 陈伟. My mum is Carol. My mum is diabetic."]
+      - ["", "Noted."]
+      - [Maya, "Remember that Theo's teacher is Mrs Okafor"]
+      - ["", "Noted."]
+    share: Okafor
+  - title: Shopping
+    days_ago: 1
+    talk:
+      - [Maya, "add oat milk, candles and dog food to the shopping list"]
+      - ["", "On the shopping list: oat milk, candles, dog food."]
+    share_list: shopping
+  - title: 买菜
+    days_ago: 0
+    talk:
+      - [陈伟, "把酱油加到购物清单"]
+      - ["", "已加到购物清单：酱油。"]
   - title: Birthday party food
     days_ago: 0
     talk:

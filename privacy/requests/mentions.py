@@ -8,6 +8,8 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.http import Http404
 
+from accounts.scope import in_force, scope
+from memories import ledger
 from memories.models import Record, Source
 from privacy.models import PrivacyRequest
 from privacy.requests.own_rows import Belongings
@@ -48,8 +50,33 @@ def records(request: PrivacyRequest) -> QuerySet[Record]:
     own = Belongings(request.member)
     learnt = Record.objects.filter(source=None).exclude(id__in=own.records().values("id"))
     # These can be about the member without naming them.
-    corrections = Q(id__in=own.corrected_by_others().values("id"))
-    return _naming(learnt, request, "text", "speaker", "subject", "called", "value", "cue", also=corrections)
+    corrections = Q(id__in=own.corrected_by_others().values("id")) | Q(id__in=_of_subjects(request.names))
+    return _naming(
+        learnt,
+        request,
+        "text",
+        "speaker",
+        "subject",
+        "called",
+        "split_from",
+        "split_to",
+        "value",
+        "cue",
+        also=corrections,
+    )
+
+
+def _of_subjects(names: Sequence[str]) -> set[UUID]:
+    """The facts on the pages of whoever has one of the names. Who "my husband" is depends on the space."""
+    current, found = in_force(), set[UUID]()
+    facts = Record.objects.filter(kind=Record.Kind.FACT)
+    naming = Q(text__iregex=pattern(names)) | Q(subject__iregex=pattern(names)) | Q(called__iregex=pattern(names))
+    for space_id in set(facts.filter(naming).values_list("space_id", flat=True)) if names else ():
+        with scope(current.workspace_id, [space_id]):
+            for name in names:
+                directory, meant = ledger.subjects.around(name, "", Record.Status.values)
+                found.update(fact.id for subject in meant for fact in directory.facts_of(subject)[0])
+    return found
 
 
 def _naming(rows: QuerySet, request: PrivacyRequest, *fields: str, also: Q | None = None) -> QuerySet:

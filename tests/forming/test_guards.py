@@ -222,3 +222,28 @@ def test_a_date_just_outside_the_quote_still_dates_the_event():
     fields = ("went to Hangzhou", "trip", "Hangzhou", "Ana went to Hangzhou yesterday.")
     claim = claim_of("yesterday I went to Hangzhou", *fields, category="event")
     assert claim.sentence == "Ana went to Hangzhou yesterday (2023-05-06)."
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "weak", "capable"),
+    [
+        (
+            "the kid went back to school",
+            ("status", "back at school", "He is at school.", "Ana's son"),
+            None,
+            "doubtful",
+        ),
+        ("teo hauls buckets for me", ("son", "teo", "Ana's son is Teo."), None, "doubtful"),
+        ("teo hauls buckets", ("task", "hauls buckets", "Ana's son Teo hauls buckets.", "Teo"), *["in own words"] * 2),
+        ("小家伙六岁了", ("年龄", "六岁", "Ana的儿子六岁了。", "Ana的儿子"), None, "doubtful"),
+        ("my gf marit hates olives", ("partner", "marit", "Ana's girlfriend is Marit."), "kept", "kept"),
+        ("piet took up rowing", ("sport", "rowing", "Ana's husband Piet took up rowing.", "Piet"), "kept", "kept"),
+    ],
+)
+def test_a_relation_must_come_from_the_members_words(text, fields, weak, capable):
+    assert outcome([text], text, *fields, is_trusted=False) == (weak or "invented_relation")
+    assert outcome([text], text, *fields) == capable
+
+
+def test_a_narrative_invents_no_relative():
+    assert faithful("Ana said that her son went back to school.", "Ana: the kid went back to school") == ""

@@ -8,6 +8,7 @@ from accounts import projects
 from agenda import addresses
 from chat import attachments, conversations
 from imports import actions as imports
+from memories.actions import lists
 from memories.documents import library
 from memories.documents.sections import Section
 from natmem_site.models import SignIn
@@ -43,6 +44,7 @@ def belongings(admin, private, known):
     document = library.add(member, projects.get(member), f"{private}.md", f"# {private}\n\n{private}".encode())
     file = attachments.File(private, [Section(private)], private.encode())
     attachment = attachments.add(member, conversations.get(member, talk["id"]), file)
+    [item] = lists.add(member, admin.space, private, private)
     with admin.scope():
         things = {
             "address_id": addresses.of(member).get().id,
@@ -52,6 +54,8 @@ def belongings(admin, private, known):
             "message_id": talk["message_ids"][0],
             "record_id": fact,
             "memory_id": fact,
+            "subject_id": fact,
+            "item_id": item.id,
             "member_id": member.id,
             "owner_id": member.id,
             "token_id": member.tokens.last().id,

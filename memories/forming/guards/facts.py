@@ -105,6 +105,11 @@ def _sourced(claim: Claim, scene: Scene, knows: Knows, is_trusted: bool) -> Clai
     evidence = Evidence(quote, scene, knows, with_replies=is_trusted)
     if not evidence.names(claim.subject):
         raise Dropped("unknown_subject")
+    if not evidence.gives_relation(claim):
+        if not is_trusted:
+            raise Dropped("invented_relation")
+        # It may have read "my old man" rightly.
+        claim = replace(claim, review="doubtful")
     for_value = evidence.lenders_of(f"it is {claim.value}")
     if evidence.lenders_of(claim.attribute.lower()) is None or (for_value is None and not is_trusted):
         raise Dropped("invented_specifics")
@@ -113,6 +118,7 @@ def _sourced(claim: Claim, scene: Scene, knows: Knows, is_trusted: bool) -> Clai
     for_sentence, left_out = evidence.lenders_of(claim.sentence), _left_out(claim, scene)
     is_translated = not has_chinese(claim.sentence) if is_chinese(quote.text) else is_chinese(claim.sentence)
     is_sound = message.by_member and evidence.touches(claim.sentence, claim.subject) and not (left_out or is_translated)
+    is_sound = is_sound and (bool(claim.review) or evidence.gives_kin_in(claim))
     if for_sentence is not None and for_value is not None and is_sound:
         time_words = "" if evidence.lenders_of(f"it is {claim.time_words}") is None else claim.time_words
         claim = dated(replace(claim, time_words=time_words, lenders=for_value | for_sentence))
@@ -126,6 +132,7 @@ def _sourced(claim: Claim, scene: Scene, knows: Knows, is_trusted: bool) -> Clai
     # In pasted words "I" is somebody else, and the member is asked unless they have said who.
     is_pasted = quote.overlaps(*message.set_apart) and cues.is_first_person(quote.sentence)
     is_introduced = claim.subject != message.speaker and content_words(claim.subject) & content_words(message.own_words)
+    claim = replace(claim, subject=scene.cast.told_apart(claim.subject, claim.called, speaker=message.speaker))
     return replace(claim, review="doubtful") if is_pasted and not is_introduced else claim
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from memories.language.kin import with_synonyms
+from memories.language.kin import unsaid, with_synonyms
 from memories.language.script import has_chinese, is_chinese, sentences
 from memories.language.secrets import MASK, mask
 from memories.language.specifics import specifics, unsupported
@@ -28,7 +28,7 @@ _ENDS = re.compile(r"""[.!;。！；]["”’)）]?$""")
 
 
 def faithful(text: str, evidence: str, tally: Counter[str] | None = None, fits: Callable[[str], bool] = bool) -> str:
-    """The sentences whose every name, number and code, and much of whose wording, the evidence holds."""
+    """The sentences whose every name, number, code and relative, and much of whose wording, the evidence holds."""
     text, evidence = mask(text), with_synonyms(evidence)
     kept: list[str] = []
     follows_on = False
@@ -68,7 +68,7 @@ def _is_faithful(sentence: str, evidence: str) -> bool:
 
 def _invents_nothing(text: str, evidence: str) -> bool:
     leaked = [word for word in _OF_THE_PROMPT.findall(text) if not word.isalpha() or not share_found(word, evidence)]
-    return not (leaked or MASK in text or unsupported(text, evidence))
+    return not (leaked or MASK in text or unsupported(text, evidence) or unsaid(text, evidence))
 
 
 def _adds_to(sentence: str, kept: str, evidence: str) -> bool:

@@ -63,6 +63,11 @@ def speaker_of(row: Source | Record, author: Member | None) -> str:
     return ASSISTANT if row.role == Source.Role.ASSISTANT else row.speaker or (author.name if author else "user")
 
 
+def subject_of(fact: Record, author: Member | None) -> str:
+    """Once a member has told two namesakes apart, news of one replaces nothing of the other."""
+    return (fact.subject and fact.split_to) or fact.subject or speaker_of(fact, author)
+
+
 def _message(source: Source, author: Member | None, previous: str, playing: bool) -> Message:
     # To the guards, forgotten words are as a secret is: nothing is formed of them.
     text = blanked(mask(source.text), source.withheld).replace(BLANK, MASK)
@@ -90,7 +95,7 @@ def _fact(
         moments.append((record.status_changed_at, _LAST, 0))
     return Fact(
         id=record.id,
-        subject=record.subject or speaker_of(record, author),
+        subject=subject_of(record, author),
         attribute=record.attribute,
         value=record.value,
         # A person may ask to have a password remembered. No prompt of forming needs it.

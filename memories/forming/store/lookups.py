@@ -25,11 +25,11 @@ from memories.index import vectors
 from memories.index.chunking import clauses
 from memories.index.engines import models
 from memories.index.labels import label_of
-from memories.language.script import has_chinese
+from memories.language import naming
 from memories.language.search_terms import terms
 from memories.language.secrets import mask
-from memories.language.specifics import specifics
 from memories.language.statements import Message, Quote, Statement
+from memories.ledger.subjects import Directory
 from memories.models import Edge, Record, Source
 
 MOST_FACTS = 20_000
@@ -57,16 +57,17 @@ class SpaceMemory:
     @cached_property
     def cast(self) -> Cast:
         """The most often named first."""
-        roles: dict[str, dict[str, None]] = {
-            name: {} for name, _ in Counter(fact.subject for fact in self._facts).most_common()
-        }
-        for record, fact in zip(self._records, self._facts, strict=True):
-            of = "的" if has_chinese(record.called or fact.attribute) else "'s "
-            if record.called:
-                roles[fact.subject][loading.speaker_of(record, record.author) + of + record.called] = None
-            if fact.category == "relationship" and len(fact.value) <= 24 and specifics(f"it is {fact.value}"):
-                roles.setdefault(fact.value, {})[fact.subject + of + fact.attribute] = None
-        return Cast({name: list(found)[:3] for name, found in roles.items()})
+        roles: dict[str, list[str]] = {name: [] for name, _ in Counter(f.subject for f in self._facts).most_common()}
+        telling = (each for each in self._records if each.called or each.category == "relationship" or not each.value)
+        rules = (each for each in self._records if each.origin != Record.Origin.MODEL and each.subject)
+        for subject in Directory({*telling, *rules}).subjects.values():
+            speakers = {each.speaker for each in subject.readings if each.fact.called}
+            nicknames = [
+                naming.owned(speaker, each) for speaker in sorted(speakers) for each in subject.nicknames.values()
+            ]
+            names = [each for each in subject.names.values() if each != subject.name]
+            roles[subject.name] = list(dict.fromkeys([*subject.roles, *names, *nicknames]))[:4]
+        return Cast(roles)
 
     def knows(self, name: str) -> bool:
         return bool(found := terms(name)) and all(term in self._holders for term in found)
@@ -152,6 +153,8 @@ class SpaceMemory:
         wanted = Q(status=Record.Status.ACTIVE) | Q(status=Record.Status.SUPERSEDED, superseded_by__in=by_rule)
         with space_scope(self.space):
             facts = Record.objects.filter(wanted, kind=Record.Kind.FACT).prefetch_related("author")
+            # Only a member's own commands change a list.
+            facts = facts.exclude(category=Record.Category.LIST)
             return list(facts.order_by("-said_at", "-created_at")[:MOST_FACTS])
 
     @cached_property
@@ -159,7 +162,7 @@ class SpaceMemory:
         return [
             Statement(
                 id=each.id,
-                subject=each.subject or loading.speaker_of(each, each.author),
+                subject=loading.subject_of(each, each.author),
                 attribute=each.attribute,
                 value=each.value,
                 sentence=mask(each.text),

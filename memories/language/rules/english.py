@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memories.language.dates.english import MONTHS
 from memories.language.kin import ENGLISH_KIN as KIN
+from memories.language.names import is_description
 from memories.language.rules.english_parts import ADVERB, NAME, PLACE, THING, THINGS, WORD
 from memories.language.rules.finding import Finding
 from memories.language.specifics import specifics
@@ -131,7 +132,7 @@ def read(clause: str) -> list[Finding]:
     if promise := _PROMISE.fullmatch(clause):
         return [Finding("promise", promise["value"], "promise")]
     clause = _TAIL.sub("", clause)
-    if (called := _CALLED.fullmatch(clause)) and not _is_description(called["name"]):
+    if (called := _CALLED.fullmatch(clause)) and not is_description(called["name"]):
         return [_relationship(called["kin"] or called["had"], called["name"])]
     if own := _SELF.fullmatch(clause):
         verb = "have" if own["short"] == "'ve" else "am"
@@ -178,7 +179,7 @@ def _attribute(match: re.Match[str]) -> Iterator[Finding]:
     named = specifics(f"it is {value}") and (
         not value[0].islower() or re.match(r"(?:an?|the|at|on|in) |\S*[\d@]", value)
     )
-    if (named and not _is_description(value)) or (_NAMING.search(attribute) and re.fullmatch(THING, value)):
+    if (named and not is_description(value)) or (_NAMING.search(attribute) and re.fullmatch(THING, value)):
         category: Category = "preference" if attribute.startswith(("favo", "preferred")) else "identity"
         yield Finding(
             attribute,
@@ -192,11 +193,6 @@ def _attribute(match: re.Match[str]) -> Iterator[Finding]:
 
 def _relationship(kin: str, name: str) -> Finding:
     return Finding(re.sub("^(?:new|other) ", "", kin.lower()), name, "relationship")
-
-
-def _is_description(value: str) -> bool:
-    """A capital does not always make a name: "my boss is SO RUDE", "my wife is French"."""
-    return bool(re.fullmatch(r"[A-Z ]{6,}|SO \w+|French|German|Italian|American|Indian|[A-Z]\w+(?:ish|ese)", value))
 
 
 def _listed(things: str) -> list[str]:

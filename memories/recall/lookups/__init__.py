@@ -6,12 +6,14 @@ A lookup opens its own scope, and returns its lines in order, or None if the que
 from collections.abc import Callable
 
 from memories.recall.lines import Line
-from memories.recall.lookups import agenda, oneself
+from memories.recall.lookups import agenda, lists, oneself, subjects
 from memories.recall.values import Question
 
 LOOKUPS: list[Callable[[Question], list[Line] | None]] = [
     oneself.listed,
+    lists.listed,
     agenda.listed,
+    subjects.listed,
 ]
 
 

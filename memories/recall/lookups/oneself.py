@@ -45,7 +45,8 @@ def listed(question: Question) -> list[Line] | None:
         if asks_promises:
             facts = facts.filter(promise=Record.Promise.OPEN).order_by(F("due_at").asc(nulls_last=True), "-said_at")
         else:
-            facts = facts.filter(lasting=True).order_by("-pinned", "-importance", "-said_at")
+            facts = facts.filter(lasting=True).exclude(category=Record.Category.LIST)
+            facts = facts.order_by("-pinned", "-importance", "-said_at")
         lines = [Line(fact) for fact in facts[: question.limit]]
         return lines + _told(active.filter(role=role), asks_promises, question.limit - len(lines))
 
