@@ -13,6 +13,7 @@ from memories.recall.follow_ups import in_context
 from memories.recall.items import items_of
 from memories.recall.lines import Line, lines_of
 from memories.recall.lookups import looked_up
+from memories.recall.lookups.agenda import with_days_named
 from memories.recall.lookups.tallies import tallied
 from memories.recall.profiles import newer_prohibitions
 from memories.recall.query import Query, read_query
@@ -36,7 +37,8 @@ class Explanation:
 
 def recall(question: Question) -> Recall:
     """Opens its own scopes, and calls no chat model."""
-    return explain(question).recall
+    steps = explain(question)
+    return with_days_named(question, steps.recall) if steps.ranking else steps.recall
 
 
 def explain(question: Question) -> Explanation:

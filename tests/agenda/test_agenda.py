@@ -22,6 +22,7 @@ from tests.chat.test_attachments import last_turns, sent
 from tests.documents.files import reading
 from tests.forming.people import form, judges, ledger, proposes, records, tell
 from tests.imports.exports import bring, finish, read
+from tests.privacy.steps import erase, file_request
 from tests.support.browser import serious_faults
 from tests.support.people import settle, tables_holding
 
@@ -131,6 +132,8 @@ def test_a_reply_gets_more_lines_than_usual_and_talk_that_no_model_has_read(ada,
     ada.say(f"anything on {day:%-d %B}?")
     prompt = last_turns(model)[-1].text
     assert (prompt.count("Interview"), "the sweep comes" in prompt) == (12, True)
+    ada.say(f"write Ivo a yes for lunch on {day:%-d %B} at 1pm")
+    assert "Interview 0 " in last_turns(model)[-1].text
 
 
 def test_members_see_a_shared_event_once_and_on_their_own_clocks(ada, ben, cyd):
@@ -205,6 +208,13 @@ def test_an_address_holds_no_persona_s_memory_nor_what_is_forgotten_and_stays_re
         with ada.scope():
             addresses.revoke(ada.member, addresses.of(ada.member).get().id)
     assert (fetch().status_code, tables_holding("Optician")) == (404, set())
+
+
+def test_erasure_takes_a_member_s_events_and_address(ada, ben):
+    ben.remember("Optician tomorrow at 3pm")
+    fetch = subscribe(ben)
+    erase(ada, file_request(ada, "erasure", ben))
+    assert (fetch().status_code, tables_holding("Optician") | tables_holding("Phone")) == (404, set())
 
 
 def calendar(*events):

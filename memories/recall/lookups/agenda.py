@@ -3,21 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from django.db.models import Q
 
 from memories.language.cues import is_question
 from memories.language.schedules import Schedule, Told, is_called_off, scheduled
+from memories.language.schedules.mentions import mention_in
 from memories.language.schedules.questions import Asked, asked_days
 from memories.language.script import sentences
 from memories.ledger import agenda
 from memories.models import Record, Source
+from memories.recall.items import LINE_TOKENS, items_of, tokens
 from memories.recall.lines import Line, with_facts
-from memories.recall.values import Question
+from memories.recall.values import Question, Recall
 
 MESSAGES_READ = 200
 DAYS_NAMED = 4
+MOST_BESIDE = 6
 LONGEST_STRETCH = timedelta(days=366)
 
 
@@ -35,6 +39,23 @@ def listed(question: Question) -> list[Line] | None:
             return None
         entries = agenda.between(question.member, asked.first, asked.last)
         return [*_lines(entries), *_vague(asked, now), *_unread(asked, question)]
+
+
+def with_days_named(question: Question, found: Recall) -> Recall:
+    """For a reply to any other message about coming days, which may clash with what is on."""
+    now = question.time.astimezone(question.member.zone)
+    asked = asked_days(question.text, now) if question.room else None
+    if not (question.room and asked and asked.last - asked.first <= timedelta(days=7)):
+        return found
+    if not (found.personal or mention_in(question.text, now).clock):
+        return found
+    shown = {each for item in found.items for each in (item.record_id, *item.also_shows)}
+    room = question.room - sum(LINE_TOKENS + tokens(item.text + item.note) for item in found.items)
+    with question.reach.scope():
+        entries = agenda.between(question.member, asked.first, asked.last)
+        more = items_of([line for line in _lines(entries) if line.record.id not in shown], MOST_BESIDE, room)
+    verdict = "unsure" if more and found.personal and found.verdict == "none" else found.verdict
+    return replace(found, verdict=verdict, items=[*found.items, *more])
 
 
 def _lines(entries: Sequence[agenda.Entry]) -> Iterator[Line]:
