@@ -14,6 +14,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from accounts.errors import Refused
 from memories.documents import splitting
+from memories.documents.formats.columns import Cell, Line, Pages
 from memories.documents.formats.pdf import letters
 from memories.documents.sections import under_headings
 from memories.documents.tables import Table
@@ -273,6 +274,28 @@ def test_a_pdfs_table_keeps_its_empty_cells_and_wrapped_lines_and_ends_at_the_ne
     prices = [["Item", "Size", "Price"], *(["Cap", "M", str(price)] for price in (7, 8, 9))]
     read = text("a.pdf", pdf_in_columns([*rows, ["Prices"], *prices]))
     assert "- | Mon | Tue\nMia | 2 | 3\nLeo | - | 4\nIvy | 5 | off, for the dentist\n\nPrices\n\nItem | Size" in read
+
+
+def test_a_first_cell_that_wraps_stays_in_its_row():
+    def line(top, *cells):
+        return Line(" ".join(each[0] for each in cells), [Cell(*each) for each in cells], top, top + 10)
+
+    lines = [line(0, ("Club", 0, 20), ("Fee", 50, 70))]
+    for top, fee in ((15, "5"), (40, "6"), (65, "7")):
+        lines += [line(top, ("Chess", 0, 25)), line(top + 10, ("club", 0, 20)), line(top, (fee, 50, 55))]
+    [section] = Pages().sections([*lines, line(700, ("2", 50, 55))], 1)
+    assert section.text == "Club | Fee\nChess club | 5\nChess club | 6\nChess club | 7\n\n2"
+
+
+def test_short_cells_at_the_left_of_a_wide_column_belong_to_its_centred_heading():
+    header = Line("", [Cell("Day", 0, 20), Cell("Notes", 300, 330), Cell("Fee", 580, 600)])
+    row = Line("", [Cell("Mon", 0, 25), Cell("None", 40, 70), Cell("5", 590, 600)])
+    [section] = Pages().sections([header, row, row, Line("", row.cells[:2])], 1)
+    assert section.text == "Day | Notes | Fee\nMon | None | 5\nMon | None | 5\nMon | None | -"
+
+
+def test_a_row_of_figures_is_never_taken_for_a_header():
+    assert "|" not in text("a.pdf", pdf_in_columns(PUPILS[:6]))
 
 
 @pytest.mark.parametrize("first", ["1.", "Name:", "a\\)", "-"])

@@ -15,6 +15,9 @@ LEAST_ROWS = 3
 LONGEST_HEADING = 14
 # A running head or a page number, between the two parts of a table.
 MARGIN_LINES = 3
+LONGEST_CELL_LINES = 6
+# A heading has letters, or is a year.
+_HEADING = re.compile(r".*[^\W\d].*|(?:19|20)\d\d(?:[-/–]\d+)?|[#№%]")
 
 
 class Cell(NamedTuple):
@@ -28,6 +31,13 @@ class Cell(NamedTuple):
 class Line(NamedTuple):
     text: str
     cells: Sequence[Cell]
+    # Counted downwards.
+    top: float = 0
+    bottom: float = 0
+
+    def lies_over(self, other: "Line") -> float:
+        """The space down to the other, in heights of this one. Under zero, they are partly level."""
+        return (other.top - self.bottom) / max(self.bottom - self.top, 1)
 
 
 @dataclass
@@ -66,7 +76,7 @@ class Pages:
 
 def _headed(lines: Sequence[Line], at: int) -> _Found | None:
     header = list(lines[at].cells)
-    if len(header) < 2 or any(tokens(cell.text) > LONGEST_HEADING for cell in header):
+    if len(header) < 2 or not all(tokens(text) <= LONGEST_HEADING and _HEADING.fullmatch(text) for text, *_ in header):
         return None
     # Two columns are as often a list with its bullets or numbers, or labels with their values.
     if len(header) == 2 and not all(re.fullmatch(r"\D*[^\W\d]{2}\D*(?<![:：.)])", cell.text) for cell in header):
@@ -88,34 +98,51 @@ def _continued(above: _Found, lines: Sequence[Line], at: int) -> _Found | None:
 
 def _rows(header: list[Cell], lines: Sequence[Line], start: int) -> _Found:
     """A line goes on with the row above it unless it steps back to the left: a cell's text can wrap."""
-    found, last, aside = _Found(header), len(header), list[list[str]]()
+    found, last, lone = _Found(list(header)), len(header), list[Line]()
     for at in range(start, len(lines)):
-        cells = lines[at].cells
-        columns = _columns(header, cells)
-        if len(cells) == 1 and (not columns or not columns[0]):
-            # A heading within the table, if a row follows.
-            aside.append([cells[0].text, *[""] * (len(header) - 1)])
-            last = len(header)
-            if len(aside) > 1:
+        line, columns = lines[at], _columns(found.header, lines[at].cells)
+        # A page's number is not the last cell's next line.
+        if len(line.cells) == 1 and (not columns or not columns[0] or lines[at - 1].lies_over(line) > 1):
+            lone.append(line)
+            if len(lone) > LONGEST_CELL_LINES:
                 break
             continue
-        if not columns or (aside and _is_another_header(cells, found)):
+        first_cell = _wrapped_beside(line, lone)
+        # One line can be a heading within the table.
+        between = lone[: len(lone) - len(first_cell)]
+        if not columns or len(between) > 1 or (between and _is_another_header(line.cells, found)):
             break
-        if not columns[0] or columns[0] < last or not found.rows:
-            found.rows += [*aside, [""] * len(header)]
-        for column, cell in zip(columns, cells, strict=True):
+        if lone or not columns[0] or columns[0] < last:
+            found.rows += ([each.text, *[""] * (len(header) - 1)] for each in between)
+            found.rows.append(["\n".join(each.text for each in first_cell), *[""] * (len(header) - 1)])
+        for column, cell in zip(columns, line.cells, strict=True):
             found.rows[-1][column] = f"{found.rows[-1][column]}\n{cell.text}".strip()
-        found.end, last, aside = at + 1, columns[-1], []
+            # A heading can stand in the middle of its column, so the rows show how wide that is.
+            heading, left, right = found.header[column]
+            found.header[column] = Cell(heading, min(left, cell.left), max(right, cell.right))
+        found.end, last, lone = at + 1, columns[-1], []
     return found
+
+
+def _wrapped_beside(line: Line, lone: Sequence[Line]) -> Sequence[Line]:
+    """Those of the lines before it that are its row's first cell."""
+    if not lone or lone[-1].lies_over(line) > -0.25:
+        return []
+    first = len(lone) - 1
+    while first and lone[first - 1].lies_over(lone[first]) < 0.25:
+        first -= 1
+    return lone[first:]
 
 
 def _columns(header: Sequence[Cell], cells: Sequence[Cell]) -> list[int]:
     """Of each cell. None at all if one lies under two headings, or two under one."""
     columns: list[int] = []
-    for cell in cells:
+    for at, cell in enumerate(cells):
         gaps = [max(each.left - cell.right, cell.left - each.right) for each in header]
-        column = gaps.index(min(gaps))
-        if sum(gap < 0 for gap in gaps) > 1 or (columns and column <= columns[-1]):
+        # The nearest that leaves a column for each other cell.
+        free = range(columns[-1] + 1 if columns else 0, len(header) - len(cells) + at + 1)
+        column = min(free, key=gaps.__getitem__, default=None)
+        if column is None or any(gap < 0 and other != column for other, gap in enumerate(gaps)):
             return []
         columns.append(column)
     return columns

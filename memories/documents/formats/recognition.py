@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from statistics import median
 from typing import Any
@@ -107,14 +108,17 @@ def _in_order(found: list[Found]) -> Iterator[Line]:
     slope = min((guess + nudge for nudge in NUDGES), key=lambda each: len(_level_with(found, each)))
     for line in _level_with(found, slope):
         line.sort(key=lambda each: each.corners[0][0])
-        yield Line(_joined(line), [_cell(each, slope) for each in line])
+        middle, reach = _level(line[0], slope), line[0].height / 3
+        yield Line(_joined(line), [_cell(each, slope) for each in line], middle - reach, middle + reach)
+
+
+def _level(found: Found, slope: float) -> float:
+    x, y = found.corners.mean(axis=0)
+    return y - slope * x
 
 
 def _level_with(found: list[Found], slope: float) -> list[list[Found]]:
-    def level(each: Found) -> float:
-        x, y = each.corners.mean(axis=0)
-        return y - slope * x
-
+    level = partial(_level, slope=slope)
     lines: list[list[Found]] = []
     for each in sorted(found, key=level):
         if not lines or level(each) - level(lines[-1][0]) > min(each.height, lines[-1][0].height) / 2:

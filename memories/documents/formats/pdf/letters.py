@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from ctypes import c_double
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
@@ -24,6 +25,16 @@ _RADICALS = str.maketrans(
 )
 # PDFium's marks for a hyphen at a line's end.
 _HYPHENS = str.maketrans({"\x02": "-", "\ufffe": "-", "\r": None})
+
+
+class _Word(NamedTuple):
+    # Before it.
+    space: str
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
 
 
 def characters(text: Any) -> list[str]:
@@ -46,30 +57,40 @@ def unmapped(text: Any, found: list[str]) -> int:
 
 
 def lines(text: Any, found: list[str]) -> list[Line]:
-    """Each in cells, which gaps wider than a space part. PDFium can break a row after each cell, and that is undone."""
-    result: list[tuple[list[str], list[Cell]]] = []
-    count, gap, level = text.count_chars(), "\n", None
-    for is_space, places in groupby(range(count), lambda at: found[at].isspace()):
-        word = list(places)
-        written = "".join(found[at] for at in word)
-        if is_space:
-            gap = written
-            continue
-        left, bottom, _right, top = text.get_charbox(word[0], loose=True)
-        cell = Cell(written, left, text.get_charbox(word[-1], loose=True)[2])
-        cells = result[-1][1] if result else []
-        if not cells or ("\n" in gap and not (level and bottom < level < top and left > cells[-1].right)):
-            result.append(([written], [cell]))
-        else:
-            result[-1][0].extend([" " if "\n" in gap else gap, written])
-            if left - cells[-1].right < COLUMN_GAP * (top - bottom):
-                cell = Cell(f"{cells[-1].text} {written}", cells[-1].left, max(cell.right, cells.pop().right))
-            cells.append(cell)
-        level = (bottom + top) / 2
+    """PDFium can break a row after each cell, and that is undone."""
+    result: list[list[_Word]] = []
+    for word in _words(text, found):
+        before = result[-1][-1] if result else None
+        is_beside = before and word.bottom < (before.bottom + before.top) / 2 < word.top and word.left > before.right
+        if not before or ("\n" in word.space and not is_beside):
+            result.append([])
+        result[-1].append(word)
     # A field without a label comes after the page's own characters, and has no place.
-    return [
-        Line("".join(pieces), cells) for pieces, cells in [*result, *(([each.strip()], []) for each in found[count:])]
-    ]
+    return [*map(_line, result), *(Line(each.strip(), []) for each in found[text.count_chars() :])]
+
+
+def _words(text: Any, found: list[str]) -> Iterator[_Word]:
+    space = ""
+    for is_space, run in groupby(range(text.count_chars()), lambda at: found[at].isspace()):
+        places = list(run)
+        written = "".join(found[at] for at in places)
+        if is_space:
+            space = written
+        else:
+            left, bottom, _right, top = text.get_charbox(places[0], loose=True)
+            yield _Word(space, written, left, bottom, text.get_charbox(places[-1], loose=True)[2], top)
+
+
+def _line(words: list[_Word]) -> Line:
+    """In cells, which gaps wider than a space part."""
+    cells: list[Cell] = []
+    for word in words:
+        if cells and word.left - cells[-1].right < COLUMN_GAP * (word.top - word.bottom):
+            cells[-1] = Cell(f"{cells[-1].text} {word.text}", cells[-1].left, max(word.right, cells[-1].right))
+        else:
+            cells.append(Cell(word.text, word.left, word.right))
+    written = words[0].text + "".join((" " if "\n" in each.space else each.space) + each.text for each in words[1:])
+    return Line(written, cells, -max(each.top for each in words), -min(each.bottom for each in words))
 
 
 def tidied(text: str) -> str:
