@@ -195,7 +195,7 @@ setInterval(() => log.dataset.writing === "1" && refresh(), 15000);
 // A notice above, a growing box or a phone's keyboard takes room from the log. Its end should stay in view.
 let height = page.clientHeight;
 new ResizeObserver(() => {
-  page.scrollTop += Math.max(height - page.clientHeight, 0);
+  if (page.scrollHeight - page.scrollTop - height < 80) page.scrollTop += Math.max(height - page.clientHeight, 0);
   height = page.clientHeight;
 }).observe(page);
 
