@@ -113,7 +113,7 @@ class Trace(Losses):
         for file in files.annotate(message_id=F("attachment__message_id")):
             if file.message_id in self.fallout.deleted:
                 self.fallout.deleted[file.id] = file
-                self._reach(file.id, marks.of_text(file.text))
+                self._name_words(file, file.text)
             else:
                 self._lose_source(file, self.marks[file.message_id], goes=False)
 
