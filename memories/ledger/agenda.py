@@ -26,6 +26,12 @@ MOST_OCCURRENCES = 20_000
 # A fact about one occasion bears on its series for the rest of that week.
 MARGIN = timedelta(days=8)
 _OF_ANY_EVENT = "time day date schedule lesson class appointment session plan weekly 时间 日期 安排 活动 课"
+# Where the sentence reads on without it: not in "moved to tomorrow".
+_FROM_WHEN_IT_WAS_SAID = re.compile(
+    r"(?i)(?:(?<!\bto)(?<!\bby)(?<!til)(?<!\bis)(?<!for)(?<!from)(?<!fore)(?:^| )(?:tomorrow|tmrw|today)\b(?!['’])"
+    r"(?! (?:morning|afternoon|evening|night))|(?<![到在是从大])(?:今天|明天|后天)(?![的之前以]))"
+    rf"(?:{SPELT_OUT.pattern})?"
+)
 
 
 @dataclass(frozen=True)
@@ -45,9 +51,10 @@ class Entry:
 
     @property
     def title(self) -> str:
-        """Without the dates in brackets, except for those that say which day "tomorrow" was."""
+        """It stands under its day, and so does without "tomorrow" and the dates in brackets."""
         text = re.sub(rf"(?<=\d)((?:[a-z]{{2}})?(?: [A-Za-z]+)?|[号日]){SPELT_OUT.pattern}", r"\1", self.fact.text)
         text = SPELT_OUT.sub(lambda note: note[0] if len(note[1]) == len("2030-05-17") and not note[2] else "", text)
+        text = _FROM_WHEN_IT_WAS_SAID.sub("", text).strip() or text
         # An imported event has its date in square brackets, and then its description.
         text = re.split(r" \[\d{4}-\d\d-\d\d[^]\n]*\](?:\n|$)", text)[0]
         return f"{self.topic}{'：' if has_chinese(self.topic) else ': '}{text}" if self.topic else text

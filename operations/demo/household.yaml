@@ -58,9 +58,18 @@ conversations:
       - ["", "Noted."]
       - [Maya, "Remember that the fitter comes to measure tomorrow between 8 and 12"]
       - ["", "Noted."]
+      - [Maya, "Remember that Carol is coming for dinner today at 7"]
+      - ["", "Noted."]
       - [Maya, "Remind me tomorrow at 6pm to put the bins out"]
       - ["", "I'll remind you tomorrow at 18:00."]
     share: swimming
+  - title: 这周的事
+    days_ago: 0
+    talk:
+      - [陈伟, "记住每周五下午3点开组会"]
+      - ["", "记住了。"]
+      - [陈伟, "明天早上8点提醒我给妈妈打电话"]
+      - ["", "好，明天 8:00 提醒你。"]
   - title: Who's who
     days_ago: 2
     talk:

@@ -95,6 +95,12 @@ def test_a_notice_is_sent_once_as_text_and_only_through_what_the_admin_allows(ad
     assert tables_holding("ben-7") == set()
 
 
+def test_a_forgotten_reminder_leaves_no_words_in_its_confirmation(ada):
+    ada.say("Remind me tomorrow at 8 to ring Dr Quillfeather")
+    ada.call("DELETE", f"/memories/{records(ada)[0].id}")
+    assert tables_holding("Quillfeather") == set()
+
+
 def test_a_series_comes_back_at_its_next_time(ada):
     ada.say("remind me every day at 9pm to take my tablets")
     [reminder] = records(ada)
