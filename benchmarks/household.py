@@ -29,7 +29,12 @@ from tests.support.server import Server
 from training.worlds import written_worlds
 
 # Everyday English, as members and an assistant write it.
-TALK = [each.text for world in written_worlds() for each in world.messages if not has_chinese(each.text)]
+TALK = [
+    each.text
+    for world in written_worlds()
+    for each in world.messages
+    if not (has_chinese(each.text) or each.fact_label)
+]
 
 
 def new_member() -> Member:
@@ -57,6 +62,7 @@ def member_of(world: World) -> Member:
 
 def embed_all() -> None:
     models().embedder(wait=True)
+    models().reranker(wait=True)
     while worker.run_next(Lane.INDEXING):
         pass
 

@@ -56,9 +56,12 @@ class Talker:
         await_rest(self.server)
 
     def questions(self, engine: LocalChat) -> Iterator[str]:
-        """Those that come, with their evidence, to the new tokens wanted or up to a tenth more."""
+        """Each is padded, until it comes with its evidence to the new tokens wanted or up to a tenth more."""
+        padding = itertools.cycle(" ".join(TALK).split())
         for text in (each.text for world in written_worlds() for each in world.examples if not has_chinese(each.text)):
-            if NEW_TOKENS <= engine.count_tokens(self.prompt(text, engine)[-1].text) <= 1.1 * NEW_TOKENS:
+            while (tokens := engine.count_tokens(self.prompt(text, engine)[-1].text)) < NEW_TOKENS:
+                text = " ".join([*itertools.islice(padding, 1 + (NEW_TOKENS - tokens) // 2), text])
+            if tokens <= 1.1 * NEW_TOKENS:
                 yield text
 
 

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from uuid import UUID
 
 from django.db.models import QuerySet
 
+from accounts import projects
 from accounts.markdown import to_html
-from accounts.models import Member
+from accounts.models import Member, Project
 from chat import attachments, drafts, messages
 from chat.models import Conversation, Message
 from memories import language, ledger
@@ -34,6 +36,10 @@ class Entry:
     attachments: Sequence[Attachment]
     is_own: bool
     may_delete: bool
+    # It holds a password that memory has hidden.
+    hides_secret: bool
+    # Another project that can answer, and the question to ask there.
+    elsewhere: tuple[Project, str] | None
 
     @property
     def source(self) -> Source:
@@ -102,6 +108,12 @@ def entries(member: Member, conversation: Conversation, start: int, end: int | N
     ids = [message.pk for message in log]
     shown, learnt = _shown(ids), ledger.notes.under(ids)
     files = attachments.of(ids)
+    mine = {each.id: each for each in projects.of(member)} if any(each.answer_in for each in log) else {}
+    elsewhere = {
+        reply.pk: (mine[reply.answer_in], asked.source.text)
+        for asked, reply in pairwise(log)
+        if reply.answer_in in mine and asked.source.role == Source.Role.USER
+    }
     return [
         Entry(
             message,
@@ -111,9 +123,15 @@ def entries(member: Member, conversation: Conversation, start: int, end: int | N
             files[message.pk],
             is_own=message.source.author_id == member.id and message.source.speaker in ("", member.name),
             may_delete=messages.may_delete(member, message),
+            hides_secret=messages.may_keep_secret(member, message.source) and not _keeps_secret(learnt[message.pk]),
+            elsewhere=elsewhere.get(message.pk),
         )
         for message in log
     ]
+
+
+def _keeps_secret(notes: Sequence[ledger.notes.Note]) -> bool:
+    return any(language.secret_clauses(note.fact.text) for note in notes)
 
 
 def _shown(reply_ids: list[UUID]) -> dict[UUID, list[Shown]]:

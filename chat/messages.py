@@ -60,6 +60,7 @@ def post(
     fingerprint: str = "",
     off_record: bool = False,
     attachment_ids: Collection[UUID] = (),
+    time: datetime | None = None,
 ) -> Message:
     """A member's new message. It is stored and searchable when this returns."""
     checked(text, _("The message"), LONGEST_MESSAGE)
@@ -68,6 +69,7 @@ def post(
     source = Source(
         text=text, author=member, speaker=speaker[:LONGEST_NAME], fingerprint=fingerprint, off_record=off_record
     )
+    source.said_at = time or source.said_at
     with space_scope(conversation.space):
         [message] = append(conversation, [source])
         if attachment_ids:
@@ -122,6 +124,22 @@ def append(conversation: Conversation, rows: Sequence[Source], state: str = Mess
     return Message.objects.bulk_create(
         Message(source=source, conversation=current, space_id=current.space_id, state=state) for source in rows
     )
+
+
+def keep_secret(member: Member, message: Message) -> None:
+    """Remember, as the member's own fact, each password in their message that memory has hidden."""
+    source = message.source
+    if not may_keep_secret(member, source):
+        raise Refused(_("This message has no password of yours to keep."))
+    for span in language.secret_clauses(source.text):
+        actions.remember(member, message.conversation.space, source, span)
+    events.send(message.conversation_id, "log.changed")
+
+
+def may_keep_secret(member: Member, source: Source) -> bool:
+    is_own = source.role == Source.Role.USER and source.author_id == member.id
+    is_heard = source.state == Source.State.LIVE and not source.off_record
+    return is_own and is_heard and bool(language.secret_clauses(source.text))
 
 
 def may_delete(member: Member, message: Message) -> bool:

@@ -59,6 +59,8 @@ class Message(InSpace):
     verdict = models.TextField(default="")
     # It states a name, number or code that is in neither its evidence nor its conversation.
     not_from_memory = models.BooleanField(default=False)
+    # Another of the member's projects, whose memory answers the question.
+    answer_in = models.UUIDField(null=True)
     # Code wrote it, to ask whether the records under it are to be forgotten.
     offers_forgetting = models.BooleanField(default=False)
     # The message that it answers did not fit the model's window whole.

@@ -5,6 +5,7 @@ in the newest turn, and is not kept in the history. So the stable part is the sa
 model's state after it can be saved.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -78,7 +79,13 @@ class Prompt:
 
 
 def stable_part(
-    member: Member, conversation: Conversation, engine: ChatEngine, before: int, *, with_history: bool = True
+    member: Member,
+    conversation: Conversation,
+    engine: ChatEngine,
+    before: int,
+    *,
+    with_history: bool = True,
+    now: datetime | None = None,
 ) -> Stable:
     """For the message at position `before`. The conversation need not be saved."""
     reach = spaces.reach(member, conversation.space)
@@ -89,13 +96,16 @@ def stable_part(
     with reach.scope():
         read = epochs.read(reach.reads)
         facts = profile(member, profile_time) if profile_time else []
+        project = conversation.space.project.name
         system = partial(
             render,
             "system",
             persona=introduction(persona),
             greeting=_ending(conversations.greeting_of(conversation, persona), engine) if with_history else "",
-            today=f"{timezone.localtime(timezone=member.zone):%A %Y-%m-%d}",
+            today=f"{timezone.localtime(now, member.zone):%A %Y-%m-%d}",
             is_group=is_group,
+            member=" ".join(member.name.split()),
+            place=f", in the project {json.dumps(project, ensure_ascii=False)}" if project else "",
             instructions=settings,
             profile=profile_text(facts, member.zone),
         )
@@ -148,6 +158,9 @@ def briefing_within(
 ) -> tuple[Recall, str]:
     """For a prompt that leaves out nothing that was said. Evidence and the reply share the spare tokens."""
     recalled, note = _briefing(member, stable, asked, engine, now, spare // 2)
+    if "\n" not in note.strip():
+        # Only the clock, which is no reason to change a program's message.
+        return recalled, ""
     return (NOTHING, "") if engine.count_tokens(note) > spare - LEAST_ROOM else (recalled, note)
 
 
@@ -180,13 +193,14 @@ def _briefing(
     recalled = recall(replace(asking, budget=budget, room=room)) if stable.reads_memory else NOTHING
     note = render(
         "note",
+        clock=f"{now.astimezone(member.zone):%a %H:%M}",
         not_saved=asked.off_record and language.commands.to_remember(asked.text),
         not_forgotten=language.commands.to_forget(asked.text),
         reminders=reminders.for_the_model(member, stable.reach, asked),
         lists=lists.for_the_model(stable.reach, asked) if stable.reads_memory else "",
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
         passages=passages,
-        evidence=evidence_prefix(recalled, member.zone),
+        evidence=evidence_prefix(recalled, member.zone, now),
     )
     return recalled, f"{note}\n\n" * bool(note)
 

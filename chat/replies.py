@@ -5,11 +5,12 @@ import re
 import threading
 import time
 from contextlib import suppress
+from datetime import datetime
 from uuid import UUID
 
 from django.db import DatabaseError, connection
 from django.http import Http404
-from django.utils import timezone, translation
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from accounts import epochs, events, spaces
@@ -18,7 +19,7 @@ from accounts.errors import Refused
 from accounts.failures import outage, worded
 from accounts.models import Member
 from accounts.scope import member_scope, space_scope
-from chat import conversations, drafts, grounds, lists, messages, offers, outcomes, prompt, reminders, window
+from chat import conversations, drafts, grounds, lists, messages, offers, outcomes, prompt, reminders, warming, window
 from chat.models import Conversation, Message
 from chat.outcomes import Reply
 from inference.engines import ChatEngine, ModelError, Request
@@ -26,6 +27,7 @@ from jobs import pace
 from memories import language
 from memories.index import models
 from memories.models import Source
+from memories.recall import project_that_knows
 from personas.built_in import EVERYDAY
 
 ATTEMPTS = 3
@@ -47,13 +49,21 @@ def is_wanted(member: Member, conversation: Conversation, text: str) -> bool:
     return bool(re.search(rf"(?i)(?:@|＠|^\s*(?:(?:hey|hi|ok)[,\s]+)?)(?:{names})(?![a-z0-9])", text))
 
 
-def begin(member: Member, conversation: Conversation, asked: Source, *, may_offer_forgetting: bool = True) -> Reply:
+def begin(
+    member: Member,
+    conversation: Conversation,
+    asked: Source,
+    *,
+    may_offer_forgetting: bool = True,
+    time: datetime | None = None,
+) -> Reply:
     """Put an empty reply in the log. `write` must follow."""
     off_record = _is_off_record(member, conversation, asked)
     persona = conversations.persona_of(member, conversation)
     # Named, so that its promises are known as its own wherever they are recalled.
     speaker = "" if persona.id == EVERYDAY else persona.name
     source = Source(role=Source.Role.ASSISTANT, text="", author=member, speaker=speaker, off_record=off_record)
+    source.said_at = time or source.said_at
     draft = drafts.begin(source.id, conversation.id)
     try:
         with space_scope(conversation.space):
@@ -144,19 +154,22 @@ def _attempt_reply(reply: Reply) -> Message:
     engine = models().chat()
     built_on = _assemble(reply, engine)
     _stream(reply, built_on.prompt, engine)
+    stable, recalled = built_on.prompt.stable, built_on.prompt.recalled
+    if recalled.personal and recalled.verdict != "found" and not stable.is_group:
+        question = prompt.question(member, stable, asked, engine, reply.message.source.said_at)
+        reply.message.answer_in = project_that_knows(question)
     message = outcomes.store(reply, built_on, engine)
-    with suppress(Http404, ModelError):
-        following = prompt.stable_part(member, conversation, engine, message.source.position + 1)
-        engine.prepare(following.turns, following.tenant)
+    warming.warm(member, conversation, message.source.position + 1)
     return message
 
 
 def _assemble(reply: Reply, engine: ChatEngine) -> grounds.Grounds:
     """Again if something is deleted meanwhile, which costs no work of the model's."""
+    now = reply.message.source.said_at
     for _attempt in range(ASSEMBLIES):
-        stable = prompt.stable_part(reply.member, reply.conversation, engine, reply.asked.position)
+        stable = prompt.stable_part(reply.member, reply.conversation, engine, reply.asked.position, now=now)
         _read_question(reply)
-        built_on = grounds.of(prompt.assemble(reply.member, stable, reply.asked, engine, timezone.now()), reply.asked)
+        built_on = grounds.of(prompt.assemble(reply.member, stable, reply.asked, engine, now), reply.asked)
         if built_on.rows is not None:
             break
     return built_on

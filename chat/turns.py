@@ -1,6 +1,7 @@
 """What sending a message sets going."""
 
 from collections.abc import Collection
+from datetime import datetime
 from uuid import UUID
 
 from accounts.models import Member
@@ -23,11 +24,15 @@ def answer_soon(member: Member, conversation: Conversation, message: Message) ->
 
 
 def send_and_wait(
-    member: Member, conversation: Conversation, text: str, attachment_ids: Collection[UUID] = ()
+    member: Member,
+    conversation: Conversation,
+    text: str,
+    attachment_ids: Collection[UUID] = (),
+    time: datetime | None = None,
 ) -> Message:
-    asked = messages.post(member, conversation, text, attachment_ids=attachment_ids)
+    asked = messages.post(member, conversation, text, attachment_ids=attachment_ids, time=time)
     temporary.keep_open(conversation)
-    return replies.write(replies.begin(member, conversation, asked.source))
+    return replies.write(replies.begin(member, conversation, asked.source, time=time))
 
 
 def stop(member: Member, conversation: Conversation, *, anyones: bool = False) -> None:

@@ -4,4 +4,5 @@ import memories.actions
 import memories.documents.scans
 import memories.forming.upkeep
 import memories.index.embedding
+import memories.index.rereading
 import memories.recall.embedding  # noqa: F401

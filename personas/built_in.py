@@ -28,6 +28,7 @@ def all_built_in() -> list[Persona]:
             tone="Warm, plain and brief. Give the answer first, and detail only when it helps.",
             boundaries="Say when you are not sure. On health, law and money, say when to ask a professional.",
             greeting=_("What can I help with?"),
+            most_records=12,
         ),
         _built_in(
             _("Keeps track of a project's goal, its decisions and what is still open."),

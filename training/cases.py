@@ -26,6 +26,7 @@ LOOK_ALIKE_WORLDS = 4
 @dataclass(frozen=True, eq=False)
 class Case:
     world: str
+    member: str
     example: Example
     index: ListIndex
     labels: Mapping[UUID, frozenset[str]]
@@ -35,7 +36,7 @@ class Case:
 
     @cached_property
     def pool(self) -> Pool:
-        query = read_query(self.example.text, self.example.time, "", self.index, self.embedding)
+        query = read_query(self.example.text, self.example.time, self.member, self.index, self.embedding)
         pool = candidates.gather(query, self.index)
         assert pool, "A lookup by vector always finds something."
         return pool
@@ -62,8 +63,8 @@ def training_cases(embedding: Embedding) -> tuple[list[Case], list[Case]]:
 def cases_of(worlds: Sequence[World], embedding: Embedding) -> list[Case]:
     cases = []
     for world in worlds:
-        index, labels = index_of(world.messages, embedding.embedder)
-        cases += [Case(world.name, example, index, labels, embedding) for example in world.examples]
+        index, labels = index_of(world, embedding.embedder)
+        cases += [Case(world.name, world.member, example, index, labels, embedding) for example in world.examples]
     return cases
 
 
@@ -88,6 +89,6 @@ def probe_cases(cases: Sequence[Case], embedder: Embedder) -> Iterator[Case]:
     for fold in (requests[start::FOLDS] for start in range(FOLDS)):
         embedding = Embedding(embedder, calibrate(embedder, without={text for text, _ in fold}))
         for text, kind in fold:
-            sort = "member-zh" if has_chinese(text) else "member-en"
+            sort = ("member-zh", "life-zh") if has_chinese(text) else ("member-en", "life-en")
             host = chance.choice([case for case in cases if case.world.startswith(sort)])
             yield replace(host, example=Example(text, kind, host.example.time), embedding=embedding)

@@ -1,27 +1,46 @@
-"""An embedder that keeps its vectors on disk, so that a second run takes seconds."""
+"""Models that keep their results on disk, so that a second run takes seconds."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from inference.engines import Embedder, Vectors
+from inference.engines import Embedder, Reranker, Vectors
 
 
-class CachedEmbedder:
-    def __init__(self, embedder: Embedder, path: str) -> None:
-        self.name, self.dimensions, self.max_tokens = embedder.name, embedder.dimensions, embedder.max_tokens
-        self._embedder = embedder
+class Kept:
+    def __init__(self, path: str) -> None:
         self._database = sqlite3.connect(path, timeout=60)
         self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
         self._known = dict(self._database.execute("SELECT key, vector FROM vectors"))
 
-    def embed(self, texts: Sequence[str], *, queries: bool = False) -> Vectors:
-        keys = [f"{self.name} {queries} {text}" for text in texts]
+    def of(self, prefix: str, texts: Sequence[str], make: Callable[[list[str]], Vectors]) -> Vectors:
+        keys = [f"{prefix} {text}" for text in texts]
         if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}:
-            vectors = self._embedder.embed(list(new.values()), queries=queries)
-            rows = [(key, vector.astype(np.float32).tobytes()) for key, vector in zip(new, vectors, strict=True)]
+            made = make(list(new.values()))
+            rows = [(key, each.astype(np.float32).tobytes()) for key, each in zip(new, made, strict=True)]
             with self._database:
                 self._database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
             self._known.update(rows)
-        return np.frombuffer(b"".join(self._known[key] for key in keys), np.float32).reshape(-1, self.dimensions)
+        return np.frombuffer(b"".join(self._known[key] for key in keys), np.float32)
+
+
+class CachedEmbedder:
+    def __init__(self, embedder: Embedder, kept: Kept) -> None:
+        self.name, self.dimensions, self.max_tokens = embedder.name, embedder.dimensions, embedder.max_tokens
+        self._embedder, self._kept = embedder, kept
+
+    def embed(self, texts: Sequence[str], *, queries: bool = False) -> Vectors:
+        flat = self._kept.of(f"{self.name} {queries}", texts, lambda new: self._embedder.embed(new, queries=queries))
+        return flat.reshape(-1, self.dimensions)
+
+
+class CachedReranker:
+    # So that the weights do not depend on the machine that fits them.
+    tokens_a_second = float("inf")
+
+    def __init__(self, reranker: Reranker, kept: Kept) -> None:
+        self.name, self._reranker, self._kept = reranker.name, reranker, kept
+
+    def score(self, question: str, texts: Sequence[str]) -> Vectors:
+        return self._kept.of(f"{self.name} {question} |", texts, lambda new: self._reranker.score(question, new))

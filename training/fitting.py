@@ -62,3 +62,8 @@ def yes_or_no(answers: Sequence[bool], weights: Sequence[float] | None = None) -
     wanted, each = np.array(answers, np.float32), np.array(weights or [1.0] * len(answers))
     shares = 0.5 * each / np.where(wanted, each @ wanted, each @ (1 - wanted))
     return lambda logits: (1 / (1 + np.exp(-logits.clip(-30, 30))) - wanted) * shares
+
+
+def least_squares(wanted: Sequence[float]) -> Gradient:
+    targets = np.array(wanted, np.float32)
+    return lambda given: (given - targets) / len(targets)

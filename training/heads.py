@@ -1,41 +1,54 @@
 """What each head learns from, in the order in which they depend on each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from memories.recall import hops, verdict
-from memories.recall.ranking import WORTH_A_HOP, follow
+from inference.engines import Reranker, Vectors
+from memories.recall import hops, reranking, stopping, verdict
+from memories.recall.pool import Pool
+from memories.recall.ranking import WORTH_A_HOP, first_scores, follow, score
 from memories.recall.router import Router
 from memories.recall.router.head import Head, Signals
 from memories.recall.signals import signals
-from memories.recall.succession import successor_signals
+from memories.recall.succession import newest_first, successor_signals
 from training.cases import Case
-from training.fitting import choice, fit, yes_or_no
+from training.fitting import choice, fit, least_squares, yes_or_no
 
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
-NEEDED_BUT_REFUSED = 0.012
+NEEDED_BUT_REFUSED = 0.02
 RELATED_BUT_REFUSED = 0.001
-UNKNOWN_BUT_FOUND = 0.09
+UNKNOWN_BUT_FOUND = 0.12
+NEEDED_BUT_HIDDEN = 0.04
 # A stale value does more harm than a current one in second place.
-CHANGE_WEIGHT = 1.7
+CHANGE_WEIGHT = 4
 UNTRAINED = Head({})
+# Each case's candidates and their scores, after the hops.
+Followed = Mapping[Case, tuple[Pool, Vectors]]
 
 
-def train(cases: Sequence[Case], probes: Sequence[Case]) -> Router:
+def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> Router:
     answerable = [case for case in cases if case.evidence.any()]
     whole = [case for case in answerable if case.variant == "whole"]
-    scorer = fit_scorer(answerable)
-    hop = fit_hop(whole, scorer)
-    router = Router(scorer, hop, fit_bridge(whole, scorer, hop), *[UNTRAINED] * 4)
-    return replace(
+    router = Router(fit_scorer(answerable), *[UNTRAINED] * 9)
+    for case in [*cases, *probes]:
+        # Of a probe, only the best answer is wanted.
+        most = reranking.FEWEST if case.example.kind in ("personal", "general") else reranking.MOST
+        reranking.read(case.pool, router.scorer(signals(case.pool)), reranker, most)
+    router = replace(router, stand_in=fit_stand_in(cases))
+    router = replace(router, rescorer=fit_rescorer(answerable, router))
+    router = replace(router, hop=fit_hop(whole, router))
+    router = replace(router, bridge=fit_bridge(whole, router))
+    followed = {case: follow(case.pool, case.index, router)[:2] for case in cases}
+    router = replace(
         router,
-        successor=fit_successor(answerable, router),
-        need=fit_need([*cases, *probes]),
+        successor=fit_successor({case: followed[case] for case in answerable}),
+        need=fit_need([*cases, *probes], router),
         related=fit_related(cases),
-        cover=fit_cover(cases, router),
+        cover=fit_cover(followed),
     )
+    return replace(router, show=fit_show({case: followed[case] for case in whole}, router))
 
 
 def weight(case: Case) -> float:
@@ -43,9 +56,13 @@ def weight(case: Case) -> float:
     return (0.4 if case.world.startswith("look-alikes") else 1) * (1 if case.variant == "whole" else 0.4)
 
 
-def fit_scorer(cases: Sequence[Case]) -> Head:
+def _matches(case: Case) -> Vectors:
     """A stale record is a good match too. Putting it second is the successor head's work."""
-    targets = [case.evidence + case.stale * (case.example.kind == "update") for case in cases]
+    return case.evidence + case.stale * (case.example.kind == "update")
+
+
+def fit_scorer(cases: Sequence[Case]) -> Head:
+    targets = [*map(_matches, cases)]
     against = (
         "other_speaker",
         "assistant",
@@ -62,48 +79,67 @@ def fit_scorer(cases: Sequence[Case]) -> Head:
     return Head(head.weights)
 
 
-def _first_hop(case: Case, scorer: Head) -> tuple[dict[int, float], list[int]]:
-    leaders = hops.leaders_of(case.pool, scorer(signals(case.pool)))
+def fit_stand_in(cases: Sequence[Case]) -> Head:
+    examples, answers = [], []
+    for pool in (case.pool for case in cases if case.pool.reranked):
+        rows = [row for row, entry in enumerate(pool.entries) if entry.id in pool.reranked]
+        examples.append({name: values[rows] for name, values in signals(pool).items()})
+        answers += [pool.reranked[pool.entries[row].id] for row in rows]
+    return fit(examples, least_squares(answers), 0.01, either=examples[0])
+
+
+def fit_rescorer(cases: Sequence[Case], router: Router) -> Head:
+    examples = [reranking.second_signals(case.pool, *first_scores(case.pool, router)) for case in cases]
+    gradient = choice([*map(_matches, cases)], [*map(weight, cases)])
+    return Head(
+        fit(examples, gradient, 0.001, against=("surprise_of_advice",), either=("surprise_of_speaker",)).weights
+    )
+
+
+def _first_hop(case: Case, router: Router) -> tuple[dict[int, float], list[int]]:
+    leaders = hops.leaders_of(case.pool, score(case.pool, router))
     return leaders, [next(iter(leaders))]
 
 
-def fit_hop(cases: Sequence[Case], scorer: Head) -> Head:
+def fit_hop(cases: Sequence[Case], router: Router) -> Head:
     chains = [case.example.kind == "multihop" and not case.pool.query.speakers for case in cases]
-    examples = [hops.hop_signals(case.pool, *_first_hop(case, scorer)) for case in cases]
-    return fit(examples, yes_or_no(chains), 0.01, against=("about_a_speaker", "long", "dated", "advice"))
+    examples = [hops.hop_signals(case.pool, *_first_hop(case, router)) for case in cases]
+    return fit(examples, yes_or_no(chains), 0.01, against=("about_a_speaker", "long", "dated"))
 
 
-def fit_bridge(cases: Sequence[Case], scorer: Head, hop: Head) -> Head:
+def fit_bridge(cases: Sequence[Case], router: Router) -> Head:
     """Among the questions that hop: with the leader set aside, which record comes next?"""
     examples, targets, offsets = [], [], []
     for case in cases:
-        leaders, path = _first_hop(case, scorer)
-        scores, target = scorer(signals(case.pool)), case.evidence + case.stale
+        leaders, path = _first_hop(case, router)
+        scores, target = score(case.pool, router), case.evidence + case.stale
         if target[path[0]] and target.sum() > 1:
             scores[path], target[path] = -100, 0
-        if hop.chance(hops.hop_signals(case.pool, leaders, path)) >= WORTH_A_HOP:
+        if router.hop.chance(hops.hop_signals(case.pool, leaders, path)) >= WORTH_A_HOP:
             examples.append(hops.bridge_signals(case.pool, leaders, path))
             targets.append(target)
             offsets.append(scores)
     return Head(fit(examples, choice(targets, [1] * len(targets), offsets), 0.003).weights)
 
 
-def fit_successor(cases: Sequence[Case], router: Router) -> Head:
+def fit_successor(followed: Followed) -> Head:
     examples, targets, weights = [], [], []
-    for case in cases:
-        pool, scores, _ = follow(case.pool, case.index, router)
+    for case, (pool, scores) in followed.items():
         evidence, stale = case.among(case.example.evidence, pool), case.among(case.example.stale, pool)
         for leader in np.flatnonzero(evidence + stale):
             rows, found = successor_signals(pool, scores, int(leader))
-            replaced = stale[leader] and case.example.kind == "update"
+            replaced = stale[leader] and not evidence[leader] and case.example.kind == "update"
             if (target := evidence[rows] if replaced else (rows == leader).astype(np.float32)).any():
                 examples.append(found)
                 targets.append(target)
                 weights.append(weight(case) * (CHANGE_WEIGHT if replaced or case.example.kind == "exception" else 1))
-    return Head(fit(examples, choice(targets, weights), 0.01, ("hub", "same_talk"), either=("stays",)).weights)
+    against = ("hub", "same_talk")
+    return Head(fit(examples, choice(targets, weights), 0.01, against, either=("stays",)).weights)
 
 
-def fit_need(cases: Sequence[Case]) -> Head:
+def fit_need(cases: Sequence[Case], router: Router) -> Head:
+    for case in cases:
+        first_scores(case.pool, router)
     examples = [verdict.need_signals(case.pool.query, case.pool) for case in cases]
     needed = [case.example.kind != "general" for case in cases]
     # Plain personal questions are many and easy. The line runs between requests for advice and for knowledge.
@@ -125,10 +161,9 @@ def fit_related(cases: Sequence[Case]) -> Head:
     return _shifted(head, [each for each, yes in zip(examples, related, strict=True) if yes], RELATED_BUT_REFUSED)
 
 
-def fit_cover(cases: Sequence[Case], router: Router) -> Head:
+def fit_cover(followed: Followed) -> Head:
     examples, covered, kept = [], [], []
-    for case in cases:
-        pool, scores, _ = follow(case.pool, case.index, router)
+    for case, (pool, scores) in followed.items():
         leads = case.among(case.example.evidence | case.example.stale, pool)[np.argsort(-scores)[: verdict.BEST]].any()
         if case.example.kind == "unknown" or (leads and case.example.kind != "implicit"):
             examples.append(verdict.cover_signals(pool, scores))
@@ -138,17 +173,34 @@ def fit_cover(cases: Sequence[Case], router: Router) -> Head:
     against += [
         "owner_missing",
         "wrong_owner",
-        "anothers",
         "defines_another",
         "other_speaker",
         "focus_asks",
         "amount_in_doubt",
+        "open_words",
+        "unheard_words",
     ]
     head = fit(examples, yes_or_no(covered, [*map(weight, kept)]), 0.005, against)
     unknown = [
         each for each, yes, case in zip(examples, covered, kept, strict=True) if not yes and case.variant == "whole"
     ]
     return _shifted(head, unknown, 1 - UNKNOWN_BUT_FOUND)
+
+
+def fit_show(followed: Followed, router: Router) -> Head:
+    """A piece of evidence is needed once, so only the first record that holds it counts."""
+    examples, needed = [], []
+    for case, (pool, scores) in followed.items():
+        if not case.pool.query.speakers and not case.pool.query.is_long:
+            cover = router.cover.chance(verdict.cover_signals(pool, scores))
+            scores, left = newest_first(pool, scores, router.successor), set(case.example.evidence)
+            examples.append(stopping.show_signals(pool, scores, cover))
+            for labels in (case.labels[pool.entries[row].id] for row in stopping.best_rows(pool, scores)):
+                needed.append(bool(labels & left))
+                left -= labels
+    head = fit(examples, yes_or_no(needed), 0.003, against=("behind", "place", "covered"))
+    line = np.quantile(np.concatenate([head(each) for each in examples])[needed], NEEDED_BUT_HIDDEN)
+    return Head(head.weights, round(head.bias - float(line), 3))
 
 
 def _shifted(head: Head, examples: Sequence[Signals], share_below: float) -> Head:

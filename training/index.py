@@ -12,7 +12,7 @@ from memories.index.parts import embed_records
 from memories.index.postings import postings
 from memories.index.readings import read
 from memories.recall.entries import Counts, Entry
-from training.worlds import Message
+from training.worlds import World
 
 
 class ListIndex:
@@ -43,26 +43,27 @@ class ListIndex:
             rankings.append(np.argsort(-np.maximum.reduceat(self._vectors @ vector, self._starts)).tolist())
         rows = {row for ranking in rankings for row in ranking[:limit]}
         for entry in (self.entries[row] for each in rankings for row in each[: limit // 2] if vector is not None):
-            for step in (-1, 0, 1, 2):
+            for step in () if entry.position is None else (-1, 0, 1, 2):
                 rows.update(self._turns.get((entry.conversation, (entry.position or 0) + step), ()))
         return [self.entries[row] for row in sorted(rows)]
 
 
-def index_of(messages: Sequence[Message], embedder: Embedder) -> tuple[ListIndex, dict[UUID, frozenset[str]]]:
+def index_of(world: World, embedder: Embedder) -> tuple[ListIndex, dict[UUID, frozenset[str]]]:
     """The index, and each entry's labels."""
     entries: list[Entry] = []
-    labels = {}
+    labels, keys = {}, []
     positions: Counter[str] = Counter()
-    for message in messages:
-        positions[message.conversation] += 1
+    for message in world.messages:
+        label = message.fact_label
+        positions[message.conversation] += not label
         for text in (message.text[start:end] for start, end in chunks(message.text)):
-            entries.append(
-                Entry(
-                    *(UUID(int=len(entries)), "utterance", text, message.time, read("", text)),
-                    *(embed_records(embedder, [("", text)])[0], message.role, message.speaker),
-                    conversation=message.conversation,
-                    position=positions[message.conversation],
-                )
+            entry = Entry(
+                *(UUID(int=len(entries)), "fact" if label else "utterance", text, message.time, read(label, text)),
+                *(embed_records(embedder, [(label, text)])[0], message.role, message.speaker, world.member),
+                conversation=message.conversation,
+                position=None if label else positions[message.conversation],
             )
-            labels[entries[-1].id] = message.labels
-    return ListIndex(entries, [postings(each.terms, each.text, each.speaker, each.time) for each in entries]), labels
+            entries.append(entry)
+            keys.append(postings(entry.terms, text, entry.speaker_key[1:], entry.time))
+            labels[entry.id] = message.labels
+    return ListIndex(entries, keys), labels

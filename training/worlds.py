@@ -17,6 +17,8 @@ class Message:
     conversation: str
     time: datetime
     labels: frozenset[str] = frozenset()
+    # Set for a fact that was formed from the message before it: its subject and attribute.
+    fact_label: str = ""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Example:
 @dataclass
 class World:
     name: str
+    member: str = ""
     messages: list[Message] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
 
@@ -46,6 +49,11 @@ def parse(name: str, script: str) -> World:
         line = _LABEL.sub("", line).replace("\\n", "\n")
         if line.startswith("= "):
             conversation, time = f"{name} {line}", datetime.fromisoformat(line[2:]).replace(hour=12, tzinfo=UTC)
+        elif line.startswith("@ "):
+            world.member = line[2:]
+        elif line.startswith("F: "):
+            label, text = line[3:].split(" | ")
+            world.messages.append(Message(text, "user", "", conversation, time, labels, label))
         elif line.startswith("?"):
             kind, text = line[1:].split(" ", 1)
             world.examples.append(Example(text, kind, time + timedelta(days=3), labels, stale))

@@ -10,7 +10,7 @@ from accounts import projects
 from accounts.api import ApiRequest, Paging
 from accounts.scope import member_scope, space_scope
 from accounts.times import Moment, in_zone
-from chat import conversations, listing, messages, replies, temporary, titles, transcript, turns
+from chat import conversations, listing, messages, replies, temporary, titles, transcript, turns, warming
 from chat.completions.wrappings import without_time_prefix
 from chat.models import Conversation, Message
 from memories.models import Edge
@@ -93,6 +93,7 @@ class Text(Schema):
 
 class Asking(Text):
     attachment_ids: list[UUID] = Field([], fail_fast=True)
+    time: Moment | None = Field(None, description="The moment of asking, if not now.")
 
 
 class ReplyOut(Schema):
@@ -123,6 +124,8 @@ def start(request: ApiRequest, body: NewConversation) -> dict[str, object]:
     with space_scope(conversation.space):
         titles.give_first(conversation, member)
     temporary.keep_open(conversation)
+    if not talk:
+        transaction.on_commit(lambda: warming.warm(member, conversation))
     return {"id": conversation.id, "message_ids": [message.pk for message in added]}
 
 
@@ -170,9 +173,8 @@ def list_messages(request: ApiRequest, conversation_id: UUID, query: Query[Pagin
 def reply(request: ApiRequest, conversation_id: UUID, body: Asking) -> ReplyOut:
     """If the model fails, the status is 503 and the message is kept."""
     conversation = conversations.get(request.auth, conversation_id)
-    return _reply_out(
-        turns.send_and_wait(request.auth, conversation, without_time_prefix(body.text), body.attachment_ids)
-    )
+    text, time = without_time_prefix(body.text), body.time and in_zone(body.time, request.auth.zone)
+    return _reply_out(turns.send_and_wait(request.auth, conversation, text, body.attachment_ids, time))
 
 
 @router.post("/conversations/{uuid:conversation_id}/retry", summary="Answer the last message anew", response=ReplyOut)

@@ -20,7 +20,7 @@ from accounts.pages import (
     optional_id,
     signed_in,
 )
-from chat import conversations, log, replies, titles, transcript, unread
+from chat import conversations, log, replies, titles, transcript, unread, warming
 from chat.models import Conversation
 from memories import actions
 from memories.views import confirmation, unticked, upload_limit
@@ -94,6 +94,13 @@ def retry(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
     with suppress(replies.Overtaken):
         again = replies.begin_again(request.user, conversation, anyones="anyones" in request.GET, newest=newest)
         replies.write_in_background(again)
+    return HttpResponse(status=204)
+
+
+@require_POST
+@signed_in
+def warm(request: MemberRequest, conversation_id: UUID) -> HttpResponse:
+    warming.warm(request.user, conversations.get(request.user, conversation_id))
     return HttpResponse(status=204)
 
 

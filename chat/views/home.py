@@ -1,6 +1,7 @@
 """Starting a conversation, and finding one again."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -11,14 +12,16 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from accounts import notices
+from accounts import notices, spaces
 from accounts.markdown import to_html
 from accounts.pages import MemberRequest, current_project, go, id_to_create, member_page, optional_id, signed_in
+from accounts.scope import member_scope
 from accounts.text import checked
 from agenda import days
-from chat import conversations, listing, rehoming, titles, turns
+from chat import conversations, listing, rehoming, titles, turns, warming
 from chat.models import Conversation, DeletedProject
 from chat.views import attachment
+from memories.recall import Found, search
 from memories.views import lists_for, upload_limit
 from personas import roster
 from personas.built_in import EVERYDAY
@@ -84,9 +87,26 @@ def start(request: MemberRequest) -> HttpResponse:
     return go(request, conversation.get_absolute_url())
 
 
-@member_page
+@require_POST
+@signed_in
+def warm(request: MemberRequest) -> HttpResponse:
+    """For the private conversation that is about to start."""
+    member = request.user
+    persona = roster.get(member, optional_id(request.POST.get("persona")) or EVERYDAY)
+    space = spaces.own_space(member, current_project(request), persona.id if persona.own_memory else None)
+    warming.warm(member, Conversation(space=space, starter=member, persona_id=persona.id))
+    return HttpResponse(status=204)
+
+
+@signed_in
 def conversation_list(request: MemberRequest) -> HttpResponse:
     words = checked(request.GET.get("q", ""), _("The search"), 500, may_be_empty=True).strip()
+    found = search(request.user, words if request.GET.get("page", "1") == "1" else "")
+    with member_scope(request.user):
+        return _conversation_list(request, words, found)
+
+
+def _conversation_list(request: MemberRequest, words: str, found: Found) -> HttpResponse:
     archived = "archived" in request.GET
     rows = (
         listing.search(words)
@@ -94,7 +114,9 @@ def conversation_list(request: MemberRequest) -> HttpResponse:
         else listing.in_project(request.user, current_project(request), archived=archived)
     )
     page = Paginator(rows, 30).get_page(request.GET.get("page"))
-    context = {"words": words, "archived": archived, "page": page, "hits": _hits(list(page), words) if words else []}
+    hits, listed = _hits(list(page), words) if words else [], {each.id for each in page}
+    found = replace(found, records=[record for record in found.records if record.source_id not in listed])
+    context = {"words": words, "archived": archived, "page": page, "hits": hits, "found": found}
     return render(request, "chat/list.html", context)
 
 

@@ -3,6 +3,7 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from accounts.pages import MemberRequest, done, member_page, signed_in
 from chat import log, messages, offers, turns
@@ -25,6 +26,13 @@ def edit(request: MemberRequest, message_id: UUID) -> HttpResponse:
         return render(request, "chat/_edit.html", {"source": message.source})
     edited = messages.edit(request.user, message, request.POST.get("text", "").replace("\r\n", "\n"))
     turns.answer_soon(request.user, message.conversation, edited)
+    return done(request)
+
+
+@require_POST
+@member_page
+def keep_secret(request: MemberRequest, message_id: UUID) -> HttpResponse:
+    messages.keep_secret(request.user, messages.get(request.user, message_id))
     return done(request)
 
 

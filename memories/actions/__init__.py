@@ -5,7 +5,7 @@ An action trusts its caller to have come by the record rightly: a member through
 
 from memories.actions import events, learning, lists, moving, reminding, review, subjects
 from memories.actions.access import get, get_all
-from memories.actions.adding import add
+from memories.actions.adding import add, remember
 from memories.actions.correcting import Overtaken, correct, mark_untrue, restore, retract
 from memories.actions.flags import pin, set_expiry, set_promise
 from memories.actions.review import Choice, decide
@@ -57,6 +57,7 @@ __all__ = [
     "offered_audiences",
     "pin",
     "preview",
+    "remember",
     "reminding",
     "remove",
     "remove_rows",

@@ -28,6 +28,7 @@ class Evidence(Schema):
     time: datetime
     speaker: str
     note: str
+    shown: bool = Field(description="Whether a reply would be given it.")
     message_ids: list[UUID] = Field(validation_alias="source_ids")
 
 
@@ -39,9 +40,10 @@ class Recalled(Schema):
 router = Router(tags=["recall"])
 
 
-@router.post("/recall", summary="See what a reply to this would be shown", response=Recalled)
+@router.post("/recall", summary="Rank memories for a question, and see which a reply would be shown", response=Recalled)
 def recall_memories(request: ApiRequest, body: RecallQuery) -> object:
     member = request.auth
     reach = spaces.reach(member, spaces.own_space(member, projects.get(member, body.project_id)))
     time = in_zone(body.time, member.zone) if body.time else timezone.now()
-    return recall(Question(checked(body.query, _("The query"), LONGEST_QUERY), member, reach, time, body.limit))
+    found = recall(Question(checked(body.query, _("The query"), LONGEST_QUERY), member, reach, time, depth=body.limit))
+    return {"verdict": found.verdict, "items": found.to_depth(body.limit)}

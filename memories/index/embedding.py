@@ -10,7 +10,7 @@ from accounts.models import Space, Workspace
 from accounts.scope import scope, space_scope
 from inference.engines import Embedder
 from jobs import queue
-from jobs.kinds import NotYet, job
+from jobs.kinds import Named, NotYet, job
 from jobs.models import Job, Lane
 from memories.index import vectors
 from memories.index.engines import models
@@ -61,12 +61,17 @@ def adopt(embedder: Embedder) -> None:
         return
     with transaction.atomic():
         others = VectorTable.objects.exclude(id=table.id)
-        for workspace_id in Workspace.objects.values_list("id", flat=True) if others.exists() else ():
-            with scope(workspace_id):
-                for space in Space.objects.all():
-                    queue.enqueue(embed_again, space, space.id, space.member_id)
+        if others.exists():
+            for_every_space(embed_again)
         others.update(is_current=False)
         VectorTable.objects.filter(id=table.id).update(is_current=True)
+
+
+def for_every_space(kind: Named) -> None:
+    for workspace_id in Workspace.objects.values_list("id", flat=True):
+        with scope(workspace_id):
+            for space in Space.objects.all():
+                queue.enqueue(kind, space, space.id, space.member_id)
 
 
 @job("index.embed_again", Lane.INDEXING)

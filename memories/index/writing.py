@@ -39,6 +39,13 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
     records = [record for record in records if record.kind != Record.Kind.SUMMARY]
     if not records:
         return
+    add_terms(space, records)
+    Backlog.objects.bulk_create(Backlog(space=space, record=record, said_at=record.said_at) for record in records)
+    queue.enqueue(embed_backlog, space, space.id, member_id)
+
+
+def add_terms(space: Space, records: Sequence[Record]) -> None:
+    """Their readings and postings."""
     authors = Member.objects.in_bulk({record.author_id for record in records if record.author_id})
     readings = {record: read(label_of(record), record.text) for record in pace.giving_way(records)}
     StoredReading.objects.bulk_create(
@@ -51,8 +58,6 @@ def add_records(space: Space, records: Sequence[Record], member_id: UUID | None)
     ]
     with connection.cursor() as cursor:
         cursor.execute(_ADD_POSTINGS, [space.id, *map(list, zip(*rows, strict=True))])
-    Backlog.objects.bulk_create(Backlog(space=space, record=record, said_at=record.said_at) for record in records)
-    queue.enqueue(embed_backlog, space, space.id, member_id)
 
 
 def _utterances(source: Source) -> Iterator[Record]:

@@ -5,7 +5,7 @@ from memories.language.schedules import Schedule, schedule_of
 from memories.language.schedules.facts import REMINDER, date_all
 from memories.language.script import has_chinese, sentences
 from memories.language.search_terms import terms
-from memories.language.secrets import mask
+from memories.language.secrets import mask, secret_clauses
 from memories.language.specifics import unsupported
 from memories.language.words import content_words, is_small_talk, share_found
 
@@ -21,6 +21,7 @@ __all__ = [
     "lists",
     "mask",
     "schedule_of",
+    "secret_clauses",
     "sentences",
     "share_found",
     "terms",

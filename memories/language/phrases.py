@@ -4,11 +4,13 @@ The index holds what SAID finds: after a change to it, the index must be built a
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from inference.engines import Vectors
+from memories.language.cues import is_change, is_ending, is_one_off, is_standing
+from memories.language.script import simplified
 
 _MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
 _DAYS = "(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
@@ -18,15 +20,16 @@ _NUMBERS = (
 
 
 class Cues:
-    def __init__(self, **cues: tuple[str, str]) -> None:
-        """Each cue is a pattern of whole English words, and one of anything else."""
+    def __init__(self, **cues: tuple[str, str] | Callable[[str], object]) -> None:
+        """Each cue is one that forming uses too, or else a pattern of whole English words and one of anything else."""
         self._patterns = {
-            name: re.compile(rf"\b(?:{words or '(?!)'})\b|{rest or '(?!)'}") for name, (words, rest) in cues.items()
+            name: cue if callable(cue) else re.compile(rf"\b(?:{cue[0] or '(?!)'})\b|{cue[1] or '(?!)'}").search
+            for name, cue in cues.items()
         }
 
     def found_in(self, text: str) -> list[str]:
-        text = text.casefold().replace("’", "'").strip()
-        return [name for name, pattern in self._patterns.items() if pattern.search(text)]
+        text = simplified(text).casefold().replace("’", "'").strip()
+        return [name for name, is_in in self._patterns.items() if is_in(text)]
 
     def marks(self, text: str) -> dict[str, float]:
         return dict.fromkeys(self._patterns, 0.0) | dict.fromkeys(self.found_in(text), 1.0)
@@ -41,7 +44,6 @@ class Cues:
 
 
 SAID = Cues(
-    own=("i|im|my|we|our|me", "我|咱"),
     ends_asking=("", r"(?:[?？]|[吗呢])[^\w?？]{0,40}(?:\[[^\]]{0,1000}\])?$"),
     dated=(
         rf"yesterday|today|tonight|tomorrow|ago|recently|since|(?:last|next|this) (?:\w+ )?(?:week|weekend|month|year"
@@ -56,24 +58,9 @@ SAID = Cues(
         r"|began|met|saw|won|lost|found|did|been)|guess what",
         "[去买做拿到看学报]了|刚",
     ),
-    change=(
-        r"now|nowadays|these days|no longer|any ?more|instead|switch\w*|chang\w+|moved|moving|swapped|replac\w+|new"
-        r"|quit|stopped|gave up|given up|cancell?ed|traded|upgraded|updated?|correction|actually|pushed|postponed"
-        r"|rescheduled|(?:gone|went) (?:up|down|over)|(?:up|down) to|raised|upped|increased|reduced|dropped|left"
-        r"|retired|took over|taken over|sold|as of|starting|from (?:this|next)",
-        "现在|如今|改|换|搬|不再|不.{1,4}了|戒|辞|调到|调成|调整|挪|转到|转去|推迟|提前到|延期|涨|降到|加到|减到|新|更正|取消|退了|起[，,]",
-    ),
-    standing=(
-        r"always|never|ever|from now on|from here on|for good|going forward|in future|by default|rules?|policy"
-        r"|whenever|every time|each time|no more than|at most|no exceptions",
-        "以后|今后|往后|一律|永远|总是|每次|默认|从不|从来|绝不|概不|规矩|原则|固定|一向|统一|凡是|最多|都[要用得别]",
-    ),
-    one_off=(
-        r"this once|just (?:for )?(?:this|today|tonight)|(?:for )?this (?:one|time)|(?:today|tonight|this week) only"
-        r"|only (?:for )?(?:today|tonight|this)|one[- ](?:off|time)|even though"
-        r"|special|exception\w*|for once|for now|temporar\w+",
-        "这一?[次回趟]|破例|破个例|例外|下不为例|[就只仅][^，。]{0,4}一[次回]|特殊情况|临时|暂时|仅此|就今[天晚]|今[天晚]就|今[天晚]先|偶尔",
-    ),
+    change=lambda text: is_change(text) or is_ending(text),
+    standing=is_standing,
+    one_off=is_one_off,
     promise=(
         r"promis\w+|(?:said|told [\w ]{1,24}) (?:i|we)(?:'d| would|'ll| will)|my word|agreed to|owe|committed|swore"
         r"|volunteered|offered to|i'll|remind me",
@@ -84,7 +71,6 @@ SAID = Cues(
         r"|mustn't|not allowed|no use",
         "过敏|不能|不了|不吃|不喝|忌|怕|讨厌|受不|晕|不耐",
     ),
-    liking=(r"love|favou?rite|fave|enjoy|prefer|passion\w*|fan of|i like|obsessed", "喜欢|最爱|爱[吃喝看好听]|迷上"),
     reason=(r"because|since|so that|inspir\w+|reminds?|made me|makes me|wanted", "因为|所以|为了"),
     supposed=(r"if i|translate|pretend|imagine|suppose|role-?play|maybe", "假如|如果|要是|翻译|假装|扮演"),
     reacting=(
@@ -108,15 +94,21 @@ ASKED = Cues(
     ),
     recalls=("again|earlier|last time|remember", "上次|上回|来着|记得"),
     when=(
-        r"when|(?:what|which) (?:time|day|date|month|year|evening|night)|how long",
-        "什么时候|哪天|哪年|几点|几号|几月|星期几|周几|多久|何时",
+        r"whens?|(?:what|which) (?:time|day|date|month|year|evening|night)|how long",
+        "(?:什么|啥)时候|哪天|哪年|几点|几号|几月|星期几|周几|多久|何时",
     ),
     amount=(
         r"how (?:much|many|old|tall|big|heavy|often)|number|code|pin|password|size",
         "多少|几[岁个次楼]|多[大高重]|号码?是|密码",
     ),
-    name=(r"who|whose|whom|name[sd]?|called|where|which", "谁|叫什么|姓什么|名字|哪[里儿家个所]|在哪"),
-    why=(r"why|how (?:did|does)|inspir\w+|motivat\w+", "为什么|为何"),
+    name=(r"whos?|whose|whom|name[sd]?|called|wheres?|which", "谁|[叫姓](?:什么|啥)|名字|哪[里儿家个所]|在哪"),
+    why=(r"why|how (?:did|does)|inspir\w+|motivat\w+", "为什么|为何|为啥"),
+    several=(
+        r"list|all|both|each|every\w*|summar\w+|how many|so far|about"
+        r"|(?:what|which|who)(?: \w+){0,2} (?:are|were|have|has)"
+        r"|(?:what|which) (?:\w+ )?\w+[^s\W]s (?:do|does|did)",
+        "哪些|哪几|都有|都[^，。]*(?:啥|什么)|几[个次回]|所有|全部|列|说说|总结",
+    ),
     earlier=(r"used? to|before|previous\w*|former\w*|old|originally|first", "以前|之前|原来|原先|最初|曾经"),
     past=(r"did|was|were|happened|has|had", r"[了过]|是(?:在?哪|什么时候|怎么|几|何时).{0,200}的\W{0,40}$"),
     promise=(
@@ -138,5 +130,19 @@ ASKED = Cues(
         r"explain|define|mean|difference|translate|convert|how (?:do|to|does|is|are) |what(?: is|'s| are) an?"
         r"|why (?:is|do|are)|poem|haiku|joke|story|summari[sz]e",
         "什么是|是什么意思|区别|解释|翻译|原理|为什么会|怎么做|等于|介绍|一首|笑话|如何",
+    ),
+)
+
+REPLIED = Cues(
+    claims_nothing=(
+        r"(?:do|did)(?:n't| not) (?:know|have|see|say|mention|tell)"
+        r"|(?:have|has)(?:n't| not) (?:\w+ )?(?:told|mentioned|said)"
+        r"|no (?:record|information|mention|details?)|not (?:sure|on record|mentioned)|can(?:'t|not) (?:find|see|tell)"
+        r"|nothing (?:on record|about)|^(?:if|let me know|feel free|please|you (?:could|can|might|may)|sorry)",
+        "不知道|不清楚|不确定|[没未]有?[^，。]{0,14}(?:记录|信息|提[到过及]|说过|告诉|找到|查到)|^(?:如果|建议|要是|抱歉|你?可以)",
+    ),
+    dates_the_telling=(
+        r"said|told|mentioned|noted|recorded|as of|today|tonight|tomorrow|now",
+        "说[过的]|提[到过]|告诉|记录|今[天晚]|明天|现在",
     ),
 )

@@ -2,7 +2,12 @@
 
 import re
 
+from memories.language.script import Span, sentences
+
 MASK = "•"
+# So many characters before a secret are kept with it, since they say what it opens.
+LEAST_LEAD = 20
+_PAUSE = re.compile(", |，")
 
 _KEYS = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"
@@ -55,6 +60,19 @@ def mask(text: str) -> str:
     for start, end in spans:
         characters[start:end] = MASK * (end - start)
     return "".join(characters)
+
+
+def secret_clauses(text: str) -> list[Span]:
+    """The stretches that give a secret and say what it is for: a sentence, or of a long one the part around it."""
+    if (masked := mask(text)) == text:
+        return []
+    spans = []
+    for start, end in sentences(masked):
+        if hidden := [at for at in range(start, end) if masked[at] != text[at]]:
+            pauses = [pause.end() for pause in _PAUSE.finditer(masked, start, end)]
+            first = max([start, *(at for at in pauses if at <= hidden[0] - LEAST_LEAD)])
+            spans.append((first, min([end, *(at for at in pauses if at > hidden[-1])])))
+    return [(start, start + len(text[start:end].rstrip(", ，"))) for start, end in spans]
 
 
 def holds_secret(text: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import rjieba
 import Stemmer
 
-from memories.language.script import HAN
+from memories.language.script import HAN, simplified
 
 _RUN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+)")
 _CONTRACTION = re.compile(r"\b(?:can|won|don|ain)['’]t\b|n['’]t\b|['’](?:s|m|d|ll|re|ve)\b")
@@ -16,7 +16,7 @@ _local = threading.local()
 
 
 def plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return simplified(unicodedata.normalize("NFKC", text).casefold())
 
 
 def tokens(text: str, *, with_parts: bool = False) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from memories.language.script import has_chinese
+from memories.language.script import has_chinese, simplified
 from memories.language.tokens import stems, tokens
 
 _FUNCTION_WORDS = frozenset(
@@ -16,8 +16,8 @@ _FUNCTION_WORDS = frozenset(
 )
 _SMALL_TALK = re.compile(
     r"hi|hello|hey|ok|okay|k|yes|yeah|yep|nope|sure|thanks?|thx|ty|cheers|lol|lmao|(?:ha)+h?|h?m+|oh|ah|wow|cool|nice"
-    r"|great|good|fine|perfect|right|got|bye|morning|night|please|sorry|much|lot|see|sounds"
-    r"|[嗯哦噢哈呵嘿好行对啊的吧呀啦了呢]+|谢+|多谢|感谢|谢了|你好|您好|再见|拜拜|收到|明白|知道|可以|早上好|晚安|没事|不错"
+    r"|great|good|fine|perfect|right|got|bye|morning|night|please|sorry|noted|much|lot|see|sounds"
+    r"|[嗯哦噢哈呵嘿好行对啊的吧呀啦了呢]+|谢+|多谢|感谢|谢了|你好|您好|再见|拜拜|收到|记下|记住|明白|知道|可以|早上好|晚安|没事|不错"
 )
 
 
@@ -32,13 +32,14 @@ def share_found(text: str, evidence: str, *, besides: str = "") -> float:
     if not wanted:
         return 1.0
     # Chinese is cut differently in different sentences, so its words are sought anywhere in the evidence.
-    held = content_words(evidence)
+    held, evidence = content_words(evidence), simplified(evidence)
     return sum(word in held or (has_chinese(word) and word in evidence) for word in wanted) / len(wanted)
 
 
 def share_retold(text: str, evidence: str, *, besides: str = "") -> float:
     """The same, for a retelling: a Chinese word counts for the share of its characters, as 摔倒 does for 摔跤."""
     wanted, held = content_words(text) - content_words(besides), content_words(evidence)
+    evidence = simplified(evidence)
     shares = [sum(c in evidence for c in word) / len(word) if has_chinese(word) else word in held for word in wanted]
     return sum(shares) / len(shares) if shares else 1.0
 

@@ -1,4 +1,4 @@
-"""Finds memories for a person to look through. Search here is by the letter; recall is what searches by meaning."""
+"""Finds memories for a person to look through. Search here is by the letter; recall.search goes by meaning too."""
 
 from dataclasses import dataclass
 from datetime import date

@@ -50,8 +50,10 @@ class Tools:
     def recall(self, query: str, limit: Annotated[int, Field(ge=1, le=100)] = 10) -> dict[str, Any]:
         """Find dated memories that bear on a question. The verdict is found, unsure or none."""
         reach = spaces.reach(self.member, self.space)
-        found = recall(Question(checked(query, "The query", LONGEST_QUERY), self.member, reach, timezone.now(), limit))
-        items = [Evidence.from_orm(item).model_dump(mode="json", exclude={"message_ids"}) for item in found.items]
+        asked = Question(checked(query, "The query", LONGEST_QUERY), self.member, reach, timezone.now(), depth=limit)
+        found = recall(asked)
+        evidence = map(Evidence.from_orm, found.to_depth(limit))
+        items = [each.model_dump(mode="json", exclude={"message_ids"}) for each in evidence]
         return {"verdict": found.verdict, "items": items}
 
     def agenda(self, first: date | None = None, last: date | None = None) -> dict[str, Any]:

@@ -26,9 +26,12 @@ class StoredReading(InSpace):
 
     record = models.OneToOneField(Record, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")
     packed = models.TextField()
+    # An earlier natmem made it, and the record's postings, by other rules.
+    is_stale = models.BooleanField(default=False, db_default=False)
 
     class Meta(InSpace.Meta):
         constraints = [*InSpace.Meta.constraints, HangsOn(field="record", name="reading_on_record")]
+        indexes = [models.Index(fields=["space"], condition=models.Q(is_stale=True), name="reading_stale")]
 
 
 class Backlog(InSpace):

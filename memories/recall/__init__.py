@@ -2,9 +2,11 @@
 
 from memories.index import progress as reindex_progress
 from memories.recall import mentions
+from memories.recall.elsewhere import project_that_knows
 from memories.recall.evidence import evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
 from memories.recall.profiles import profile
+from memories.recall.searching import Found, search
 from memories.recall.stored import drop_cached
 from memories.recall.support import not_from_memory
 from memories.recall.values import Item, Question, Recall
@@ -12,6 +14,7 @@ from memories.recall.verdict import Verdict
 
 __all__ = [
     "Explanation",
+    "Found",
     "Item",
     "Question",
     "Recall",
@@ -23,6 +26,8 @@ __all__ = [
     "not_from_memory",
     "profile",
     "profile_text",
+    "project_that_knows",
     "recall",
     "reindex_progress",
+    "search",
 ]

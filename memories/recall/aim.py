@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memories.language.kin import CHINESE_KIN, ENGLISH_KIN
 from memories.language.script import has_chinese
 from memories.language.search_terms import terms, words
 
@@ -25,10 +24,6 @@ _CHINESE = [
         r"(?m)^(?P<owner>.+)的(?P<attribute>[^？?]+)",
     )
 ]
-_OWNED = re.compile(
-    rf"\b(\w+)['’]s ((?:\w+ ?){{1,2}})|\b[Mm]y ({ENGLISH_KIN})(?: [A-Z]\w+)? ((?:(?!I\b|and\b)\w+ ?){{1,3}})"
-    rf"|({CHINESE_KIN})([^我，。；！？]{{1,8}})"
-)
 _DEFINES = re.compile(
     r"(?i)(?:^|(?<=[,:] )|(?<=\bthat ))((?:(?!that )[\w'’-]+ ){1,5}?)(?:is|are)\b"
     r"|(?:^|(?<=[，：]))([^，：]{2,14}?)[是叫]"
@@ -48,16 +43,6 @@ def aim_of(text: str, content: Sequence[str]) -> Aim:
         if (match := pattern.search(text)) and (attribute := [w for w in content if w in words(match["attribute"])]):
             return Aim([word for word in content if word in words(match["owner"])], attribute)
     return Aim([], content)
-
-
-def belongs_to_another(text: str, asked: Sequence[str]) -> bool:
-    """Whether the text gives what is asked to an owner of whom the question says nothing: "my sister's birthday"."""
-    wanted = {term for word in asked for term in terms(word)}
-    for match in _OWNED.finditer(text):
-        owner, owned = (set(terms("".join(filter(None, match.groups()[side::2])))) for side in (0, 1))
-        if owner and not owner & wanted and owned & wanted:
-            return True
-    return False
 
 
 def defined_by(clause: str) -> set[str]:

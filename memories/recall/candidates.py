@@ -11,9 +11,9 @@ EACH_HOP = 16
 MOST_NAMES = 8
 
 
-def gather(query: Query, index: Index) -> Pool | None:
+def gather(query: Query, index: Index, depth: int = 0) -> Pool | None:
     vector = query.meaning.vectors[0] if query.meaning else None
-    entries = _distinct(index.search(query.term_weights | query.key_weights, vector, EACH_LOOKUP))
+    entries = _distinct(index.search(query.term_weights | query.key_weights, vector, max(EACH_LOOKUP, depth)))
     return Pool(query, entries) if entries else None
 
 
@@ -25,7 +25,7 @@ def widen(pool: Pool, names: Collection[str], index: Index) -> Pool:
     weights |= dict.fromkeys(sorted(names)[:MOST_NAMES], 1.0)
     known = {entry.id for entry in pool.entries}
     new = [e for e in _distinct(index.search(weights, None, EACH_HOP)) if e.id not in known and e.terms.keys() & names]
-    return Pool(pool.query, [*pool.entries, *new]) if new else pool
+    return Pool(pool.query, [*pool.entries, *new], pool.reranked) if new else pool
 
 
 def _distinct(entries: Sequence[Entry]) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""The embedder in use with its calibration, which is made once and kept in the cache folder."""
+"""The models in use, on the router's scales. The embedder's calibration is kept in the cache folder."""
 
 import hashlib
 import os
@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 from django.conf import settings
 
-from inference.engines import Embedder
+from inference.engines import Embedder, ModelError, Reranker
 from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories.index.embedding import adopt
@@ -20,8 +20,10 @@ from memories.index.engines import models
 from memories.recall.query import Embedding
 from memories.recall.router import calibration
 from memories.recall.router.calibration import Calibration
+from memories.recall.router.scale import ScaledReranker
 
-_lock = threading.Lock()
+_lock, _scaling = threading.Lock(), threading.Lock()
+_scaled: dict[str, Reranker] = {}
 _calibrations: dict[str, Calibration] = {}
 
 
@@ -34,11 +36,21 @@ def current_embedding() -> Embedding:
     return Embedding(embedder, _calibrations[embedder.name])
 
 
+def current_reranker() -> Reranker | None:
+    if (reranker := models().reranker()) is None:
+        return None
+    with _scaling, suppress(ModelError):
+        if reranker.name not in _scaled:
+            _scaled[reranker.name] = ScaledReranker(reranker)
+    return _scaled.get(reranker.name)
+
+
 @job("index.adopt_embedder", Lane.INDEXING, every=timedelta(seconds=10))
 def adopt_embedder(job: Job) -> None:
     """Notices a new embedder, and calibrates it before a member has to wait for that."""
     adopt(models().embedder())
     current_embedding()
+    current_reranker()
 
 
 def _kept_or_made(embedder: Embedder) -> Calibration:

@@ -11,8 +11,10 @@ LONGEST_FOLLOW_UP = 80
 LOOKED_BACK = 300
 _GOES_ON = re.compile(r"(?i)^\W*(?:and|what about|how about|same for)\b|^那|^还有|^[^什哪谁怎几多]{1,8}呢\W*$")
 _POINTS_BACK = re.compile(
-    r"(?i)\b(?:he|she|him|her|hers|his|they|them|theirs?|its|that one)\b|\b(?:it|that|there)\W*$|[他她它]|那[个里儿边]"
+    r"(?i)\b(?:he|she|him|her|hers|his|they|them|theirs?|its|that one)\b|\b(?:it|that|there)\W*$"
+    r"|\b(?:is|was|does|did|has|will) it\b|[他她它]|那[个里儿边]"
 )
+_OF_A_THING = re.compile(r"(?i)\b(?:its?|that(?: one)?)\b|它|[那这]个")
 _ONLY_ASKS = re.compile(
     r"(?i)\W*(?:(?:since )?when|where|who|why|which one|how (?:much|many|long)"
     r"|什么时候|在?哪[里儿]|谁|为什么|多少钱?)\W*"
@@ -34,6 +36,7 @@ def in_context(text: str, earlier_turns: Sequence[str]) -> str:
             before = re.sub(rf"{re.escape(name)}(?:['’]s|的)?", "", before)
         return f"{before} {text}"
     named = list(dict.fromkeys(name for turn in (before, earlier_turns[-1][:LOOKED_BACK]) for name in names(turn)))[:3]
-    if points_back and named and words(text):
+    # "It" is a thing, which often has no name, and is then whatever the last question was about.
+    if points_back and named and words(text) and not _OF_A_THING.search(text):
         return f"{' '.join(named)}: {text}"
     return " ".join([before, *(name for name in named if points_back and name not in before), text])

@@ -46,7 +46,6 @@ def hop_signals(pool: Pool, leaders: Mapping[int, float], path: Sequence[int]) -
         "long": pool.query.is_long,
         "dated": bool(pool.query.periods),
         "mine": float(asked["mine"]),
-        "advice": float(asked["advice"]),
     }
 
 

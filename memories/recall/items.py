@@ -5,20 +5,25 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from memories.index.chunking import clauses
 from memories.language.blanks import collapsed
 from memories.language.script import HAN, Span, is_chinese
+from memories.language.secrets import MASK
 from memories.language.words import is_small_talk
 from memories.models import Edge, Record, Source
-from memories.recall.lines import Line
+from memories.recall.lines import Line, is_a_state
 from memories.recall.values import Item
 
 # A line's date, speaker and quotation marks, and the words that introduce the evidence.
-LINE_TOKENS, HEADING_TOKENS = 18, 70
-LEAST_EXCERPT = 12
+LINE_TOKENS, HEADING_TOKENS = 22, 45
+LEAST_EXCERPT, LONGEST = 12, 250
 CHUNKS_A_MESSAGE = 2
+# An episode retells much besides what was asked.
+MOST_OF_AN_EPISODE = 50
+ANOTHER_OCCASION = timedelta(minutes=5)
 _ONE_TOKEN = re.compile(rf"[{HAN}]|[^A-Za-z\s]")
 
 
@@ -37,6 +42,8 @@ def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collecti
         share = max(room // (len(wanted) - place), room // 4 if place < 3 else 0, min(room, 60))
         note = _note(line)
         allowance = share - LINE_TOKENS - tokens(note)
+        if line.record.kind == Record.Kind.EPISODE and place:
+            allowance = min(allowance, MOST_OF_AN_EPISODE)
         if allowance < min(LEAST_EXCERPT, tokens(line.record.text)):
             break
         items.append(_item(line, _excerpt(line, allowance), note))
@@ -44,8 +51,26 @@ def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collecti
     return _with_sources(items)
 
 
+def further_items(lines: Sequence[Line], given: Sequence[Item], depth: int) -> list[Item]:
+    """Those that come next, to make `depth` in all. A second stretch of one message waits for the other messages."""
+    if depth <= len(given):
+        return []
+    taken = {each for item in given for each in (item.record_id, *item.also_shows)}
+    sources = {source for item in given for source in item.source_ids}
+    first, second = list[Line](), list[Line]()
+    for line in _once_each(sorted(filter(_says_more, lines), key=lambda line: line.record.id not in taken)):
+        if line.record.id not in taken:
+            is_again = line.record.kind == Record.Kind.UTTERANCE and line.record.source_id in sources
+            (second if is_again else first).append(line)
+            sources.add(line.record.source_id or line.record.id)
+    rest = [*first, *second][: depth - len(given)]
+    return _with_sources([replace(_item(each, _excerpt(each, LONGEST), _note(each)), shown=False) for each in rest])
+
+
 def _says_more(line: Line) -> bool:
-    """Than its outdated values."""
+    """Than its outdated values, or than "Noted."."""
+    if line.record.role == Source.Role.ASSISTANT and is_small_talk(line.record.text):
+        return False
     return not (line.outdated and is_small_talk(_without(line.outdated, line.record.text, 0, len(line.record.text))))
 
 
@@ -61,17 +86,25 @@ def _without(spans: Sequence[Span], text: str, start: int, end: int) -> str:
 def _once_each(lines: Sequence[Line]) -> Iterator[Line]:
     seen: set[object] = set()
     chunks: Counter[UUID | None] = Counter()
+    times: dict[tuple[str, str], list[datetime]] = defaultdict(list)
     for line in lines:
         record, fact = line.record, line.fact
         # A message that says no more than its fact is shown as the fact.
         is_quoted = fact is not None and fact.status != Record.Status.EXPIRED and fact.text.rstrip(".。") in record.text
-        if fact and is_quoted and len(fact.text) > 0.6 * len(record.text):
-            line, record = Line(fact, is_earlier=line.is_earlier), fact
-        marks = {record.id, (_speaker(record), "".join(filter(str.isalnum, record.text.casefold())))}
-        if fact and is_quoted:
-            marks.add(fact.id)
+        is_its_own = fact is not None and (is_a_state(fact) or fact.said_at == record.said_at)
+        if fact and is_quoted and is_its_own and len(fact.text) > 0.6 * len(record.text):
+            line, record = Line(fact, is_earlier=line.is_earlier, link=line.link), fact
+        words = (_speaker(record), "".join(filter(str.isalnum, record.text.casefold())))
+        marks = {record.id, *([fact.id] if fact and is_quoted and is_its_own else [])}
+        if marks & seen:
+            continue
+        is_repeated = any(
+            is_a_state(fact or record) or abs(record.said_at - time) < ANOTHER_OCCASION for time in times[words]
+        )
+        times[words].append(record.said_at)
         chunks[record.source_id] += 1
-        if not marks & seen and (record.kind != Record.Kind.UTTERANCE or chunks[record.source_id] <= CHUNKS_A_MESSAGE):
+        is_within = record.kind != Record.Kind.UTTERANCE or chunks[record.source_id] <= CHUNKS_A_MESSAGE
+        if is_within and not is_repeated:
             seen |= marks
             yield line
 
@@ -129,6 +162,8 @@ def _note(line: Line) -> str:
         "for that occasion only": not fact.lasting and not fact.promise,
         f"a promise, {fact.promise}" + ", no longer current" * fact.is_settled: bool(fact.promise),
         line.dispute: bool(line.dispute),
+        line.link: bool(line.link),
+        "its password was not remembered": MASK * 3 in record.text,
         "may have changed since": fact.review
         in (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED),
         f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(

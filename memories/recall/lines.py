@@ -1,18 +1,27 @@
 """Turns hits into lines of evidence, along edges: to a message's facts, a fact's versions, an episode's words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from memories.language.script import Span
+from memories.language.specifics import unsupported
+from memories.language.words import share_found
 from memories.models import Edge, Record
+from memories.recall import exchanges
+from memories.recall.aim import defined_by
 from memories.recall.ranking import Hit
 from memories.recall.retellings import outdated_in
 
 EPISODES_WITH_WORDS = 2
+LINES_WITH_HISTORY = 2
+# The best lines come with their short answers or their questions.
+LINES_WITH_PARTNERS = 2
+# A clause of which facts quote this much says no more than they do.
+QUOTED_SHARE = 0.6
 WORDS_AN_EPISODE = 2
 Kind, Status = Record.Kind, Record.Status
 
@@ -24,9 +33,16 @@ class Line:
     # The fact that a message's matching clause gave.
     fact: Record | None = None
     is_earlier: bool = False
-    # The rest of the message holds something that was retracted.
+    shown: bool = True
+    # The current facts that the message gave, each with its stretch.
+    facts: Sequence[tuple[Span, Record]] = ()
+    # The message that this fact is shown in place of.
+    stands_for: UUID | None = None
+    # How it bears on the line before it.
+    link: str = ""
+    # The rest of the message holds something that was retracted, or is shown as its facts.
     focus_only: bool = False
-    # Other stretches of its text, whose values no longer hold. They are left out.
+    # Other stretches of its text, whose values no longer hold or whose facts are shown. They are left out.
     outdated: Sequence[Span] = ()
     # What the model must know of a value that another contradicts, until the member says which holds.
     dispute: str = ""
@@ -37,12 +53,18 @@ class Line:
 def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, with_earlier: bool) -> list[Line]:
     """`ranked` is every candidate, among which an episode's best words are looked for."""
     records = _records().in_bulk([hit.entry.id for hit in hits])
-    found = [Line(records[hit.entry.id], hit.focus) for hit in hits if hit.entry.id in records]
-    lines = with_facts(list(_with_words(found, ranked)))
+    found = [Line(records[hit.entry.id], hit.focus, shown=hit.shown) for hit in hits if hit.entry.id in records]
+    lines = list(_fact_or_words(with_facts(list(_with_partners(_with_words(found, ranked))))))
     retold = outdated_in([line.record for line in lines])
     lines = [replace(line, outdated=retold.get(line.record.id, line.outdated)) for line in lines]
     versions = _versions([line.fact or line.record for line in lines if line.fact or _has_versions(line.record)])
-    lines = [each for line in lines for each in _with_history(line, versions, asks_earlier)]
+    endings = _endings([each for each in versions.values() if each.status == Status.SUPERSEDED])
+    lines = [
+        # A value that no longer holds misleads a small model, so it is given only where it is near the point.
+        replace(each, shown=line.shown and (not each.is_earlier or asks_earlier or place < LINES_WITH_HISTORY))
+        for place, line in enumerate(lines)
+        for each in _with_history(line, versions, endings, asks_earlier)
+    ]
     return [line for line in with_disputes(lines) if with_earlier or not line.is_earlier]
 
 
@@ -73,11 +95,74 @@ def _with_fact(line: Line, given: Sequence[tuple[Edge, Record]]) -> Iterator[Lin
         return
     fact = min(here, key=lambda fact: fact.status != Status.ACTIVE, default=None)
     if fact and fact.status != Status.ACTIVE:
-        yield from [Line(fact)] if fact.status != Status.QUARANTINED else []
+        yield from [Line(fact, shown=line.shown, stands_for=record.id)] if fact.status != Status.QUARANTINED else []
         fact = None
     tainted = any(each.status == Status.RETRACTED for _, each in given)
     past = [span for span, other in spans if other is not fact and (other.status != Status.ACTIVE or other.is_settled)]
-    yield Line(record, line.focus, fact, focus_only=tainted, outdated=past)
+    current = [(span, other) for span, other in spans if other.status == Status.ACTIVE and span not in past]
+    is_spent = not fact and any(_overlaps(span, line.focus or (0, 0)) for span in past)
+    yield replace(line, fact=fact, focus_only=tainted, outdated=past, facts=current, shown=line.shown and not is_spent)
+
+
+def _fact_or_words(lines: Sequence[Line]) -> Iterator[Line]:
+    """Never both. A fact is shorter, and has its names and dates worked out, so it takes the place of its words."""
+    places = {line.record.id: place for place, line in reversed(list(enumerate(lines)))}
+    shown = {line.record.id for line in lines if line.shown}
+    for line in lines:
+        start, end = line.focus or (0, len(line.record.text))
+        # An event that is told again is another occasion, though it may have joined the same fact.
+        own = [(span, fact) for span, fact in line.facts if is_a_state(fact) or fact.said_at == line.record.said_at]
+        here = [(span, fact) for span, fact in own if _overlaps(span, (start, end))]
+        quoted = {at for (first, last), _ in here for at in range(max(start, first), min(end, last))}
+        ranked = sorted((fact for _, fact in here if fact.id in places), key=lambda fact: places[fact.id])
+        if ranked and len(quoted) >= QUOTED_SHARE * (end - start):
+            shown |= {ranked[0].id} if line.shown else set()
+            yield Line(ranked[0], shown=line.shown, stands_for=line.record.id, link=line.link)
+        elif line.shown and any(fact.id in shown for _, fact in here) and _says_little_else(line, own):
+            yield replace(line, shown=False)
+        elif line.shown and (told := [span for span, fact in own if fact.id in shown]):
+            yield replace(line, outdated=[*line.outdated, *told], focus_only=True)
+        else:
+            yield line
+
+
+def _says_little_else(line: Line, facts: Sequence[tuple[Span, Record]]) -> bool:
+    """Whether its clause has no name or number, and few words, that its facts lack."""
+    clause, known = line.record.text[slice(*line.focus or (None,))], " ".join(fact.text for _, fact in facts)
+    return not unsupported(clause, known) and share_found(clause, known) >= 0.5
+
+
+def is_a_state(record: Record) -> bool:
+    """As against something that happened, which can happen twice."""
+    if record.kind == Kind.FACT:
+        return record.lasting and record.category != Record.Category.EVENT
+    return record.kind != Kind.UTTERANCE or record.role != "user" or bool(defined_by(record.text))
+
+
+def _with_partners(lines: Iterable[Line]) -> Iterator[Line]:
+    for place, line in enumerate(lines):
+        others = exchanges.partners(line.record) if place < LINES_WITH_PARTNERS or line.shown else []
+        # A bare question is of use only with its answer.
+        shown = line.shown or (not place and bool(others))
+        yield replace(line, shown=shown)
+        for record, is_answer in others if shown else ():
+            yield Line(record, link="in answer to the line above" if is_answer else "what the line above answers")
+
+
+def _endings(past: Sequence[Record]) -> dict[UUID, Line]:
+    """By fact, the words that ended it with nothing in its place: "we sold the car"."""
+    if not (ended := [fact.id for fact in past if not fact.superseded_by]):
+        return {}
+    edges = list(Edge.objects.filter(kind=Edge.Kind.CHANGED_BY, child_id__in=ended))
+    said = _records().filter(kind=Kind.UTTERANCE, status=Status.ACTIVE, source_id__in=[e.parent_id for e in edges])
+    return {
+        edge.child_id: line
+        for record in said
+        for edge in edges
+        if edge.parent_id == record.source_id and _overlaps(span := _span(edge, record), (0, len(record.text)))
+        for line in with_facts([Line(record, (max(span[0], 0), min(span[1], len(record.text))))])
+        if line.record == record
+    }
 
 
 def _records() -> QuerySet[Record]:
@@ -108,7 +193,8 @@ def _with_words(lines: Sequence[Line], ranked: Sequence[Hit]) -> Iterator[Line]:
             sources = Edge.objects.filter(kind=Edge.Kind.MADE_FROM, child_id=line.record.id).values("parent_id")
             said = _records().filter(kind=Kind.UTTERANCE, status=Status.ACTIVE, role="user", source__in=sources)
             best = sorted(said.order_by("said_at")[:100], key=lambda each: places.get(each.id, (len(ranked),))[0])
-            yield from (Line(each, places.get(each.id, (0, None))[1]) for each in best[:WORDS_AN_EPISODE])
+            for number, each in enumerate(best[:WORDS_AN_EPISODE]):
+                yield Line(each, places.get(each.id, (0, None))[1], shown=line is lines[0] and not number)
 
 
 def _versions(records: Sequence[Record]) -> dict[UUID, Record]:
@@ -122,7 +208,9 @@ def _versions(records: Sequence[Record]) -> dict[UUID, Record]:
     return dict(sorted(found.items(), key=lambda item: (item[1].said_at, item[1].created_at), reverse=True))
 
 
-def _with_history(line: Line, versions: dict[UUID, Record], asks_earlier: bool) -> list[Line]:
+def _with_history(
+    line: Line, versions: dict[UUID, Record], endings: dict[UUID, Line], asks_earlier: bool
+) -> list[Line]:
     """The current value, then the earlier one. What a person corrected was a mistake, and is not shown as history."""
     version = line.record if line.record.status == Status.SUPERSEDED else line.fact or line.record
     last, passed = version, set[UUID]()
@@ -133,7 +221,7 @@ def _with_history(line: Line, versions: dict[UUID, Record], asks_earlier: bool) 
     if version.status != Status.ACTIVE:
         is_mistake = _was_corrected(version, versions)
         earlier = [] if is_mistake else [replace(line, is_earlier=True)]
-        now = [Line(current)] if current else []
+        now = [Line(current)] if current else [endings[last.id]] if last.id in endings else []
         return earlier + now if asks_earlier else now + earlier
     before = (
         each
@@ -158,8 +246,7 @@ def with_disputes(lines: Sequence[Line]) -> Iterator[Line]:
     for line in lines:
         values = {each for pair in pairs if (line.fact or line.record) in pair for each in pair}
         for place, value in enumerate(sorted(values, key=lambda each: (each.said_at, each.created_at), reverse=True)):
-            yield Line(
-                value, dispute="said earlier, and may have changed since" if place else "the latest word on this"
-            )
+            dispute = "said earlier, and may have changed since" if place else "the latest word on this"
+            yield Line(value, dispute=dispute, shown=line.shown, stands_for=line.stands_for or line.record.id)
         if not values:
             yield line

@@ -14,7 +14,6 @@ class Links:
     """A value for each candidate, which is 0 for the leader itself and for what no person told."""
 
     alike: Vectors
-    alike_whole: Vectors
     # The rarest name or code, and the rarest other word, that both hold and the question lacks.
     name: Vectors
     word: Vectors
@@ -35,4 +34,4 @@ def links_to(pool: Pool, leader: int) -> Links:
             else:
                 word[row] = max(word[row], (1 if len(term) > 1 else 0.3) / holders[term])
     alike = pool.best_clause(pool.clauses @ pool.clauses[pool.focus[leader]])
-    return Links(alike.clip(0) * others, (pool.wholes @ pool.wholes[leader]).clip(0) * others, name, word)
+    return Links(alike.clip(0) * others, name, word)

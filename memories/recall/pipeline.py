@@ -8,9 +8,9 @@ from inference.engines import ModelError
 from memories.index.vectors import table_of
 from memories.language.cues import is_question
 from memories.recall import router
-from memories.recall.embedding import current_embedding
+from memories.recall.embedding import current_embedding, current_reranker
 from memories.recall.follow_ups import in_context
-from memories.recall.items import items_of
+from memories.recall.items import further_items, items_of
 from memories.recall.lines import Line, lines_of
 from memories.recall.lookups import looked_up
 from memories.recall.lookups.agenda import with_days_named
@@ -44,23 +44,32 @@ def recall(question: Question) -> Recall:
 def explain(question: Question) -> Explanation:
     if (lines := looked_up(question)) is not None:
         with question.reach.scope():
-            items = items_of(lines, len(lines) if question.room else question.limit, question.room or question.budget)
+            most = len(lines) if question.room else max(question.limit, question.depth)
+            items = items_of(lines, most, question.room or question.budget)
             left_out = len(items_of(lines, len(lines), sys.maxsize)) - len(items) if len(items) < len(lines) else 0
         return Explanation(None, None, Recall("found" if items else "none", items, personal=True, left_out=left_out))
-    query, index = _read(question)
-    ranking = rank(query, index, router.trained())
+    query, ranking = ranked(question)
     judgement = replace(ranking.judgement, need=1.0) if question.is_search else ranking.judgement
-    hits = [] if judgement.verdict == "none" else ranking.hits[: question.limit + len(question.in_prompt) + SPARE_HITS]
+    depth = max(question.limit, question.depth) + len(question.in_prompt) + SPARE_HITS
+    hits = [] if judgement.verdict == "none" else ranking.hits[:depth]
     counted = tallied(question)
     with question.reach.scope():
         rules = newer_prohibitions(question.profile_time) if question.profile_time else []
         lines = lines_of(
             hits, ranking.hits, asks_earlier=bool(query.cues["earlier"]), with_earlier=question.with_earlier_values
         )
-        items = items_of(rules + counted + lines, question.limit + len(rules), question.budget, question.in_prompt)
-    personal = judgement.need >= 0.5 and _wants_a_fact(query)
+        given = [line for line in lines if line.shown or question.is_search]
+        items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
+        further = further_items(lines, items, question.depth)
     verdict = "found" if counted else _as_shown(judgement.verdict, hits, lines)
-    return Explanation(query, ranking, Recall(verdict, items, personal, query.text, judgement.is_beside_the_point))
+    personal = judgement.need >= 0.5 and _wants_a_fact(query)
+    recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
+    return Explanation(query, ranking, recalled)
+
+
+def ranked(question: Question) -> tuple[Query, Ranking]:
+    query, index = _read(question)
+    return query, rank(query, index, router.trained(), current_reranker(), question.depth)
 
 
 def _read(question: Question) -> tuple[Query, StoredIndex]:
@@ -80,10 +89,12 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
     if not lines:
         return "none"
     best = hits[0].entry
-    return "unsure" if best.kind == "utterance" and all(line.record.id != best.id for line in lines) else verdict
+    is_there = any(best.id in (line.record.id, line.stands_for) for line in lines)
+    return verdict if is_there or best.kind != "utterance" else "unsure"
 
 
 def _wants_a_fact(query: Query) -> bool:
     """Advice may draw on memory, but is free to name what memory does not."""
     asks = is_question(query.text) or query.cues["recalls"] or query.cues["when"] or query.cues["name"]
+    asks = asks or query.is_bare
     return bool(asks and not query.is_long and not query.cues["wants_ideas"])

@@ -1,7 +1,8 @@
 """The candidates for one question, and how each matches it: by meaning, by words, and clause by clause."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from uuid import UUID
 
 import numpy as np
 
@@ -18,8 +19,10 @@ from memories.recall.query import Query
 class Pool:
     """Arrays have a row for each entry, or for each clause: entry `i`'s clauses begin at row `starts[i]`."""
 
-    def __init__(self, query: Query, entries: Sequence[Entry]) -> None:
-        self.query, self.entries = query, entries
+    def __init__(self, query: Query, entries: Sequence[Entry], reranked: Mapping[UUID, float] | None = None) -> None:
+        self.query, self.entries, self.reranked = query, entries, reranked or {}
+        # How well each answers: by the reranker where it has read the entry, and otherwise as the router expects.
+        self.answers = np.zeros(len(entries), np.float32)
         self.said = SAID.columns([entry.reading.cues for entry in entries])
         self.is_assistant = self.each([entry.role == "assistant" for entry in entries])
         sizes = [len(entry.clauses) for entry in entries]

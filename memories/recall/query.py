@@ -14,6 +14,8 @@ from memories.language.dates import Period, find_periods
 from memories.language.phrases import ASKED
 from memories.language.script import HAN, has_chinese, sentences
 from memories.language.search_terms import terms, terms_of, words
+from memories.language.tokens import tokens
+from memories.language.words import is_small_talk
 from memories.recall.entries import Counts, Index
 from memories.recall.router.calibration import Calibration
 
@@ -21,9 +23,11 @@ from memories.recall.router.calibration import Calibration
 MOST_CHARACTERS = 1200
 MOST_SENTENCES = 8
 LONG = 160
+MOST_BARE_WORDS = 2
 CHARACTER_WEIGHT = 0.6
 DATE_WEIGHT = 0.7
 _TURN_LABEL = re.compile(r"^\W?\w{1,20}\W?[:：]\s*", re.MULTILINE)
+_ASKS_WHEN = re.compile(r"(?i)\b(?:what|which) (?:time|day|date|night|evening)\b|[周期]几|几[点号]|哪天")
 # Words that say what sort of answer is wanted, and that the answer itself need not hold.
 _FRAME = frozenset(
     """kind kinds type types sort name names named called many much long ago likely currently current now still days
@@ -69,6 +73,11 @@ class Query:
         return size(self.text) > LONG
 
     @cached_property
+    def is_bare(self) -> bool:
+        """A word or two, as typed into a search box."""
+        return 0 < len(self.words) == len([*tokens(self.text)]) <= MOST_BARE_WORDS and not is_small_talk(self.text)
+
+    @cached_property
     def term_weights(self) -> dict[str, float]:
         weights = {part: CHARACTER_WEIGHT * self.rarity(part) for word in self.words for part in terms_of(word)[1:]}
         return weights | {term: self.rarity(term) for term, *_ in map(terms_of, self.words)}
@@ -88,12 +97,12 @@ def read_query(text: str, time: datetime, asker: str, index: Index, embedding: E
     possible = set() if is_long else possible_speaker_keys(text)
     counts = index.count(possible | set(terms(text)))
     speakers = frozenset(key for key in possible if counts.holding.get(key))
-    text = undated = _in_own_voice(text, speakers)
+    text = undated = in_own_voice(text, speakers)
     # A date in a long message is seldom the one that is asked about.
     periods = [] if is_long else find_periods(text, time)
     for period in periods:
         undated = undated.replace(text[slice(*period.span)], " ")
-    found = [word for word in dict.fromkeys(words(undated)) if word not in _FRAME]
+    found = [word for word in dict.fromkeys(words(_ASKS_WHEN.sub(" ", undated))) if word not in _FRAME]
     meaning = None
     if embedding:
         pieces = [text[start:end] for start, end in sentences(text) if is_long and size(text[start:end]) > 20]
@@ -110,7 +119,7 @@ def _essence(text: str) -> str:
     return unlabelled if labels > 1 else text
 
 
-def _in_own_voice(text: str, speakers: frozenset[str]) -> str:
+def in_own_voice(text: str, speakers: frozenset[str]) -> str:
     """A speaker says "I" and "my". Their name is mostly in what others say to them."""
     for name in (re.escape(key[1:]) for key in sorted(speakers)):
         if has_chinese(name):

@@ -1,13 +1,13 @@
 """From a query to ranked candidates and a verdict. It touches no database, so training runs this same code."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from inference.engines import Vectors
+from inference.engines import Reranker, Vectors
 from memories.language.script import Span
-from memories.recall import candidates, hops
+from memories.recall import candidates, hops, reranking, stopping
 from memories.recall.entries import Entry, Index
 from memories.recall.pool import Pool
 from memories.recall.query import Query
@@ -15,11 +15,12 @@ from memories.recall.router import Router
 from memories.recall.router.head import softmax
 from memories.recall.signals import signals
 from memories.recall.succession import newest_first
-from memories.recall.verdict import Judgement, judge
+from memories.recall.verdict import Judgement, judge, may_need_memory
 
 MOST_HOPS = 3
 WORTH_A_HOP = 0.2
 LITERAL_PLACE = 5
+EPISODE_BEHIND = 2.0
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Hit:
     chance: float
     meaning: float
     words: float
+    # Whether a reply is given it.
+    shown: bool
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,39 @@ class Ranking:
     followed: Sequence[Sequence[str]] = ()
 
 
-def rank(query: Query, index: Index, router: Router) -> Ranking:
-    pool = candidates.gather(query, index)
+def rank(query: Query, index: Index, router: Router, reranker: Reranker | None = None, depth: int = 0) -> Ranking:
+    pool = candidates.gather(query, index, depth)
     if pool is None:
         return Ranking([], judge(query, None, np.zeros(0, np.float32), router))
+    scores = score(pool, router)
+    if reranker and may_need_memory(pool, router):
+        reranking.read(pool, scores, reranker)
     pool, scores, followed = follow(pool, index, router)
     judgement = judge(query, pool, scores, router)
-    return Ranking(_hits(pool, _with_literal(pool, newest_first(pool, scores, router.successor))), judgement, followed)
+    scores = _with_literal(pool, newest_first(pool, scores, router.successor))
+    is_needed = router.show(stopping.show_signals(pool, scores, judgement.cover)) >= 0
+    shown = stopping.best_rows(pool, scores)[is_needed]
+    telling = {row for row in [int(scores.argmax()), *shown.tolist()] if not pool.only_asks[row]}
+    return Ranking(_hits(pool, scores, telling), judgement, followed)
 
 
 def score(pool: Pool, router: Router) -> Vectors:
-    """Importance adds up to half a point either way. That is not learned: the training worlds hold only messages."""
-    return router.scorer(signals(pool)) + pool.each([entry.importance - 0.5 for entry in pool.entries])
+    """Importance adds up to half a point either way, and an episode suits only a question about what happened.
+
+    Neither is learned: the training worlds have none.
+    """
+    first, expected = first_scores(pool, router)
+    again = router.rescorer(reranking.second_signals(pool, first, expected))
+    retelling = 0 if pool.query.cues["past"] or pool.query.periods else EPISODE_BEHIND
+    return again + pool.each([e.importance - 0.5 - retelling * (e.kind == "episode") for e in pool.entries])
+
+
+def first_scores(pool: Pool, router: Router) -> tuple[Vectors, Vectors]:
+    """By the signals alone, and what the reranker is expected to say. It sets the pool's `answers`."""
+    found = signals(pool)
+    expected = router.stand_in(found)
+    pool.answers = pool.each([pool.reranked.get(e.id, guess) for e, guess in zip(pool.entries, expected, strict=True)])
+    return router.scorer(found), expected
 
 
 def follow(pool: Pool, index: Index, router: Router) -> tuple[Pool, Vectors, list[list[str]]]:
@@ -84,9 +108,16 @@ def _with_literal(pool: Pool, scores: Vectors) -> Vectors:
     return np.where(best, np.maximum(scores, np.sort(scores)[-LITERAL_PLACE - 1]), scores)
 
 
-def _hits(pool: Pool, scores: Vectors) -> list[Hit]:
+def _hits(pool: Pool, scores: Vectors, shown: Collection[int]) -> list[Hit]:
     chances, meaning, words = softmax(scores), pool.best_clause(pool.clause_meaning), pool.held @ pool.weights
     return [
-        Hit(pool.entries[row], pool.focus_span(row), float(chances[row]), float(meaning[row]), float(words[row]))
-        for row in np.argsort(-scores, kind="stable")
+        Hit(
+            pool.entries[row],
+            pool.focus_span(row),
+            float(chances[row]),
+            float(meaning[row]),
+            float(words[row]),
+            row in shown,
+        )
+        for row in np.argsort(-scores, kind="stable").tolist()
     ]

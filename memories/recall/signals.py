@@ -1,5 +1,6 @@
 """What the scorer knows of each candidate."""
 
+from collections import Counter
 from datetime import timedelta
 
 import numpy as np
@@ -57,9 +58,11 @@ def _lead(values: Vectors, floor: float) -> Vectors:
 
 def _context(pool: Pool, matches: dict[str, Vectors]) -> dict[str, Vectors]:
     """Between people, an answer often lacks the words of the turn that prompted it. With an assistant, less so."""
-    entries, named = pool.entries, pool.each([bool(entry.speaker) and entry.role == "user" for entry in pool.entries])
+    entries, talks = pool.entries, pool.conversations.tolist()
+    voices = Counter(talk for talk, key in {*zip(talks, (each.speaker_key for each in entries), strict=True)} if key)
+    is_among_people = [bool(entry.speaker) or voices[talk] > 1 for talk, entry in zip(talks, entries, strict=True)]
+    named = pool.each(is_among_people) * (1 - pool.is_assistant)
     match = np.maximum(_lead(matches["clause"] + pool.keywords, 0.05) + 1, 0) / 3
-    talks = pool.conversations.tolist()
     places = [
         (talk, -9 if entry.position is None else entry.position) for talk, entry in zip(talks, entries, strict=True)
     ]
@@ -98,7 +101,7 @@ def _voice(pool: Pool) -> dict[str, Vectors]:
         "assistant": pool.is_assistant * (1 - asks_assistant),
         "assistant_asked": pool.is_assistant * asks_assistant,
         "length": np.log(np.where(is_utterance, np.minimum(pool.lengths, 40), USUAL_TERMS) + 2),
-    } | {name: pool.said[name] for name in ("own", "news", "supposed", "reacting", "standing", "one_off")}
+    } | {name: pool.said[name] for name in ("news", "supposed", "reacting", "standing", "one_off")}
 
 
 def _fit(pool: Pool) -> dict[str, Vectors]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from inference.engines import Vectors
+from memories.recall.aim import defined_by
 from memories.recall.links import links_to
 from memories.recall.pool import Pool
 from memories.recall.router.head import Head, softmax
@@ -39,16 +40,15 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
     later = [
         row for row in lasting if (new := pool.entries[row]).time > old.time and new.speaker_key == old.speaker_key
     ]
+    later = [row for row in later if said["change"][row] or not _defines_another(pool, leader, row)]
     rows, links = np.array([leader, *later]), links_to(pool, leader)
     of_successor = {
         "score": np.maximum(scores - scores[leader], -10).clip(max=0),
-        "meaning": pool.best_clause(pool.clause_meaning),
         "distinct": pool.distinct_meaning,
         "hub": pool.hub,
         "keywords": pool.held @ pool.weights,
         "same_keywords": pool.held @ (pool.held[leader] * pool.weights),
         "alike": links.alike,
-        "alike_whole": links.alike_whole,
         # Below 0 if it is more like some other earlier record, and so rather replaces that.
         "closest": pool.alike_earlier[:, leader] - pool.alike_earlier.max(1),
         "alike_change": links.alike * said["change"],
@@ -56,10 +56,8 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "for_good": said["standing"],
         "name": links.name,
         "word": links.word,
-        "change": said["change"],
         "changing": pool.changing,
         "both_numbers": said["number"] * said["number"][leader],
-        "both_dated": said["dated"] * said["dated"][leader],
         "gives": np.maximum(asked["when"] * said["dated"], asked["amount"] * said["number"]),
         "gives_name": asked["name"] * pool.gives_name,
         "same_talk": pool.conversations == pool.conversations[leader],
@@ -75,9 +73,22 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "asks_advice": asked["advice"],
         "asks_date": bool(pool.query.periods),
         "about_a_speaker": bool(pool.query.speakers),
+        "asks_several": asked["several"],
         "long": pool.query.is_long,
     }
     is_leader = rows == leader
     return rows, {name: values[rows] * ~is_leader for name, values in of_successor.items()} | {
         name: np.float32(value) * is_leader for name, value in of_leader.items()
     }
+
+
+def _defines_another(pool: Pool, leader: int, row: int) -> bool:
+    """An employee number does not replace a desk number, however alike the two sentences are."""
+    if not (old := _defined(pool, leader)) or old <= pool.entries[row].terms.keys():
+        return False
+    new = _defined(pool, row)
+    return bool(new - old and new & old)
+
+
+def _defined(pool: Pool, row: int) -> set[str]:
+    return defined_by(pool.entries[row].text[slice(*pool.focus_span(row))])

@@ -14,7 +14,8 @@ class Question:
     member: Member
     reach: Reach
     time: datetime
-    limit: int = 10
+    # The most lines and tokens that a reply is given.
+    limit: int = 12
     budget: int = 1000
     # The turns before it in its conversation, oldest first.
     earlier_turns: Sequence[str] = ()
@@ -28,6 +29,8 @@ class Question:
     is_search: bool = False
     # A lookup's answer should be whole, so in a reply it may pass `limit`, and take up to this many tokens.
     room: int | None = None
+    # How far the ranking is to go on, past what a reply is given.
+    depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Item:
     also_shows: Sequence[UUID] = ()
     # What the model must know to read it rightly: a passage's document, or that it is a self-description.
     note: str = ""
+    # Whether a reply is given it.
+    shown: bool = True
 
 
 @dataclass(frozen=True)
@@ -58,3 +63,8 @@ class Recall:
     is_beside_the_point: bool = False
     # How many of a lookup's records found no room.
     left_out: int = 0
+    # The next best, to the question's depth.
+    further: Sequence[Item] = ()
+
+    def to_depth(self, depth: int) -> list[Item]:
+        return [*self.items, *self.further][:depth]

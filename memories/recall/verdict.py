@@ -12,7 +12,7 @@ from memories.language.names import names
 from memories.language.script import is_chinese
 from memories.language.search_terms import terms, terms_of
 from memories.language.voice import borrowed
-from memories.recall.aim import aim_of, belongs_to_another, defined_by
+from memories.recall.aim import aim_of, defined_by
 from memories.recall.entries import Entry
 from memories.recall.links import links_to
 from memories.recall.pool import Pool
@@ -21,7 +21,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
-UNLIKELY, CLOSE_CALL = 0.15, 0.25
+OUT_OF_THE_QUESTION, UNLIKELY, CLOSE_CALL = 0.05, 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
 
@@ -61,7 +61,17 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     signals = cover_signals(pool, scores)
     # "The budget is 5,000" settles "What is the budget?", though one shared word is little for the head to go on.
     settled = signals["defines"] and not any(signals[name] for name in DOUBTS)
-    return Judgement(need, related, max(router.cover.chance(signals), 0.5 * settled))
+    cover = max(router.cover.chance(signals), 0.5 * settled)
+    # "What day is karate?" has no "my", but memory answers it.
+    return Judgement(max(need, 0.5 * (need >= UNLIKELY and cover >= 0.5)), related, cover)
+
+
+def may_need_memory(pool: Pool, router: Router) -> bool:
+    """Before the reranker has read anything."""
+    return pool.query.meaning is not None and (
+        router.need.chance(need_signals(pool.query, pool)) >= OUT_OF_THE_QUESTION
+        or "passage" in {e.kind for e in pool.entries}
+    )
 
 
 def _names_someone_known(pool: Pool) -> bool:
@@ -71,10 +81,12 @@ def _names_someone_known(pool: Pool) -> bool:
 
 
 def _is_lookup(pool: Pool) -> bool:
-    """A bare name or code that memory holds, such as "K-471"."""
-    wanted = pool.query.term_weights.keys()
-    return not is_question(pool.query.text) and any(
-        told and wanted & entry.names and wanted <= entry.terms.keys()
+    """A bare name, code or noun that memory holds, such as "K-471" or "stopcock?"."""
+    query, wanted = pool.query, pool.query.term_weights.keys()
+    return any(
+        told
+        and (query.is_bare or (wanted & entry.names and not is_question(query.text)))
+        and wanted <= entry.terms.keys()
         for entry, told in zip(pool.entries, pool.is_told, strict=True)
     )
 
@@ -92,14 +104,13 @@ def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:
         name: float(query.cues[name])
         for name in ("mine", "me", "about_me", "you_said", "recalls", "advice", "knowledge")
     }
-    meaning, words = _best_told(pool) if pool else (0.0, 0.0)
     return signals | {
         "probes": query.meaning.calibration.need_of(query.text, query.meaning.vectors[0]),
         "about_a_speaker": bool(query.speakers),
         "long": query.is_long,
         "dated": bool(query.periods),
-        "meaning": meaning,
-        "words": words,
+        "words": _best_told(pool)[1] if pool else 0.0,
+        "answers": float((pool.answers * pool.is_told).max()) if pool else 0.0,
     }
 
 
@@ -126,16 +137,20 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     own_terms = {word: terms_of(word)[0] for word in held}
     named = {word for word, term in own_terms.items() if any(term in each.names for each in pool.entries)}
     attribute, owner = _mean([held[w] for w in aim.attribute]), min((held[w] for w in aim.owner), default=1.0)
-    told = [each for each, is_told in zip(pool.entries, pool.is_told, strict=True) if is_told]
     defined = defined_by(entry.text[slice(*pool.focus_span(leader))])
     wanted = set(terms(query.text))
     comparable = is_chinese(query.text) == is_chinese(entry.text)
     rivals = np.sort(np.append(scores, scores[leader] - 6))[::-1]
     return {
         "whole": pool.whole_meaning[leader],
+        "answers": pool.answers[leader],
+        "best_answers": pool.answers[best].max(),
+        "answers_lead": pool.answers[best].max() - np.sort(np.append(pool.answers, np.zeros(8)))[-8:].mean(),
+        "several": asked["several"],
+        "open_words": float((1 - pool.held[best].max(0)) @ pool.weights) * comparable,
+        "unheard_words": np.log1p(sum(not query.counts.holding.get(term) for term in own_terms.values())) * comparable,
         "meaning_lead": meaning[leader] - np.sort(np.append(meaning, np.full(10, 0.3)))[-10:].mean(),
         "margin": min(scores[leader] - rivals[min(BEST, len(rivals)) - 1], 6),
-        "known_words": _mean([any(term in each.terms for each in told) for term in own_terms.values()]),
         "defines": bool(defined) and defined == wanted,
         "defines_another": bool(defined & wanted)
         and bool(defined - wanted)
@@ -143,7 +158,6 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "owner_missing": (1 - owner) * comparable,
         "wrong_owner": (1 - owner) * attribute,
         "owner_only": bool(aim.owner) * owner * (1 - attribute),
-        "anothers": not aim.owner and belongs_to_another(entry.text, query.words),
         "name_only": bool(named) * (1 - _mean([share for word, share in held.items() if word not in named] or [1])),
         "other_language": not comparable,
         "lacks_time": asked["when"] * (1 - said["dated"][leader]),

@@ -1,6 +1,7 @@
 """The dashboard's tabs. Each is the same filters over another arrangement of the records."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -14,18 +15,19 @@ from django.utils.translation import gettext as _
 
 from accounts import projects
 from accounts.models import Project, Space
-from accounts.pages import MemberRequest, current_project, member_page, optional_id
-from accounts.scope import in_force
+from accounts.pages import MemberRequest, current_project, optional_id, signed_in
+from accounts.scope import in_force, member_scope
 from memories.actions import review
 from memories.ledger import listing
 from memories.models import Record
+from memories.recall import Found, search
 from memories.views.forms import ANY, FilterForm
 
 PAGE = 50
 Arrange = Callable[[QuerySet[Record]], QuerySet[Record]]
 
 
-@member_page
+@signed_in
 def facts(request: MemberRequest) -> HttpResponse:
     def heading(fact: Any) -> str:
         names = {listing.OWN: _("About you"), listing.NOTES: _("Notes")}
@@ -34,13 +36,13 @@ def facts(request: MemberRequest) -> HttpResponse:
     return _show(request, "facts", lambda records: listing.facts_by_subject(records, request.user), heading)
 
 
-@member_page
+@signed_in
 def timeline(request: MemberRequest) -> HttpResponse:
     month = partial(_said_on, format_name="YEAR_MONTH_FORMAT")
     return _show(request, "timeline", lambda records: records.filter(kind=Record.Kind.EPISODE), month)
 
 
-@member_page
+@signed_in
 def promises(request: MemberRequest) -> HttpResponse:
     def heading(promise: Record) -> str:
         if promise.promise != Record.Promise.OPEN:
@@ -52,12 +54,12 @@ def promises(request: MemberRequest) -> HttpResponse:
     return _show(request, "promises", listing.promises_by_due_date, heading)
 
 
-@member_page
+@signed_in
 def said(request: MemberRequest) -> HttpResponse:
     return _show(request, "said", lambda records: records.filter(kind=Record.Kind.UTTERANCE), _said_on)
 
 
-@member_page
+@signed_in
 def everything(request: MemberRequest) -> HttpResponse:
     return _show(request, "all", lambda records: records, _said_on)
 
@@ -67,7 +69,18 @@ def _said_on(record: Record, format_name: str = "DATE_FORMAT") -> str:
 
 
 def _show(request: MemberRequest, tab: str, arrange: Arrange, heading: Callable[[Record], str]) -> HttpResponse:
+    """A search by words alone also looks beyond the tab, as the sidebar's does."""
     form = FilterForm(request.GET)
+    wanted = form.as_filter()
+    is_plain = not any(value for name, value in form.cleaned_data.items() if name != "q") and "page" not in request.GET
+    found = search(request.user, wanted.words if is_plain else "")
+    with member_scope(request.user):
+        return _render(request, tab, arrange, heading, form, found)
+
+
+def _render(
+    request: MemberRequest, tab: str, arrange: Arrange, heading: Callable[[Record], str], form: FilterForm, found: Found
+) -> HttpResponse:
     wanted = form.as_filter()
     spaces = _spaces(request, form.cleaned_data.get("where", ""))
     records = arrange(listing.worth_showing(listing.matching(spaces, wanted)))
@@ -78,6 +91,7 @@ def _show(request: MemberRequest, tab: str, arrange: Arrange, heading: Callable[
         "tab": tab,
         "form": form,
         "page": page,
+        "found": replace(found, records=[record for record in found.records if record not in page]),
         "groups": [(heading(group[0]), group) for group in groups],
         "is_filtered": any(value for name, value in form.cleaned_data.items() if name != "q"),
         "project": current_project(request),

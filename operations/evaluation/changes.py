@@ -20,7 +20,7 @@ FIGURES = KEPT, APPLIED, ASKED, UNMARKED, WRONGLY_RETIRED, SPRUNG = (
 OUTDATED = ("no longer current", "现已改变")
 Status = Record.Status
 RETIRED = (Status.SUPERSEDED, Status.RETRACTED)
-_DATE_SAID = re.compile(r"^\W*\d{4}-\d\d-\d\d")
+_DATE_SAID = re.compile(r" said on \w{3} [\d-]{10}(?: [\d:]{5})?")
 _PIECE = re.compile(r"\d+|[a-z]+|[^\W\da-z]+")
 
 

@@ -104,7 +104,7 @@ class Sitting:
         # Neither is saved, so that no question or answer helps the next.
         conversation = Conversation(space=self.space, persona_id=self.persona_id, reads_memory=reads_memory)
         asked = Source(text=question.text, author=self.member)
-        stable = prompt.stable_part(self.member, conversation, self.engine, before=0)
+        stable = prompt.stable_part(self.member, conversation, self.engine, before=0, now=question.time)
         return prompt.assemble(self.member, stable, asked, self.engine, question.time)
 
     def _added_by_memory(self, question: Question, turns: list[Turn]) -> list[str]:

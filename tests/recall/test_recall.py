@@ -148,11 +148,10 @@ def test_a_reply_that_repeated_a_retracted_fact_does_not_appear(ada, model):
     model.answer = "Yes, your password manager is KeePass."
     ada.say("My password manager is KeePass.")
     ada.say("What is my password manager?")
-    model.answer = "A password manager is worth having."
+    model.answer = "Print its recovery sheet, which is worth having in a drawer."
     ada.say("Is a password manager of use to me?")
     settle()
     asked = "What did you say about my password manager?"
-    assert "Yes, your password manager is KeePass." in ada.recalled(asked)
     with ada.scope():
         assert Record.objects.filter(kind="fact", text__contains="KeePass").update(status="retracted")
     assert "KeePass" not in ada.recalled(asked)

@@ -34,6 +34,7 @@ WITHOUT_CONTENT = {
     "jobs/worker.py": "_claimed",
     "memories/forgetting/graph.py": "Edge",
     "memories/index/embedding.py": "Backlog",
+    "memories/index/rereading.py": "Posting|StoredReading",
     "memories/migrations/0003_keeping_up.py": ".DELETE FROM jobs_job",
     "natmem_site/operating/installation.py": "Trial",
     "natmem_site/operating/sign_ins.py": "Session",

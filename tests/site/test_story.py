@@ -57,6 +57,7 @@ def test_a_code_is_remembered_through_a_kill_and_kept_from_another_member(tmp_pa
         reply = ask(page, "What is my locker code?")
         finish(page, reply)
         assert frames
+        reply.locator(".shown > summary").click()
         remembered = reply.locator(".shown li", has_text="K-4719").first
         expect(remembered).to_be_visible()
         expect(remembered.locator("time")).to_have_attribute("datetime", re.compile(f"^{today}"))

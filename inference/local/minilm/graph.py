@@ -1,5 +1,7 @@
 """BERT's layers as a graph of ONNX Runtime's fused operators, with weights and activations in eight bits."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
@@ -22,9 +24,9 @@ def serialised(stored: Stored) -> bytes:
         widened = graph.add("Gelu", [graph.linear(f"{block}.ffn_up", states)])
         states = graph.norm(f"{block}.layer_output_norm", states, graph.linear(f"{block}.ffn_down", widened))
     shape = [1, None, stored.values["bert.embedding_length"]]
-    ends = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embeddings", states))
+    given, made = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embeddings", states))
     return helper.make_model(
-        helper.make_graph(graph.nodes, "bert", *ends, graph.constants),
+        helper.make_graph(graph.nodes, "bert", given, made, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)],
         ir_version=9,
     ).SerializeToString()
@@ -36,7 +38,7 @@ class _Graph:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def add(self, operator: str, inputs: list[str], domain: str = FUSED, **attributes: float) -> str:
+    def add(self, operator: str, inputs: list[str], domain: str = FUSED, **attributes: Any) -> str:
         output = f"step {len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
         return output

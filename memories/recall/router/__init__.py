@@ -13,13 +13,17 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 @dataclass(frozen=True)
 class Router:
     scorer: Head
+    # What the reranker would say of a candidate.
+    stand_in: Head
+    rescorer: Head
     hop: Head
     bridge: Head
     successor: Head
-    # These three say yes at a chance of one half or more.
+    # These four say yes at a chance of one half or more.
     need: Head
     related: Head
     cover: Head
+    show: Head
 
 
 @cache

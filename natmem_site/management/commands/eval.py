@@ -36,6 +36,7 @@ class Command(NatmemCommand):
         results = {way: Result() for way in WAYS if way in (memory or WAYS)}
         with database.opened():
             try:
+                models().reranker(wait=True)
                 embedder, engine = models().embedder(wait=True), models().chat(wait=True)
                 self._sit(worlds, results, engine)
             except ModelError as error:

@@ -1,0 +1,154 @@
+"""This checkout against an earlier one, both driven from outside: the first word, a restart, and importing.
+
+Times are the processor time of a server with its database, so that other load on the machine does not sway them.
+"""
+
+import argparse
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from statistics import mean
+
+import httpx
+import psutil
+from websockets.sync.client import connect
+
+from benchmarks import SCRATCH
+from benchmarks.household import TALK, await_rest, send
+from tests.support.server import eventually, free_port
+from training.worlds import World, written_worlds
+
+PASSWORD = "plum-Orbit-71-window"
+
+
+class Side:
+    def __init__(self, root: Path, folder: str, model: str, name: str) -> None:
+        own = {"NATMEM_DATA_DIR": f"{SCRATCH}/{folder}/data", "NATMEM_CHAT_MODEL": model, "NATMEM_FORMING": "rules"}
+        self.environment = os.environ | own | {"NATMEM_EVIDENCE_TOKENS": "", "NATMEM_TRUST_CHAT_MODEL": "0"}
+        self.root, self.port = root, free_port()
+        self.start()
+        self.run("user", "add", name, "--admin", "--password-stdin")
+        token = self.run("token", "add", name).split()[-1]
+        self.client.headers["Authorization"] = f"Bearer {token}"
+        self.client.get("/sign-in/")
+        form = {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": self.cookie("csrf")}
+        self.client.post("/sign-in/", data=form)
+
+    def start(self) -> None:
+        self.client = getattr(self, "client", None) or httpx.Client(
+            base_url=f"http://127.0.0.1:{self.port}", timeout=None, trust_env=False
+        )
+        command = [self.root / ".venv/bin/natmem", "serve", "--port", str(self.port)]
+        self.process = psutil.Popen(command, env=self.environment, cwd=self.root, stdout=subprocess.DEVNULL)
+        eventually(self._is_up, seconds=1800)
+        self.rest()
+
+    def stop(self) -> None:
+        self.process.send_signal(signal.SIGTERM)
+        self.process.wait(60)
+
+    def _is_up(self) -> bool:
+        with suppress(httpx.TransportError):
+            return self.client.get("/healthz").is_success
+        return False
+
+    def run(self, *arguments: str) -> str:
+        command = [self.root / ".venv/bin/natmem", *arguments]
+        options = {"env": self.environment, "cwd": self.root, "input": PASSWORD, "text": True}
+        return subprocess.check_output(command, **options)
+
+    def cookie(self, part: str) -> str:
+        return next(value for name, value in self.client.cookies.items() if part in name)
+
+    def call(self, path: str, **body: object) -> dict:
+        return self.client.post(f"/api/v1{path}", json=body).raise_for_status().json()
+
+    def rest(self) -> None:
+        await_rest(max(self._family(), key=lambda each: each.memory_info().rss))
+
+    def settle(self) -> None:
+        while self.client.get("/api/v1/status").json()["indexing"]:
+            time.sleep(1)
+
+    def seconds(self, work: Callable[[], object]) -> float:
+        before = self._spent()
+        work()
+        return self._spent() - before
+
+    def _family(self) -> list[psutil.Process]:
+        return [self.process, *self.process.children(recursive=True)]
+
+    def _spent(self) -> float:
+        total = 0.0
+        for process in self._family():
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+    def live(self, world: World) -> None:
+        """Its facts are added by hand, so that no model has to form them."""
+        for _, session in groupby(world.messages, lambda message: message.conversation):
+            said = [each for each in session if not each.fact_label]
+            self.call("/conversations", messages=[{"role": m.role, "text": m.text, "time": str(m.time)} for m in said])
+        stale = {label for example in world.examples for label in example.stale}
+        for fact in (each for each in world.messages if each.fact_label and not each.labels & stale):
+            self.call("/memories", text=fact.text)
+        self.settle()
+
+    def first_word(self, text: str) -> float:
+        """In a new conversation, after a pause such as typing takes."""
+        conversation = self.call("/conversations", kind="temporary")["id"]
+        self.rest()
+        cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.client.cookies.items())}
+        address, origin = f"ws://127.0.0.1:{self.port}/chat/{conversation}/socket/", str(self.client.base_url)
+        with connect(address, origin=origin.rstrip("/"), additional_headers=cookies, proxy=None) as socket:
+            seconds = self.seconds(lambda: next(frame for frame in send(socket, text) if frame.get("html")))
+            socket.send(json.dumps({"type": "stop"}))
+        return seconds
+
+    def bring_in(self, texts: list[str]) -> None:
+        project = self.call("/projects", name="Imported")["id"]
+        for start in range(0, len(texts), 20):
+            messages = [{"role": "user", "text": text} for text in texts[start : start + 20]]
+            self.call("/conversations", project_id=project, distill=False, messages=messages)
+        self.settle()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("release", type=Path, help="a checkout of it, with its .venv")
+    parser.add_argument("--model", default="smollm2-1.7b")
+    parser.add_argument("--questions", type=int, default=8)
+    parser.add_argument("--messages", type=int, default=400)
+    options, chance = parser.parse_args(), random.Random(0)
+    [world] = [each for each in written_worlds() if each.name == "life-en-carer"]
+    questions = [each.text for each in chance.sample(world.examples, options.questions)]
+    texts, figures = chance.sample(TALK, options.messages), []
+    for number, root in enumerate([Path(__file__).parent.parent, options.release.resolve()]):
+        side = Side(root, str(number), options.model, world.member)
+        try:
+            importing = side.seconds(lambda side=side: side.bring_in(texts))
+            side.live(world)
+            side.stop()
+            side.start()
+            cold, *warm = map(side.first_word, [questions[0], *questions])
+        finally:
+            side.stop()
+        figures.append((mean(warm), importing))
+        print(f"{root}: first word {mean(warm):.1f} s, after a restart {cold:.1f} s against {warm[0]:.1f} s")
+        print(f"  {len(texts) / importing:.1f} messages imported a second", flush=True)
+    (word, importing), (old_word, old_importing) = figures
+    print(
+        f"First word: ratio {word / old_word:.2f}, target ≤ 0.6. Importing: {old_importing / importing:.2f}, target ≥ 2"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Where the evidence stops: which of the best candidates a reply is given."""
+
+import numpy as np
+
+from inference.engines import Vectors
+from memories.recall.pool import Pool
+
+MOST_SHOWN = 14
+
+
+def best_rows(pool: Pool, scores: Vectors) -> np.ndarray:
+    """An episode only retells what other records hold, so it is given only where it leads."""
+    leader, *rest = np.argsort(-scores, kind="stable").tolist()
+    return np.array([leader, *(row for row in rest if pool.entries[row].kind != "episode")][:MOST_SHOWN])
+
+
+def show_signals(pool: Pool, scores: Vectors, cover: float) -> dict[str, Vectors]:
+    """For each of the best rows."""
+    rows, asked = best_rows(pool, scores), pool.query.cues
+    each = np.ones(len(rows), np.float32)
+    words = pool.held @ pool.weights
+    return {
+        "behind": np.minimum(scores[rows[0]] - scores[rows], 10),
+        "place": np.log1p(np.arange(len(rows))),
+        "answers": pool.answers[rows],
+        "meaning": pool.best_clause(pool.clause_meaning)[rows],
+        "words": words[rows],
+        "new_words": (pool.held @ (pool.weights * (1 - pool.held[rows[0]])))[rows],
+        "told": pool.is_told[rows],
+        "covered": each * cover,
+        "several": each * asked["several"],
+        "advice": each * asked["wants_ideas"],
+    }

@@ -1,0 +1,208 @@
+"""What a reply is given: few lines, which say when, who and where."""
+
+from datetime import UTC, datetime
+
+import pytest
+from django.utils import timezone
+
+from accounts import projects
+from memories import actions, index
+from memories.models import Edge, Record
+from memories.recall import profile
+from tests.recall.test_recall import said, tell
+from tests.support.people import settle
+
+
+def shown(person, query, **fields):
+    return [item["text"] for item in person.recall(query, **fields)["items"] if item["shown"]]
+
+
+def formed(person, message, quote, text, **fields):
+    """A fact, as a model would have made it of some words."""
+    with person.scope():
+        said = Record.objects.get(source_id=message)
+        fields |= {"kind": "fact", "origin": "model", "author": person.member, "said_at": said.said_at}
+        fact, start = Record.objects.create(space=person.space, text=text, **fields), said.text.index(quote)
+        link = {"child_space_id": person.space.id, "parent_id": message, "start": start, "end": start + len(quote)}
+        Edge.objects.create(kind="made_from", child_id=fact.id, **link)
+        index.add_records(person.space, [fact], person.id)
+    settle()
+    return fact
+
+
+def test_one_line_can_be_enough_and_the_ranking_goes_on(ada):
+    ada.converse(*(f"Day {day} of the diary: it rained." for day in range(30)))
+    tell(ada, "My locker code is 4719.", "My salary is 61,000.")
+    items = ada.recall("what's my locker code", limit=30)["items"]
+    assert len(items) == 30
+    assert [item["text"] for item in items if item["shown"]] == ["My locker code is 4719"]
+    assert len(ada.say("what's my locker code")["memory_ids"]) == 1
+
+
+def test_a_list_gets_all_its_lines(ada):
+    plants = [
+        "kale",
+        "leeks",
+        "beetroot",
+        "garlic",
+        "rhubarb",
+        "courgettes",
+        "parsnips",
+        "chard",
+        "onions",
+        "peas",
+        "mint",
+    ]
+    tell(ada, *(f"planted {plant} on the allotment" for plant in plants))
+    assert (
+        len([line for line in shown(ada, "what have i planted on the allotment", limit=20) if "planted" in line]) == 11
+    )
+
+
+def test_a_fact_and_its_words_are_not_both_shown(ada):
+    [message] = tell(ada, "need a packing list. also the ferry leaves from pier 9, i keep forgetting")
+    formed(ada, message, "also the ferry leaves from pier 9, i keep forgetting", "Ada's ferry leaves from pier 9.")
+    assert [line for line in shown(ada, "which pier is the ferry") if "pier" in line] == [
+        "Ada's ferry leaves from pier 9."
+    ]
+
+
+def test_a_fact_that_has_ended_comes_with_the_words_that_ended_it(ada):
+    bought, sold = tell(ada, "the moped's tax runs out in june", "flogged it to a student, good riddance")
+    fact = formed(ada, bought, "the moped's tax runs out in june", "The tax on Ada's moped runs out in June.")
+    with ada.scope():
+        Record.objects.filter(id=fact.id).update(status="superseded")
+        Edge.objects.create(kind="changed_by", child_id=fact.id, child_space_id=ada.space.id, parent_id=sold)
+    now, before = shown(ada, "when does the moped's tax run out")[:2]
+    assert "flogged" in now
+    assert "no longer current" in before
+
+
+def test_two_occasions_are_two_lines_with_their_times(ada, model):
+    tell(
+        ada,
+        *({"role": "user", "text": "gave Theo 5ml calpol", "time": f"2025-03-04T{at}Z"} for at in ("02:10", "06:40")),
+    )
+    chat = ada.call("POST", "/conversations", {})["id"]
+    ada.call("POST", f"/conversations/{chat}/reply", {"text": "when did theo have calpol", "time": "2025-03-04T09:15Z"})
+    system, newest = (model.replies[-1].turns[at].text for at in (0, -1))
+    assert all(f"Tue 2025-03-04 {at}" in newest for at in ("02:10", "06:40"))
+    assert newest.startswith("[It is Tue 09:15.]")
+    assert "Today is Tuesday 2025-03-04" in system
+    assert datetime.fromisoformat(ada.log(chat)[0]["time"]) == datetime(2025, 3, 4, 9, 15, tzinfo=UTC)
+
+
+def test_the_model_is_told_who_asks_and_where(ada, garden, model):
+    ada.say("hello", project_id=str(garden.id))
+    assert 'You are talking with Ada, in the project "Garden".' in model.last_prompt
+
+
+@pytest.mark.parametrize(
+    ("opening", "answer", "query"),
+    [
+        ("who can take the recycling to the tip on friday?", "I'll do it", "who is taking the recycling to the tip"),
+        ("周五的发版谁来盯一下？", "我来吧", "周五发版谁盯"),
+        ("let's move the retro to the small room", "+1", "who agreed to move the retro"),
+    ],
+)
+def test_a_short_answer_is_shown_with_its_question(ada, opening, answer, query):
+    ada.converse(said(opening, "2024-02-01", name="Noor"), said(answer, "2024-02-01", name="Dario"))
+    tell(ada)
+    assert {opening, answer} <= set(shown(ada, query))
+
+
+def test_an_answer_in_another_project_is_offered_and_kept_from_the_model(ada, model):
+    work = projects.create(ada.member, "Work")
+    ada.remember("My desk number is 4417.", project_id=str(work.id))
+    tell(ada)
+    page = ada.read(f"/chat/{ada.say('What is my desk number?')['conversation']}/")
+    assert "Your project “Work” seems to have the answer" in page
+    assert "4417" not in model.last_prompt + page
+    assert "seems to have" not in ada.read(f"/chat/{ada.say('What is my shoe size?')['conversation']}/")
+
+
+def test_anothers_private_memory_is_never_offered(ada, ben, garden):
+    ben.remember("My desk number is 4417.", project_id=str(garden.id))
+    settle()
+    assert "seems to have" not in ada.read(f"/chat/{ada.say('What is my desk number?')['conversation']}/")
+
+
+@pytest.mark.parametrize(
+    ("told", "query", "first"),
+    [
+        (["ballet is mondays at 4 now btw"], "what day is ballet", "mondays"),
+        (["这次报价按汇率7.2算"], "汇率", "7.2"),
+        (["我對花生過敏"], "我对什么过敏", "花生"),
+        (["My desk number is 14.", "My employee number is 88231."], "What is my desk number?", "14"),
+        (["I live in York.", "I moved to Leeds even though I loved York."], "Where do I live?", "Leeds"),
+        (["我们消息队列mq用的Kafka", "下个月起把Kafka换成Pulsar了"], "我们mq用的啥", "Pulsar"),
+    ],
+)
+def test_a_question_is_read_as_it_is_typed(ada, told, query, first):
+    for month, text in enumerate(told, 2):
+        ada.converse(said(text, f"2024-0{month}-01"))
+    tell(ada)
+    assert first in shown(ada, query)[0]
+
+
+def test_it_means_what_the_last_question_was_about(ada, model):
+    tell(ada, "官网改版推迟到五月", "官网改版又延期了，改到七月")
+    chat = ada.say("官网改版什么时候上线？")["conversation"]
+    assert ada.say("它一共延期了几次？", chat)["verdict"] != "none"
+    assert "五月" in model.replies[-1].turns[-1].text
+    assert "七月" in model.replies[-1].turns[-1].text
+
+
+def test_recall_works_without_the_reranker(ada, monkeypatch):
+    monkeypatch.setattr("memories.recall.pipeline.current_reranker", lambda: None)
+    tell(ada, "My locker code is 4719.")
+    assert ada.recall("What is my locker code?")["verdict"] == "found"
+
+
+def test_the_profile_has_an_allergy_however_it_was_filed_and_no_car_or_code(ada):
+    for text, attribute in [
+        ("Ada drives a Fiat.", "car"),
+        ("The alarm code is 9031.", "alarm code"),
+        ("Ada is a vet.", "job"),
+    ]:
+        actions.add(ada.member, ada.space, text, attribute=attribute, category="identity")
+    actions.add(ada.member, ada.space, "Penicillin gives Wilf anaphylaxis.", subject="Wilf", category="identity")
+    with ada.scope():
+        held = {each.text for each in profile(ada.member, timezone.now())}
+    assert held == {"Ada is a vet.", "Penicillin gives Wilf anaphylaxis."}
+
+
+def test_a_password_said_in_passing_is_hidden_until_one_tap_keeps_it(ada, ben):
+    chat = ada.say("write a note for the babysitter, the wifi password is otter-8842, bedtime is 7")["conversation"]
+    message = ada.log(chat)[0]["id"]
+    assert "was not remembered" in ada.read(f"/chat/{chat}/")
+    assert "otter-8842" not in ada.recalled("what's the wifi password")
+    assert ben.htmx(f"/messages/{message}/keep-secret/").status_code == 404
+    assert ada.htmx(f"/messages/{message}/keep-secret/").status_code == 204
+    settle()
+    assert "otter-8842" in shown(ada, "what's the wifi password")[0]
+    assert "was not remembered" not in ada.read(f"/chat/{chat}/")
+
+
+def test_the_stable_prompt_is_read_while_the_member_types(ada, model):
+    prepared = []
+    model.prepare = lambda turns, tenant: prepared.append((list(turns), tenant))
+    assert ada.htmx("/chat/warm/").status_code == 204
+    chat = ada.say("hello")["conversation"]
+    assert prepared[0] == (list(model.replies[-1].turns[:-1]), model.replies[-1].tenant)
+    prepared.clear()
+    ada.htmx(f"/chat/{chat}/warm/")
+    ada.say("and again", chat)
+    assert prepared[0][0] == list(model.replies[-1].turns[:-1])
+
+
+@pytest.mark.parametrize("page", ["/chat/", "/memory/"])
+def test_either_search_box_finds_talk_and_facts_by_word_slip_or_meaning(ada, ben, page):
+    tell(ada, "the passports are in the blue tin on the wardrobe")
+    ada.remember("The vet is Mrs Lindo.")
+    settle()
+    for words, found in [("passport", "blue tin"), ("pasport", "blue tin"), ("animal doctor", "Lindo")]:
+        text = ada.read(page, q=words)
+        assert found in text
+        assert "Earthsea" not in text
+    assert "blue tin" not in ben.read(page, q="passport")

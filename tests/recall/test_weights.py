@@ -1,0 +1,24 @@
+"""The shipped weights are what the training data gives. The whole refit takes minutes: see whole_refit.py."""
+
+import numpy as np
+
+from memories.index.engines import models
+from memories.recall import router
+from memories.recall.query import Embedding
+from memories.recall.router.calibration import calibrate
+from memories.recall.signals import signals
+from training.cases import cases_of
+from training.heads import fit_scorer
+from training.worlds import written_worlds
+
+SAMPLE = ("life-en-driver", "life-zh-analyst", "friends-en-penpals")
+
+
+def test_a_scorer_refitted_on_three_worlds_ranks_as_the_shipped_one_does(model):
+    embedder = models().embedder()
+    worlds = [world for world in written_worlds() if world.name in SAMPLE]
+    cases = [case for case in cases_of(worlds, Embedding(embedder, calibrate(embedder))) if case.evidence.any()]
+    refitted, shipped = fit_scorer(cases), router.trained().scorer
+    assert list(refitted.weights) == list(shipped.weights)
+    tables = [signals(case.pool) for case in cases]
+    assert np.mean([np.corrcoef(refitted(each), shipped(each))[0, 1] for each in tables]) > 0.9

@@ -1,0 +1,19 @@
+"""Fits the whole router with the models in use."""
+
+from memories.index.engines import models
+from memories.recall.query import Embedding
+from memories.recall.router import Router
+from memories.recall.router.calibration import calibrate
+from memories.recall.router.scale import ScaledReranker
+from training.cases import training_cases
+from training.embeddings import CachedEmbedder, CachedReranker, Kept
+from training.heads import train
+
+
+def refit(kept_in: str) -> Router:
+    kept, reranker = Kept(kept_in), models().reranker(wait=True)
+    if reranker is None:
+        raise SystemExit("The router is fitted with a reranker, and none could be loaded.")
+    embedder = CachedEmbedder(models().embedder(wait=True), kept)
+    cases, probes = training_cases(Embedding(embedder, calibrate(embedder)))
+    return train(cases, probes, ScaledReranker(CachedReranker(reranker, kept)))
