@@ -146,7 +146,7 @@ def test_mcp_remembers_recalls_lists_corrects_and_forgets(live, ada, ben):
 
 def test_mcp_gives_a_read_only_token_no_tool_that_writes(live, ada):
     listed = over_mcp(live, tokens.add(ada.member, "reader", read_only=True), lambda session: session.list_tools())
-    assert {tool.name for tool in listed.tools} == {"recall", "agenda", "list"}
+    assert {tool.name for tool in listed.tools} == {"recall", "agenda", "list", "subjects", "subject"}
 
 
 def test_mcp_recall_tells_what_a_reply_would_be_told_of_a_record(live, ada):
