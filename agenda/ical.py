@@ -60,7 +60,7 @@ def _properties(entry: Entry) -> dict[str, Any]:
     if when.end > when.start:
         properties["dtend"] = _moment(when, when.end)
     if when.rule:
-        rule: dict[str, Any] = {name: value.split(",") for name, value in re.findall(r"(\w+)=([^;]+)", when.rule)}
+        rule: dict[str, Any] = {name: value.split(",") for name, value in re.findall(r"\b(\w+)=([^;]+)", when.rule)}
         if "UNTIL" in rule:
             until = datetime.fromisoformat(rule["UNTIL"][0]).replace(tzinfo=when.start.tzinfo)
             rule["UNTIL"] = [until.astimezone(UTC) if when.zone else until.date()]

@@ -19,7 +19,8 @@ HOW_TO_CALL = f"""You can call these functions:
 To call one, write {OPEN}{{"name": NAME, "arguments": {{...}}}}{CLOSE} and wait for its result."""
 _FUNCTION = re.compile(r"\s*<function=([^>\n]+)>(.*)</function>\s*", re.DOTALL)
 # Values are not escaped, so one ends only where the next parameter, or the end, follows.
-_PARAMETER = re.compile(r"<parameter=([^<>\n]+)>\n?(.*?)\n?</parameter>\s*(?=<parameter=|\Z)", re.DOTALL)
+# One that is never closed matches too, in the last group, or the search would start again at each later one.
+_PARAMETER = re.compile(r"<parameter=([^<>\n]+)>\n?(.*?)(?:\n?</parameter>\s*(?=<parameter=|\Z)|(\Z))", re.DOTALL)
 _PYTHON = {"True": True, "False": False, "None": None}
 
 
@@ -116,7 +117,11 @@ def _read(body: str, tools: Tools) -> ToolCall | None:
     if function := _FUNCTION.fullmatch(body):
         name = function[1]
         fields = schemas.get(name, {})
-        arguments = {key: _typed(text, fields.get(key)) for key, text in _PARAMETER.findall(function[2])}
+        arguments = {
+            match[1]: _typed(match[2], fields.get(match[1]))
+            for match in _PARAMETER.finditer(function[2])
+            if match[3] is None
+        }
     elif isinstance(call := _json(body), dict):
         name, arguments = str(call.get("name")), call.get("arguments", {})
     else:

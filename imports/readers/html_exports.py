@@ -14,7 +14,7 @@ _TAKEOUT = re.compile(r'<div class="outer-cell[ "]')
 _TELEGRAM_TIME = re.compile(r"(\d\d)\.(\d\d)\.(\d{4}) ([\d:]+)(?: UTC([+-][\d:]+))?")
 # In any language, it has a year and seconds.
 _TAKEOUT_TIME = re.compile(r"(?=.*\d{4})(?=.*\d[:.]\d\d[:.]\d\d).{,60}")
-_OFFSET = re.compile(r"\s*(?:GMT|UTC)(?:([+-])(\d\d?):?(\d\d)?)?")
+_OFFSET = re.compile(r"\s{0,4}(?:GMT|UTC)(?:([+-])(\d\d?):?(\d\d)?)?")
 _ATTACHED = re.compile(r"\n(?:Attached \d+ files?\.|附加了 ?\d+ ?个文件。?)(?:\n-.*)*$")
 
 

@@ -22,9 +22,9 @@ SHOPPING = _SAME_LIST[0][0]
 _USUAL = "(?:" + "|".join(name for names in _SAME_LIST for name in names) + ")"
 _OPENING = (
     r"\s{0,4}+(?:(?:ok(?:ay)?|oh|and|also|then|hey|hi|btw|please|pls|just|assistant|natmem|[@＠]\w+"
-    r"|(?:can|could|will|would) (?:you|u))[,:!\s]+){0,5}"
+    r"|(?:can|could|will|would) (?:you|u))[,:!\s]++){0,5}"
 )
-_QING = r"\s{0,4}+(?:(?:[@＠]?助手|[@＠]\w+\s|对了|另外|还有|请你?|麻烦你?|帮我|帮忙|给我|再|顺便)[，,：:\s]*){0,4}"
+_QING = r"\s{0,4}+(?:(?:[@＠]?助手|[@＠]\w+\s|对了|另外|还有|请你?|麻烦你?|帮我|帮忙|给我|再|顺便)[，,：:\s]*+){0,4}"
 _END = r"(?:[, ]{1,3}(?:please|pls|too|as well|thanks|thx|for me|now)){0,3}[\s.!?]{0,9}$"
 _STOP = r"[\s.!]{0,9}$"
 _BA = r"(?:一下)?[吧啊哦啦]?(?:[，,]?谢谢)?[\s。！!]{0,9}$"
@@ -74,7 +74,7 @@ _FORMS: list[tuple[Verb, str]] = [
     ("tick", rf"{_QING}把?{_QINGDAN}的{_WHAT}{_OFF}{_BA}"),
     ("tick", rf"{_QING}(?:把{_WHAT}[都也给]?{_OFF}){_BA}"),
     ("tick", rf"{_QING}(?:划掉|勾掉|我?(?:已经|刚刚?)?买[好到]?了){_WHAT}了?{_BA}"),
-    ("tick", rf"{_QING}{_WHAT}我?(?:已经|都|也|刚)*(?:买(?:好|到|完|过|回来)?了|划掉|不用买了){_BA}"),
+    ("tick", rf"{_QING}{_WHAT}我?(?:已经|都|也|刚){0, 4}(?:买(?:好|到|完|过|回来)?了|划掉|不用买了){_BA}"),
 ]
 _COMPILED = [(verb, re.compile(form, re.IGNORECASE | re.DOTALL)) for verb, form in _FORMS]
 _OUT_OF = re.compile(

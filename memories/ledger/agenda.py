@@ -56,7 +56,7 @@ class Entry:
         text = SPELT_OUT.sub(lambda note: note[0] if len(note[1]) == len("2030-05-17") and not note[2] else "", text)
         text = _FROM_WHEN_IT_WAS_SAID.sub("", text).strip() or text
         # An imported event has its date in square brackets, and then its description.
-        text = re.split(r" \[\d{4}-\d\d-\d\d[^]\n]*\](?:\n|$)", text)[0]
+        text = re.split(r" \[\d{4}-\d\d-\d\d[^][\n]*\](?:\n|$)", text)[0]
         return f"{self.topic}{'：' if has_chinese(self.topic) else ': '}{text}" if self.topic else text
 
     def as_json(self) -> dict[str, str]:

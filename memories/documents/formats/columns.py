@@ -17,7 +17,7 @@ LONGEST_HEADING = 14
 MARGIN_LINES = 3
 LONGEST_CELL_LINES = 6
 # A heading has letters, or is a year.
-_HEADING = re.compile(r".*[^\W\d].*|(?:19|20)\d\d(?:[-/–]\d+)?|[#№%]")
+_HEADING = re.compile(r"(?>.*?[^\W\d]).*|(?:19|20)\d\d(?:[-/–]\d+)?|[#№%]")
 
 
 class Cell(NamedTuple):
@@ -79,7 +79,7 @@ def _headed(lines: Sequence[Line], at: int) -> _Found | None:
     if len(header) < 2 or not all(tokens(text) <= LONGEST_HEADING and _HEADING.fullmatch(text) for text, *_ in header):
         return None
     # Two columns are as often a list with its bullets or numbers, or labels with their values.
-    if len(header) == 2 and not all(re.fullmatch(r"\D*[^\W\d]{2}\D*(?<![:：.)])", cell.text) for cell in header):
+    if len(header) == 2 and not all(re.fullmatch(r"(?>\D*?[^\W\d]{2})\D*(?<![:：.)])", cell.text) for cell in header):
         return None
     # The corner is often empty.
     if below := next((line.cells[0] for line in lines[at + 1 : at + 2] if len(line.cells) > len(header)), None):

@@ -20,7 +20,7 @@ BLOCKS |= {"form", "fieldset", "details", "center"}
 UNREAD_INPUTS = {"hidden", "password", "submit", "button", "reset", "image", "file"}
 LARGEST_SPAN = 100
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_STRUCK = re.compile(r"text-decoration[^;]*line-through")
+_STRUCK = re.compile(r"text-decoration[^;]{0,99}line-through")
 _FOLDED = re.compile("accordion|collaps|faq|answer|tab-?pane|^region$", re.I)
 
 

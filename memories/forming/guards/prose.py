@@ -22,7 +22,7 @@ LONGEST_CUE = 8
 
 _JOINS_IN = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Yy]our?)\b|(?<![自迷])[我你您]|[?？]$")
 _PRONOUN = re.compile(r"(?:She|He|They|Her|His|Their)\b|[他她]")
-_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+_QUOTED = re.compile(r'"[^"]*"|“[^“”]*”')
 _OF_THE_PROMPT = re.compile(r"\b(?:message|episode|narrative|cue|json)|\[(?:…|\.\.\.)\]", re.IGNORECASE)
 _ENDS = re.compile(r"""[.!;。！；]["”’)）]?$""")
 

@@ -17,7 +17,7 @@ _ASKS_WHAT_IS_ON = re.compile(
 )
 _SOON = re.compile(
     r"(?i)\b(?:coming up|upcoming|(?:my|our|the) (?:agenda|calendar|diary|schedule|week(?: ahead)?))\b"
-    r"|(?:接下来|最近|近期|之后)(?=.*(?:安排|日程|行程|计划))|我的(?:日程|安排|行程)"
+    r"|(?:接下来|最近|近期|之后)(?=.{0,80}(?:安排|日程|行程|计划))|我的(?:日程|安排|行程)"
 )
 _ENGLISH_FRAME = frozenset(
     """a about again agenda ahead all am an and any anything anywhere appointment appointments are around at be big

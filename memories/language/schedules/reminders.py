@@ -28,7 +28,7 @@ _FILLS = re.compile(
     rf"(?i)(?:[\W_{BLANK}]|\b(?:at|on|in|by|for|the|from|until|starting|around|morning|afternoon|evening|night|lunchtime"
     r"|please|pls|thanks|thx)\b|的?时候|[在从起吧哦啊吗]|开始|左右|早[上晨]?|上午|中午|下午|晚上?|上|谢谢)*+"
 )
-_TASK = re.compile(r"(?i)(?:^|\s)(?P<link>to|about|that|of)\s+|\s*[:：](?!\d)\s*")
+_TASK = re.compile(r"(?i)(?:^|\s)(?P<link>to|about|that|of)\s+|\s{0,4}[:：](?!\d)\s*")
 _WANTS_AN_ANSWER = re.compile(
     r"(?i)^\W*(?:again )?(?:of |about )?(?:what|when|where|who|how|why|which)|什么|哪|几[点号]|多少"
 )
@@ -68,7 +68,7 @@ def _read(sentence: str, now: datetime) -> tuple[str, Schedule | None, bool] | N
     if len(sentence) > LONGEST or not (asks := _ASKS.search(sentence)):
         return None
     head, rest = sentence[: asks.start()], sentence[asks.end() :].rstrip(".。!！?？ ")
-    earlier, _, head = re.sub(r"[,，]\s*(?=\S)(?!.*[,，])", BLANK, head).rpartition(BLANK)
+    earlier, _, head = re.sub(r"[,，]\s*+(?=\S)(?![^,，\n]*+[,，])", BLANK, head).rpartition(BLANK)
     if not (_is_only_time(head, now) or _LEADS_IN.fullmatch(head)) or _WANTS_AN_ANSWER.search(rest):
         return None
     is_english = asks[0].isascii()
@@ -80,7 +80,7 @@ def _read(sentence: str, now: datetime) -> tuple[str, Schedule | None, bool] | N
     elif not _mention(when, now).clock and (last := _time_at_the_end(task, now))[1] != task:
         # "Tomorrow to ring the vet at 8". With a day of its own, that time is part of the task.
         when, task = (when, task) if _mention(last[0], now).days else (f"{when} at {last[0]}", last[1])
-    task = re.sub(r"(?i)^\W+|[\W吧哦啊吗]*(?:\b(?:please|pls|thanks)|谢谢|好吗)?[\s,，.。]*$", "", task)
+    task = re.sub(r"(?i)^\W+|[\W吧哦啊吗]{0,20}(?:\b(?:please|pls|thanks)|谢谢|好吗)?[\s,，.。]{0,20}+$", "", task)
     has_time = bool(_mention(when, now).spans)
     task = task or sentence * has_time
     # Without a time, "remind me about the dentist" asks to be told now.
@@ -114,7 +114,7 @@ def _time_at_the_end(task: str, now: datetime) -> tuple[str, str]:
     """A time in the middle of the task stays there."""
     spans = _mention(task, now).spans
     if (start := next((start for start, _ in spans if _is_only_time(task[start:], now)), None)) is not None:
-        return task[start:], re.sub(r"(?i)(?: (?:at|on|in|by|for|the))+ ?$", "", task[:start])
+        return task[start:], re.sub(r"(?i)(?: (?:at|on|in|by|for|the)){1,4} ?$", "", task[:start])
     return "" if any(task.startswith(("'s", "’s"), end) for _, end in spans) else task, task
 
 
