@@ -62,7 +62,7 @@ def leave(member: Member, project: Project, facts: Sequence[Record], heirs: Mapp
 
 
 def _pass_promise(member: Member, project: Project, promise: Record, heir: Member) -> None:
-    """The heir's is a fact of its own, which stays whatever becomes of the member's words."""
+    """The heir's is a fact of its own, and no copy: it does not end with the member's."""
     shared = spaces.shared_space(project)
     epochs.advance({promise.space_id, shared.id})
     fields = {name: getattr(promise, name) for name in {*COPIED, *COPIED_IN_ANY_WORDS} - {"said_at", "speaker"}}

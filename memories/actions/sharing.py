@@ -17,7 +17,7 @@ from memories.models import Record
 
 COPIED = (
     *("subject", "called", "attribute", "value", "category", "importance", "lasting", "self_view"),
-    *("said_at", "holds_from", "holds_until", "speaker", "role"),
+    *("said_at", "holds_from", "holds_until", "speaker", "role", "split_from", "split_to"),
     *facts.FIELDS,
 )
 COPIED_IN_ANY_WORDS = ("promise", "due_at", "expires_at")

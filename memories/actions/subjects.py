@@ -18,7 +18,7 @@ from memories.language import naming
 from memories.language.script import has_chinese
 from memories.ledger.changes import owners
 from memories.ledger.subjects import ALSO_KNOWN_AS, Subject, home_of
-from memories.models import Record
+from memories.models import Edge, Record
 
 
 def reach_for(member: Member, subject_id: UUID, project: Project) -> Reach:
@@ -68,10 +68,14 @@ def introduce(member: Member, space: Space, people: Sequence[tuple[str, str]], a
 
 
 def _mark(member: Member, action: str, facts: Sequence[Record], **names: str) -> None:
-    """Earlier wordings go along. Shared copies do not, since the new name has not been shared."""
-    space_ids = {each.space_id for each in facts}
+    """Earlier wordings and shared copies go along."""
+    copies = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=[each.id for each in facts]).values("child_id")
+    lineages = {each.lineage for each in (*facts, *Record.objects.filter(id__in=copies))}
+    versions = Record.objects.filter(lineage__in=lineages)
+    space_ids = set(versions.values_list("space_id", flat=True))
     epochs.hold(space_ids)
-    Record.objects.filter(lineage__in=[each.lineage for each in facts]).update(**names)
-    audit.record(action, member, None, of=owners(facts), records=len(facts))
+    versions.update(**names)
+    for fact in facts:
+        audit.record(action, member, fact.id, of=owners([fact]))
     for space_id in space_ids:
         events.memory_changed(space_id)

@@ -45,7 +45,7 @@ def sections_of(member: Member, directory: Directory, subject: Subject) -> list[
     placed = {*coming, *promises, *past}
     facts = sorted((each for each in own if each not in placed), key=lambda each: each.category != "prohibition")
     sections = {
-        _("Coming up"): coming,
+        _("Coming events"): coming,
         _("Promises"): promises,
         _("Facts"): facts,
         _("How things changed"): past,

@@ -46,6 +46,14 @@ conversations:
       - [Maya, "@Assistant what would you pick?"]
       - ["", "Quartz: it needs no oiling, and takes stains better. Ask for both quotes, and check them against the £9,000."]
     episode: [Choosing a worktop, "Maya and 陈伟 set a budget of £9,000 for the kitchen, and leaned towards quartz, which needs no oiling."]
+  - title: The fitter
+    days_ago: 8
+    project: Kitchen renovation
+    talk:
+      - [Maya, "Remember that Dev is our fitter, and takes bank transfers only"]
+      - ["", "Noted."]
+      - [Maya, "I promised to choose the tiles"]
+      - ["", "Noted."]
   - title: 周末做什么菜
     days_ago: 3
     talk:
@@ -73,7 +81,9 @@ conversations:
   - title: Who's who
     days_ago: 2
     talk:
-      - [Maya, "My husband is 陈伟. My mum is Carol. My mum is diabetic."]
+      - [Maya, "My mum is Carol. My mum is diabetic."]
+      - ["", "Noted."]
+      - [Maya, "Remember that my husband is 陈伟"]
       - ["", "Noted."]
       - [Maya, "Remember that Theo's teacher is Mrs Okafor"]
       - ["", "Noted."]

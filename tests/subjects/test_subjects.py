@@ -57,15 +57,15 @@ def test_a_question_that_counts_gets_every_one(family, question, wanted):
 
 
 def test_the_page_gives_what_is_coming_what_changed_and_the_words(ada):
-    tell(ada, "My son Theo is 6 years old", on="2023-01-05")
+    first = tell(ada, "My son Theo is 6 years old", on="2023-01-05")
     tell(ada, "My son Theo is 7 years old", on="2024-01-05")
     ada.remember("Theo has judo on Thursdays at 4.30", category="event")
     ada.remember("I promised to take Theo to the zoo")
     page = ada.read(page_of(ada, "Theo"))
-    order = ["Coming up", "every Thursday", "Promises", "the zoo", "Facts", "is 7", "How things changed", "is 6"]
+    order = ["Coming events", "every Thursday", "Promises", "the zoo", "Facts", "is 7", "How things changed", "is 6"]
     places = [page.index(each, page.index("<h1>")) for each in order]
     assert places == sorted(places)
-    assert "<q>My son Theo is 6 years old</q>" in page
+    assert f"/{first['message_ids'][0]}/" in page
 
 
 def test_a_merge_and_a_renaming_can_be_undone(family):
