@@ -144,6 +144,7 @@ _AGE = "(?:(?:little|big|older|younger|elder|eldest|oldest|youngest|best|new|oth
 # Any word for a relation, a trade too. It has no group.
 ROLE = rf"(?:(?<![a-zA-Z-])|(?![a-zA-Z]))(?ai:{_AGE}(?:{_ROLES}))(?:(?<![a-zA-Z])|s?(?![a-zA-Z-]))"
 _ROLE = re.compile(ROLE)
+ANY_ROLE_IN_SQL = rf"\m(?:{'|'.join(filter(str.isascii, _RELATIONS))})s?\M|{'|'.join(filter(has_chinese, _RELATIONS))}"
 _IN_LAW = re.compile(r"(?i)\b(\w+?)s?[ -]in[ -]laws?\b")
 
 

@@ -60,9 +60,9 @@ class Directory:
 
     @property
     def current(self) -> list[Subject]:
-        """Those with most facts first."""
+        """Those who are something to someone come first."""
         found = [each for each in self.subjects.values() if each.is_current]
-        return sorted(found, key=lambda each: (-len(each.readings), each.name.casefold()))
+        return sorted(found, key=lambda each: (not each.ties, each.name.casefold()))
 
     def same(self, name: str, other: str) -> bool:
         return bool(name and other) and self._who.of(name) == self._who.of(other)

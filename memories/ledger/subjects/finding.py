@@ -24,7 +24,12 @@ TOLD = (Record.Status.ACTIVE, Record.Status.SUPERSEDED)
 
 
 def everyone() -> Directory:
-    return Directory(_facts().order_by("-said_at")[:MOST_FACTS])
+    """Good for names and relations, and not for facts: of those that only have a subject, it reads the first."""
+    kinds = ("subject", "speaker", "author_id", "status")
+    firsts = _facts().exclude(attribute="").order_by(*kinds, "said_at", "created_at").distinct(*kinds)
+    telling = Q(category=Record.Category.RELATIONSHIP) | Q(attribute="") | ~Q(called="") | ~Q(split_to="")
+    telling |= Q(text__iregex=kin.ANY_ROLE_IN_SQL) | Q(attribute__iregex=kin.ANY_ROLE_IN_SQL)
+    return Directory({*firsts, *_facts().filter(telling).order_by("-said_at")[:MOST_FACTS]})
 
 
 def related() -> Directory:
