@@ -43,12 +43,12 @@ def split(member: Member, subject: Subject, facts: Sequence[Record], name: str) 
     """These facts, of the spaces in force, are about somebody else."""
     if naming.key(name := checked_name(name)) in subject.names:
         raise Refused(_("Give a name that tells the two apart, such as “Tom (plumber)”."))
-    _mark(member, "memory.split", facts, split_from=subject.name, split_to=name)
+    _mark(member, facts, subject.name, name)
 
 
 @transaction.atomic
 def unsplit(member: Member, facts: Sequence[Record]) -> None:
-    _mark(member, "memory.unsplit", facts, split_from="", split_to="")
+    _mark(member, facts, "", "")
 
 
 @transaction.atomic
@@ -67,15 +67,15 @@ def introduce(member: Member, space: Space, people: Sequence[tuple[str, str]], a
             share(member, fact, audience)
 
 
-def _mark(member: Member, action: str, facts: Sequence[Record], **names: str) -> None:
+def _mark(member: Member, facts: Sequence[Record], split_from: str, split_to: str) -> None:
     """Earlier wordings and shared copies go along."""
     copies = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=[each.id for each in facts]).values("child_id")
     lineages = {each.lineage for each in (*facts, *Record.objects.filter(id__in=copies))}
     versions = Record.objects.filter(lineage__in=lineages)
     space_ids = set(versions.values_list("space_id", flat=True))
     epochs.hold(space_ids)
-    versions.update(**names)
+    versions.update(split_from=split_from, split_to=split_to)
     for fact in facts:
-        audit.record(action, member, fact.id, of=owners([fact]))
+        audit.record("memory.split" if split_to else "memory.unsplit", member, fact.id, of=owners([fact]))
     for space_id in space_ids:
         events.memory_changed(space_id)
