@@ -9,7 +9,7 @@ import django
 
 from inference import machine
 
-_KEPT = {"NATMEM_CACHE_DIR", "NATMEM_CONDA_CHANNEL", "NATMEM_THREADS"}
+_KEPT = {"NATMEM_CACHE_DIR", "NATMEM_CONDA_CHANNEL", "NATMEM_THREADS", "NATMEM_RERANK_MODEL"}
 
 for _name in [name for name in os.environ if name.startswith("NATMEM_") and name not in _KEPT]:
     del os.environ[_name]

@@ -1,5 +1,6 @@
 """Is memory needed, does any record relate, and does one cover what is asked?"""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -21,6 +22,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
+_OWNER = re.compile(r"(\w+)(?:['’]s\b|的)")
 OUT_OF_THE_QUESTION, UNLIKELY, CLOSE_CALL = 0.05, 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
@@ -60,7 +62,8 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
         return Judgement(need, related)
     signals = cover_signals(pool, scores)
     # "The budget is 5,000" settles "What is the budget?", though one shared word is little for the head to go on.
-    settled = signals["defines"] and not any(signals[name] for name in DOUBTS)
+    is_direct = signals["defines"] or _is_the_fact_asked_for(pool, int(scores.argmax()))
+    settled = is_direct and not any(signals[name] for name in DOUBTS)
     cover = max(router.cover.chance(signals), 0.5 * settled)
     # "What day is karate?" has no "my", but memory answers it.
     return Judgement(max(need, 0.5 * (need >= UNLIKELY and cover >= 0.5)), related, cover)
@@ -89,6 +92,16 @@ def _is_lookup(pool: Pool) -> bool:
         and wanted <= entry.terms.keys()
         for entry, told in zip(pool.entries, pool.is_told, strict=True)
     )
+
+
+def _is_the_fact_asked_for(pool: Pool, leader: int) -> bool:
+    """A fact holds one thing, so with all the question's words it is that thing. For "my", only the asker's is."""
+    entry, query = pool.entries[leader], pool.query
+    if entry.kind != "fact" or not query.words or not pool.held[leader].all():
+        return False
+    owners = set(terms(" ".join(_OWNER.findall(entry.text)))) - query.term_weights.keys() - set(terms(query.asker))
+    is_the_askers = not owners and not entry.terms.keys().isdisjoint(terms(query.asker))
+    return is_the_askers or not (query.cues["mine"] or query.cues["about_me"])
 
 
 def _is_in_a_document(pool: Pool, leader: int) -> bool:

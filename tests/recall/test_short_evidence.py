@@ -206,3 +206,11 @@ def test_either_search_box_finds_talk_and_facts_by_word_slip_or_meaning(ada, ben
         assert found in text
         assert "Earthsea" not in text
     assert "blue tin" not in ben.read(page, q="passport")
+
+
+@pytest.mark.parametrize(("query", "is_found"), [("whats our address", True), ("whats my shoe size", False)])
+def test_a_fact_with_every_word_settles_a_question_unless_it_is_anothers(ada, query, is_found):
+    actions.add(ada.member, ada.space, "Ada now lives at 8 Quay Lane.", attribute="address")
+    actions.add(ada.member, ada.space, "Ada's son's shoe size is 3.", attribute="shoe size", subject="Wilf")
+    tell(ada)
+    assert (ada.recall(query)["verdict"] == "found") is is_found
