@@ -137,6 +137,7 @@ def test_one_occasion_is_no_change_to_a_series():
     series = scheduled(told("Judo on Thursdays at 4.30"))
     once = ["There is no judo on Thursday.", "Judo is at 6 this week.", "这周四的柔道课取消了"]
     for_good = ["Ivo quit judo today.", "Judo moved to Friday.", "Judo is at 5 from next week.", "Judo is cancelled."]
+    for_good.append("Ivo starts at another judo club on 2 April.")
     assert [each for each in once + for_good if is_exception(told(each), series)] == once
 
 

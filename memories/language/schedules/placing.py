@@ -31,7 +31,10 @@ _SET_ANEW = re.compile(
     r"(?i)\b(?:mov|rebook|reschedul|push|postpon|chang)\w+ (?:\w+ )?(?:to|for|until)\b|\binstead\b"
     r"|[改挪推延调][迟期]?[到至在]"
 )
-_FOR_GOOD = re.compile(r"(?i)\b(?:stopp|quit|gave up|given up|any ?more|no more|from now|for good)|不再|退|以后|往后")
+_FOR_GOOD = re.compile(
+    r"(?i)\b(?:stopp|quit|gave up|given up|any ?more|no more|from now|for good|start|begin|new\b)"
+    r"|不再|退|以后|往后|开始|新"
+)
 _SHIFT = re.compile(
     rf"(?i)\b(?:(?:back|forward|delayed|postponed) (?:by )?(?=\w+ (?:day|week|hour))|(?=\w+ \w+ (?:later|earlier)))"
     rf"(?P<count>an?|\d\d?|{ENGLISH_NUMBER}) (?P<unit>day|week|hour)s?(?: earlier)?"
@@ -94,8 +97,9 @@ def is_exception(told: Told, series: Schedule) -> bool:
     if not series.recurrence or "YEARLY" in series.rule or _FOR_GOOD.search(told.sentence):
         return False
     said = told.mention()
-    is_any_week = said.is_a_weekday and not (is_one_off(told.sentence) or is_called_off(told.sentence, told.value))
-    return bool(said.days and not (said.rule or said.is_start or is_any_week))
+    says_so = is_one_off(told.sentence) or is_called_off(told.sentence, told.value)
+    is_a_day_of_its_own = told.category in ("event", "promise") and not said.is_a_weekday
+    return bool(said.days and not (said.rule or said.is_start) and (says_so or is_a_day_of_its_own))
 
 
 def moved(told: Told, earlier: Schedule) -> Schedule | None:
