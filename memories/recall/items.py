@@ -10,6 +10,7 @@ from uuid import UUID
 
 from memories.index.chunking import clauses
 from memories.language.blanks import collapsed
+from memories.language.schedules import is_called_off, schedule_of
 from memories.language.script import HAN, Span, is_chinese
 from memories.language.secrets import MASK
 from memories.language.words import is_small_talk
@@ -153,8 +154,9 @@ def _speaker(record: Record) -> str:
 
 def _note(line: Line) -> str:
     record, fact = line.record, line.fact or line.record
+    when = line.when or _unsaid_date(fact)
     notes = {
-        line.when: bool(line.when),
+        when: bool(when),
         f"from the document {record.cue}": record.kind == Record.Kind.PASSAGE,
         "a summary of a conversation": record.kind == Record.Kind.EPISODE,
         f"about {fact.subject}": bool(fact.subject) and fact.subject not in record.text,
@@ -167,10 +169,18 @@ def _note(line: Line) -> str:
         "may have changed since": fact.review
         in (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED),
         f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
-            fact.due_at and not line.when
+            fact.due_at and not when
         ),
     }
     return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def _unsaid_date(fact: Record) -> str:
+    """Of an event that was "pushed back a day", or a reminder."""
+    once = schedule_of(fact) if fact.status == Record.Status.ACTIVE and not fact.recurrence else None
+    if not once or re.search(rf"(?<!\d)0?{once.start.day}(?!\d)", fact.text) or is_called_off(fact.text, fact.value):
+        return ""
+    return "" if fact.promise and not once.zone else f"on {once}"
 
 
 def _with_sources(items: Sequence[Item]) -> list[Item]:

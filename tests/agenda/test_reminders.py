@@ -46,6 +46,8 @@ def test_a_reminder_says_when_and_shows_its_author_alone_until_it_is_put_away(ad
     settle()
     form()
     [reminder] = records(ada)
+    settle()
+    assert f"{tomorrow:%F} 08:00" in str(ada.recall("When should I ring the vet?")["items"])
     assert "Ring the vet" not in ada.read("/status/")
     later(days=2)
     assert (ada.read("/status/").count("Ring the vet"), "Ring the vet" in ben.read("/status/")) == (1, False)

@@ -44,6 +44,12 @@ class Schedule:
         end = datetime.combine(last, clock[1] or (clock[0] if last == first else time(23, 59)), zone)
         return cls(start, end + DAY * (end < start), str(zone), recurrence)
 
+    def __str__(self) -> str:
+        (first, last), clock = self.days, self.clock
+        start = f"{first:%a %Y-%m-%d}" + (f" {clock[0]:%H:%M}" if clock else "")
+        end = [f"{last:%a %Y-%m-%d}"] * (last > first) + ([f"{clock[1]:%H:%M}"] if clock and clock[1] else [])
+        return " ".join([start, "to", *end]) if end else start
+
     @property
     def start(self) -> datetime:
         return self.starts_at.astimezone(ZoneInfo(self.zone or "UTC"))

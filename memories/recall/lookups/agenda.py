@@ -9,7 +9,7 @@ from datetime import datetime, time, timedelta
 from django.db.models import Q
 
 from memories.language.cues import is_question
-from memories.language.schedules import Schedule, Told, is_called_off, scheduled
+from memories.language.schedules import Told, is_called_off, scheduled
 from memories.language.schedules.mentions import mention_in
 from memories.language.schedules.questions import Asked, asked_days
 from memories.language.script import sentences
@@ -64,20 +64,13 @@ def _lines(entries: Sequence[agenda.Entry]) -> Iterator[Line]:
     for entry in entries:
         by_fact[entry.fact].append(entry)
     for fact, (entry, *others) in by_fact.items():
-        days = [_worded(each.when) for each in (entry, *others)]
+        days = [str(each.when) for each in (entry, *others)]
         days = days if len(days) <= DAYS_NAMED else [days[0], f"and {len(others)} more times until {days[-1]}"]
         dispute = "said earlier, and may have changed since" * (entry.is_unsure and not fact.review)
         # The note has the date, so the words need not spell it out again.
         shown = copy(fact)
         shown.text = entry.title
         yield Line(shown, when=f"on {', '.join(days)}", dispute=dispute)
-
-
-def _worded(when: Schedule) -> str:
-    (first, last), clock = when.days, when.clock
-    start = f"{first:%a %Y-%m-%d}" + (f" {clock[0]:%H:%M}" if clock else "")
-    end = [f"{last:%a %Y-%m-%d}"] * (last > first) + ([f"{clock[1]:%H:%M}"] if clock and clock[1] else [])
-    return " ".join([start, "to", *end]) if end else start
 
 
 def _vague(asked: Asked, now: datetime) -> list[Line]:
