@@ -94,7 +94,13 @@ def main() -> None:
             for minute in range(1, options.minutes + 1):
                 time.sleep(60)
                 model.chat.requests.clear()
-                print(f"Minute {minute}: {server.child.memory_info().rss / 1e6:.0f} MB", flush=True)
+                memory = server.child.memory_info()
+                # Pages of the models' files are read in as new words come, and the system can take them back.
+                mapped = getattr(memory, "shared", 0)
+                print(
+                    f"Minute {minute}: {(memory.rss - mapped) / 1e6:.0f} MB, and {mapped / 1e6:.0f} MB of files",
+                    flush=True,
+                )
         model.shutdown()
     errors = [error for each in chats if (error := each.exception())]
     waits = sorted(wait for each in chats if not each.exception() for wait in each.result())

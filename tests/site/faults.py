@@ -148,7 +148,7 @@ def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=la
             for number, victim in enumerate(victims[:kills], 1):
                 if time.monotonic() > deadline:
                     break
-                workload.await_step(steps[(number - 1) % len(steps)])
+                workload.await_step(STEPS[(number - 1) % len(STEPS)])
                 time.sleep(chance.uniform(0, 1.5))
                 installation.kill(victim, chance)
                 workload.kills = number
