@@ -169,14 +169,14 @@ def test_talk_settles_a_promise(ada, staged, words, change):
     assert [fact.promise for fact in records(ada)] == [change]
 
 
-def test_the_shared_copy_of_a_promise_that_talk_settles_awaits_review(ada, ben, staged):
+def test_the_shared_copy_of_a_promise_that_talk_settles_is_no_longer_current(ada, ben, staged):
     tell(ada, "I promised to return the drill by Friday")
     form()
     ada.call("POST", f"/memories/{records(ada)[0].id}/share", {})
     staged.answers["distil"] = {"facts": [], "updates": [{"fact": 1, "change": "kept", "quote": "gave the drill back"}]}
     tell(ada, "gave the drill back", on="2023-05-10")
     form()
-    assert [case["memory"]["review"] for case in ben.call("GET", "/memories/review")["items"]] == ["outdated"]
+    assert [fact.status for fact in records(ben)] == ["superseded"]
 
 
 def test_running_a_job_again_changes_nothing(ada, staged):
