@@ -25,7 +25,7 @@ def main() -> None:
     stable = prompt.stable_part(member, conversation_of(member), engine, 0)
     for label, question, reply in (line.split(" | ") for line in replies):
         made = prompt.assemble(member, stable, Source(text=question), engine, timezone.now())
-        if not_from_memory(reply, made.recalled, [turn.text for turn in made.turns]) == (label == "made up"):
+        if not_from_memory(reply, made.recalled, made.told) == (label == "made up"):
             right += 1
         else:
             print(f"  wrong on a reply that is {label}, with the verdict {made.recalled.verdict}: {question} | {reply}")

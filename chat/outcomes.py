@@ -42,9 +42,7 @@ def store(reply: Reply, grounds: Grounds, engine: ChatEngine) -> Message:
     message.state = Message.State.STOPPED if reply.draft.stop.is_set() else Message.State.DONE
     message.verdict, message.read_in_part = prompt.recalled.verdict, prompt.read_in_part
     message.source.text = reply.draft.text.strip()
-    message.not_from_memory = not_from_memory(
-        message.source.text, prompt.recalled, [turn.text for turn in prompt.turns]
-    )
+    message.not_from_memory = not_from_memory(message.source.text, prompt.recalled, prompt.told)
     with stable.reach.scope():
         grounds.confirm(reply.member)
         message.source.withheld = _repeated(reply, prompt)

@@ -21,7 +21,7 @@ from accounts.models import Member
 from accounts.spaces import Reach
 from chat import attached, attachments, conversations, instructions, lists, lookback, reminders, window
 from chat.models import Conversation
-from chat.prompts import render
+from chat.prompts import render, without_rules
 from inference.engines import ChatEngine, PromptTooLong, Turn
 from memories import forming, language
 from memories.index import models
@@ -76,6 +76,11 @@ class Prompt:
     read_in_part: bool
     # Those that the newest turn holds.
     photos: Sequence[Attachment] = ()
+
+    @property
+    def told(self) -> list[str]:
+        """All in it that a reply may rest on."""
+        return [without_rules(turn.text) if turn.role == "system" else turn.text for turn in self.turns]
 
 
 def stable_part(

@@ -11,3 +11,9 @@ _templates = Environment(
 
 def render(name: str, /, **values: object) -> str:
     return _templates.get_template(f"{name}.txt").render(values).strip()
+
+
+def without_rules(system: str) -> str:
+    """What a system turn holds of the member's own, and not of its template."""
+    fixed = set((Path(__file__).parent / "system.txt").read_text(encoding="utf-8").splitlines())
+    return "\n".join(line for line in system.splitlines() if line not in fixed)

@@ -44,7 +44,7 @@ is_hedged = _cue(
 )
 is_question = _cue(
     r"[?？][\s!！)]*$|[吗呢么][。！]?$|是不是|有没有|什么|多少|怎么|哪[里个儿]"
-    r"|(?<![没有])[啥咋](?![都也的])|几[点号]|[周期拜]几|来着"
+    r"|(?<![没有])[啥咋](?![都也的])|几[点号]|[周期拜]几|来着|[在住去]哪(?![都也])"
     r"|^[ *-]*(?:(?:what|which|how (?:m\w+|old|long))(?: \w+){0,2} (?:is|are|was|do|does|did|am|have)|who(?:'?s| is))\b"
     r"|^[ *-]*(?:(?:what|where|when|why|how)(?:'?s| (?:is|are|was|do|does|did|can|should|would|much|many))"
     r"|(?:am|do|did|can|could|should|would|is|are) (?:i|you|we|my|it|there))\b"

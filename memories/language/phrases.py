@@ -109,6 +109,7 @@ ASKED = Cues(
         r"|(?:what|which) (?:\w+ )?\w+[^s\W]s (?:do|does|did)",
         "哪些|哪几|都有|都[^，。]*(?:啥|什么)|几[个次回]|所有|全部|列|说说|总结",
     ),
+    history=("how many times|history|over time", "几[次回]|多少次"),
     earlier=(r"used? to|before|previous\w*|former\w*|old|originally|first", "以前|之前|原来|原先|最初|曾经"),
     past=(r"did|was|were|happened|has|had", r"[了过]|是(?:在?哪|什么时候|怎么|几|何时).{0,200}的\W{0,40}$"),
     promise=(

@@ -24,6 +24,7 @@ _CHINESE = [
         r"(?m)^(?P<owner>.+)的(?P<attribute>[^？?]+)",
     )
 ]
+_OWNS = re.compile(r"(?i)\b(?!(?:it|that|what|there|here|he|she|who|let)\b)(\w+)['’]s(?= (\w+(?: \w+)?))")
 _DEFINES = re.compile(
     r"(?i)(?:^|(?<=[,:] )|(?<=\bthat ))((?:(?!that )[\w'’-]+ ){1,5}?)(?:is|are)\b"
     r"|(?:^|(?<=[，：]))([^，：]{2,14}?)[是叫]"
@@ -43,6 +44,13 @@ def aim_of(text: str, content: Sequence[str]) -> Aim:
         if (match := pattern.search(text)) and (attribute := [w for w in content if w in words(match["attribute"])]):
             return Aim([word for word in content if word in words(match["owner"])], attribute)
     return Aim([], content)
+
+
+def belongs_to_another(text: str, asked: str, asker: str) -> bool:
+    """Whether "my shoe size" is asked, and the text gives "Wilf's shoe size"."""
+    mine = set(terms(" ".join(re.findall(r"(?i)\bmy (\w+)(?![\w'’])", asked))))
+    known = set(terms(f"{asked} {asker}"))
+    return any(mine & set(terms(owned)) and set(terms(owner)) - known for owner, owned in _OWNS.findall(text))
 
 
 def defined_by(clause: str) -> set[str]:

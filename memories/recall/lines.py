@@ -1,7 +1,7 @@
 """Turns hits into lines of evidence, along edges: to a message's facts, a fact's versions, an episode's words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -50,8 +50,11 @@ class Line:
     when: str = ""
 
 
-def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, with_earlier: bool) -> list[Line]:
+def lines_of(
+    hits: Sequence[Hit], ranked: Sequence[Hit], asked: Mapping[str, float], *, with_earlier: bool
+) -> list[Line]:
     """`ranked` is every candidate, among which an episode's best words are looked for."""
+    asks_earlier = bool(asked["earlier"])
     records = _records().in_bulk([hit.entry.id for hit in hits])
     found = [Line(records[hit.entry.id], hit.focus, shown=hit.shown) for hit in hits if hit.entry.id in records]
     lines = list(_fact_or_words(with_facts(list(_with_partners(_with_words(found, ranked))))))
@@ -65,6 +68,7 @@ def lines_of(hits: Sequence[Hit], ranked: Sequence[Hit], *, asks_earlier: bool, 
         for place, line in enumerate(lines)
         for each in _with_history(line, versions, endings, asks_earlier)
     ]
+    lines = _with_every_version(lines) if asked["history"] else lines
     return [line for line in with_disputes(lines) if with_earlier or not line.is_earlier]
 
 
@@ -229,6 +233,18 @@ def _with_history(
         if (each.superseded_by, each.status) == (version.id, Status.SUPERSEDED) and not _was_corrected(each, versions)
     )
     return [line, *([] if version.is_handwritten else [Line(each, is_earlier=True) for each in before][:1])]
+
+
+def _with_every_version(lines: Sequence[Line]) -> list[Line]:
+    """For "How many times has it moved?": after the best fact, all that it has replaced."""
+    place = next((at for at, line in enumerate(lines) if line.shown and line.record.kind == Kind.FACT), None)
+    if place is None:
+        return list(lines)
+    history = {lines[place].record.id: lines[place].record}
+    while earlier := _records().filter(superseded_by__in=history, status=Status.SUPERSEDED).exclude(id__in=history):
+        history |= {each.id: each for each in earlier}
+    past = [Line(each, is_earlier=True) for each in [*history.values()][1:] if not _was_corrected(each, history)]
+    return [*lines[: place + 1], *past, *lines[place + 1 :]]
 
 
 def _was_corrected(version: Record, versions: dict[UUID, Record]) -> bool:

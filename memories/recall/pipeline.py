@@ -55,9 +55,7 @@ def explain(question: Question) -> Explanation:
     counted = tallied(question)
     with question.reach.scope():
         rules = newer_prohibitions(question.profile_time) if question.profile_time else []
-        lines = lines_of(
-            hits, ranking.hits, asks_earlier=bool(query.cues["earlier"]), with_earlier=question.with_earlier_values
-        )
+        lines = lines_of(hits, ranking.hits, query.cues, with_earlier=question.with_earlier_values)
         given = [line for line in lines if line.shown or question.is_search]
         items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
         further = further_items(lines, items, question.depth)

@@ -20,7 +20,7 @@ from memories.recall.verdict import Judgement, judge, may_need_memory
 MOST_HOPS = 3
 WORTH_A_HOP = 0.2
 LITERAL_PLACE = 5
-EPISODE_BEHIND = 2.0
+EPISODE_BEHIND = 3.0
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,8 @@ def rank(query: Query, index: Index, router: Router, reranker: Reranker | None =
     pool, scores, followed = follow(pool, index, router)
     judgement = judge(query, pool, scores, router)
     scores = _with_literal(pool, newest_first(pool, scores, router.successor))
-    is_needed = router.show(stopping.show_signals(pool, scores, judgement.cover)) >= 0
-    shown = stopping.best_rows(pool, scores)[is_needed]
-    telling = {row for row in [int(scores.argmax()), *shown.tolist()] if not pool.only_asks[row]}
-    return Ranking(_hits(pool, scores, telling), judgement, followed)
+    shown = stopping.shown_rows(pool, scores, judgement.cover, router.show)
+    return Ranking(_hits(pool, scores, shown), judgement, followed)
 
 
 def score(pool: Pool, router: Router) -> Vectors:
@@ -67,7 +65,7 @@ def score(pool: Pool, router: Router) -> Vectors:
     """
     first, expected = first_scores(pool, router)
     again = router.rescorer(reranking.second_signals(pool, first, expected))
-    retelling = 0 if pool.query.cues["past"] or pool.query.periods else EPISODE_BEHIND
+    retelling = EPISODE_BEHIND / (3 if pool.query.cues["past"] or pool.query.periods else 1)
     return again + pool.each([e.importance - 0.5 - retelling * (e.kind == "episode") for e in pool.entries])
 
 

@@ -4,8 +4,23 @@ import numpy as np
 
 from inference.engines import Vectors
 from memories.recall.pool import Pool
+from memories.recall.router.head import Head
 
 MOST_SHOWN = 14
+# In logits.
+WELL_BEHIND = 2.5
+
+
+def shown_rows(pool: Pool, scores: Vectors, cover: float, head: Head) -> set[int]:
+    rows, signals, asked = best_rows(pool, scores), show_signals(pool, scores, cover), pool.query.cues
+    is_needed = head(signals) >= 0
+    # Once one thing is asked and answered, a look-alike is only padding, and may be private.
+    if cover >= 0.5 and not (asked["several"] or asked["wants_ideas"] or pool.query.is_long or pool.query.periods):
+        is_needed &= (signals["words"] > 0) | (signals["behind"] < WELL_BEHIND)
+    # An old reply is no testimony, and is given only where it leads or is asked for.
+    if not asked["you_said"]:
+        is_needed &= pool.is_assistant[rows] == 0
+    return {row for row in [int(rows[0]), *rows[is_needed].tolist()] if not pool.only_asks[row]}
 
 
 def best_rows(pool: Pool, scores: Vectors) -> np.ndarray:

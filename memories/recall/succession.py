@@ -86,8 +86,7 @@ def _defines_another(pool: Pool, leader: int, row: int) -> bool:
     """An employee number does not replace a desk number, however alike the two sentences are."""
     if not (old := _defined(pool, leader)) or old <= pool.entries[row].terms.keys():
         return False
-    new = _defined(pool, row)
-    return bool(new - old and new & old)
+    return bool(_defined(pool, row) - old)
 
 
 def _defined(pool: Pool, row: int) -> set[str]:

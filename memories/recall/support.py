@@ -15,7 +15,7 @@ from memories.language.specifics import is_name, unsupported
 from memories.recall.evidence import FRAMING, quoted
 from memories.recall.values import Item, Recall
 
-_OWNER = re.compile(r"(?i)\b(?:my|our) (\w+)['’]s\b")
+_OWNER = re.compile(r"(\w+)['’]s\b")
 _CLOCK = re.compile(r"(?i)(?<![\d.:])(\d\d?)(?:[.:](\d\d)|(?= ?[ap]m|点))|([一二两三四五六七八九十]{1,3})点")
 _TURNS = re.compile(r"(?i),? but |，(?:但|不过)")
 # Words that dress an answer, and are no part of it.
@@ -45,21 +45,25 @@ def not_from_memory(reply: str, recall: Recall, conversation: Sequence[str]) -> 
     asked = ASKED.marks(recall.asked)
     counts = " ".join(map(str, range(COUNTABLE))) * bool(asked["several"] and recall.verdict == "found")
     claims = [part for span in sentences(reply) for part in _TURNS.split(reply[slice(*span)])]
-    claims = [each for each in claims if not is_question(each) and not REPLIED.marks(each)["claims_nothing"]]
+    admits = [each for each in claims if REPLIED.marks(each)["claims_nothing"]]
+    is_answered = bool(claims) and claims[0] not in admits
+    claims = [each for each in claims if not is_question(each) and each not in admits]
     for claim in claims:
         # The day of a line is when it was said, which is no evidence of when anything is to happen.
         is_of_saying = asked["past"] or REPLIED.marks(claim)["dates_the_telling"]
         known = f"{told} {counts}\n{when_said + _other_clocks(when_said) if is_of_saying else ''}"
         if any(not _is_spelt_out(each, known) for each in unsupported(claim, known)):
             return True
-    return bool(claims) and _answers_in_strange_words(claims[0], recall, items, told)
+    return is_answered and bool(claims) and _answers_in_strange_words(claims[0], recall, items, told)
 
 
 def _answers_in_strange_words(claim: str, recall: Recall, items: Sequence[Item], told: str) -> bool:
     """ "It is blue" has no name or number. It is made up if what it adds to the question is all new."""
-    if recall.verdict == "found" or any(is_chinese(item.text) != is_chinese(claim) for item in items):
+    if re.search(r"\d", claim) or any(is_chinese(item.text) != is_chinese(claim) for item in items[:1]):
         return False
-    added = {term for term in terms(claim) if len(term) > 1} - set(terms(recall.asked)) - _DRESSING
+    added = {term for term in terms(claim) if len(term) > 1} - _DRESSING
+    # A name that the evidence gives may be the whole answer, but only to a question that asks for one.
+    added -= set(terms(" ".join([recall.asked, *(() if ASKED.marks(recall.asked)["name"] else names(claim))])))
     return bool(added) and not added & set(with_kinds(terms(" ".join(item.text for item in items) or told)))
 
 
@@ -88,10 +92,13 @@ def _other_clocks(text: str) -> str:
 
 
 def _is_spelt_out(specific: str, known: str) -> bool:
-    """A reply writes "Road" for "rd", and "Avenue" for "ave"."""
+    """A reply writes "Road" for "rd", and "Avenue" for "ave", and 韩老师 for 老师姓韩."""
+    if not specific.isascii():
+        return len(specific) > 2 and f"姓{specific[0]}" in known and specific[1:] in known
     short = {word for word in re.findall("[a-z]{2,}", known.lower()) if word[0] == specific[0] and terms(word)}
-    return (specific.isascii() and is_name(specific)) and any(
-        (len(word) > 2 and specific.startswith(word)) or (len(word) == 2 and word[1] in (specific[-1], specific[1]))
+    return is_name(specific) and any(
+        (len(word) > 2 and (specific.startswith(word) or word == specific[:2] + specific[-1]))
+        or (len(word) == 2 and word[1] in (specific[-1], specific[1]))
         for word in short
     )
 
@@ -109,5 +116,7 @@ def _bearing(recall: Recall) -> Sequence[Item]:
     return [
         item
         for item, words in zip(recall.items, held, strict=True)
-        if (named <= words or bridges & words) and (asked <= words or not recall.is_beside_the_point)
+        if (item is recall.items[0] or (asked | bridges) & words)
+        and (named <= words or bridges & words)
+        and (2 * len(asked & words) >= len(asked) or not recall.is_beside_the_point)
     ]

@@ -13,7 +13,7 @@ from memories.language.names import names
 from memories.language.script import is_chinese
 from memories.language.search_terms import terms, terms_of
 from memories.language.voice import borrowed
-from memories.recall.aim import aim_of, defined_by
+from memories.recall.aim import aim_of, belongs_to_another, defined_by
 from memories.recall.entries import Entry
 from memories.recall.links import links_to
 from memories.recall.pool import Pool
@@ -58,11 +58,13 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     need = max(need, 0.5 * (is_close_call or _is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))))
     # Until a record has its vectors, nothing says that it is unrelated.
     related = 1.0 if any(e.vectors is None for e in pool.entries) else router.related.chance(related_signals(pool))
-    if not _is_testimony(pool, int(scores.argmax())):
+    leader = int(scores.argmax())
+    clause = pool.entries[leader].text[slice(*pool.focus_span(leader))]
+    if not _is_testimony(pool, leader) or belongs_to_another(clause, query.text, query.asker):
         return Judgement(need, related)
     signals = cover_signals(pool, scores)
     # "The budget is 5,000" settles "What is the budget?", though one shared word is little for the head to go on.
-    is_direct = signals["defines"] or _is_the_fact_asked_for(pool, int(scores.argmax()))
+    is_direct = signals["defines"] or any(_is_the_fact_asked_for(pool, row) for row in np.argsort(-scores)[:BEST])
     settled = is_direct and not any(signals[name] for name in DOUBTS)
     cover = max(router.cover.chance(signals), 0.5 * settled)
     # "What day is karate?" has no "my", but memory answers it.
@@ -94,10 +96,10 @@ def _is_lookup(pool: Pool) -> bool:
     )
 
 
-def _is_the_fact_asked_for(pool: Pool, leader: int) -> bool:
+def _is_the_fact_asked_for(pool: Pool, row: int) -> bool:
     """A fact holds one thing, so with all the question's words it is that thing. For "my", only the asker's is."""
-    entry, query = pool.entries[leader], pool.query
-    if entry.kind != "fact" or not query.words or not pool.held[leader].all():
+    entry, query = pool.entries[row], pool.query
+    if entry.kind != "fact" or not query.words or not pool.held[row].all():
         return False
     owners = set(terms(" ".join(_OWNER.findall(entry.text)))) - query.term_weights.keys() - set(terms(query.asker))
     is_the_askers = not owners and not entry.terms.keys().isdisjoint(terms(query.asker))

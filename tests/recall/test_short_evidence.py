@@ -1,6 +1,7 @@
 """What a reply is given: few lines, which say when, who and where."""
 
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import pytest
 from django.utils import timezone
@@ -214,3 +215,14 @@ def test_a_fact_with_every_word_settles_a_question_unless_it_is_anothers(ada, qu
     actions.add(ada.member, ada.space, "Ada's son's shoe size is 3.", attribute="shoe size", subject="Wilf")
     tell(ada)
     assert (ada.recall(query)["verdict"] == "found") is is_found
+
+
+def test_asking_how_many_times_gives_every_version(ada):
+    days = ["3 March", "9 April", "2 May", "7 June"]
+    facts = [actions.add(ada.member, ada.space, f"The launch is on {day}.") for day in days]
+    with ada.scope():
+        for old, new in pairwise(facts):
+            Record.objects.filter(id=old.id).update(status="superseded", superseded_by=new.id)
+    settle()
+    lines = shown(ada, "how many times has our launch moved")
+    assert all(any(day in line for line in lines) for day in days)
