@@ -104,7 +104,9 @@ def _with_fact(line: Line, given: Sequence[tuple[Edge, Record]]) -> Iterator[Lin
     tainted = any(each.status == Status.RETRACTED for _, each in given)
     past = [span for span, other in spans if other is not fact and (other.status != Status.ACTIVE or other.is_settled)]
     current = [(span, other) for span, other in spans if other.status == Status.ACTIVE and span not in past]
-    is_spent = not fact and any(_overlaps(span, line.focus or (0, 0)) for span in past)
+    # A short statement shares its clause with the next, which may be what was asked for.
+    start, end = line.focus or (0, 0)
+    is_spent = not fact and 2 * sum(max(0, min(end, last) - max(start, first)) for first, last in past) > end - start
     yield replace(line, fact=fact, focus_only=tainted, outdated=past, facts=current, shown=line.shown and not is_spent)
 
 

@@ -67,7 +67,7 @@ def forget_confirmed(request: MemberRequest, target: forgetting.Target) -> tuple
     if set(target.records) <= set(target.spared):
         raise Refused(_("Nothing was forgotten, since the memory itself is unticked."))
     fallout = forgetting.forget(target, request.user)
-    return fallout, f"{_('Forgotten.')} {forgetting.backups.worded(fallout)}"
+    return fallout, _("Forgotten.") + " " + forgetting.backups.worded(fallout)
 
 
 @member_page

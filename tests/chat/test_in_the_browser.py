@@ -170,7 +170,7 @@ def test_two_personas_keep_their_memories_apart(ada, visit, model):
 
 
 def test_the_api_reference_works_offline(ada, visit):
-    expect(visit(ada, "/api/v1/docs").get_by_text("See what a reply to this would be shown")).to_be_visible()
+    expect(visit(ada, "/api/v1/docs").get_by_text("Rank memories for a question")).to_be_visible()
 
 
 def socket(live, person, conversation, origin=None):

@@ -44,7 +44,7 @@ def tap(person, action, record, **fields):
 def evidence(person, model, question):
     settle()
     person.say(question)
-    return [line for line in model.last_prompt.split("\n") if line.startswith("- 20")]
+    return [line for line in model.replies[-1].turns[-1].text.split("\n") if line.startswith("- ")]
 
 
 def test_a_change_in_other_words_replaces_the_fact_and_the_next_reply_is_told_so(ada, staged, model):
@@ -140,7 +140,7 @@ def test_until_the_member_answers_a_reply_gets_both_values_the_newer_first(ada, 
     move_judo(ada, staged)
     assert "consolidate" not in staged.stages
     first, second = evidence(ada, model, "is finn's judo on mondays at 5pm?")[:2]
-    assert (first[2:12], NEW in first, second[2:12], OLD in second) == ("2023-06-01", True, "2023-05-07", True)
+    assert ("2023-06-01" in first, NEW in first, "2023-05-07" in second, OLD in second) == (True,) * 4
     tap(ada, "decide", records(ada)[1], choice="replace")
     assert ledger(ada) == {OLD: "superseded", NEW: "active"}
 

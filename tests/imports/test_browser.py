@@ -77,4 +77,5 @@ def test_a_member_adds_replaces_and_deletes_a_document(ada, visit):
     assert_accessible(page)
 
     press(page, "Delete")
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.get_by_text("No documents yet")).to_be_visible()

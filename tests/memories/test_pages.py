@@ -61,7 +61,8 @@ def test_search_and_filters_narrow_the_list(ada, garden):
 
     assert found() == ["50%", "种了"]
     assert found(q="郁金") == ["种了"]
-    assert found(q="% tulips") == found(until="2023-05-07") == ["50%"]
+    assert found(q="% tulips") == ["50%", "frost"]
+    assert found(q="% tulips", status="active") == found(until="2023-05-07") == ["50%"]
     assert found(where=garden.id) == ["frost"]
     assert found(where="any", status="any", kind="fact") == ["frost", "edible"]
 

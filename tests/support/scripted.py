@@ -74,7 +74,22 @@ class RememberingEmbedder:
         return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
 
 
-remembering = cache(RememberingEmbedder)
+class UnhurriedReranker:
+    """The real reranker, which reads as much on a busy machine as on an idle one, and no pair twice."""
+
+    tokens_a_second = float("inf")
+
+    def __init__(self, real):
+        self.real, self.name, self.known = real, real.name, {}
+
+    def score(self, question, texts):
+        known = self.known.setdefault(question, {})
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self.real.score(question, new), strict=True))
+        return np.array([known[text] for text in texts], np.float32)
+
+
+remembering, unhurried = cache(RememberingEmbedder), cache(UnhurriedReranker)
 
 
 class ScriptedModels:
@@ -93,7 +108,7 @@ class ScriptedModels:
         return remembering(self.real.embedder(wait=True))
 
     def reranker(self, *, wait=False):
-        return self.real.reranker(wait=True)
+        return unhurried(self.real.reranker(wait=True))
 
     def plan(self):
         return Plan()
