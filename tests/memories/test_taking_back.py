@@ -6,6 +6,7 @@ from accounts import projects
 from accounts.errors import Refused
 from accounts.models import Member
 from chat import conversations, replies, titles
+from imports import export
 from memories import actions
 from memories.mcp.tools import Tools
 from memories.models import Source
@@ -107,7 +108,7 @@ def test_an_old_reply_does_not_answer_for_a_list_that_was_undone(ada, model):
 
 
 @pytest.mark.parametrize("how", ["undo", "drop"])
-def test_the_words_of_a_fact_that_was_turned_down_can_be_read_but_do_not_answer(ada, model, how):
+def test_the_words_of_a_fact_that_was_turned_down_can_be_read_but_do_not_answer(ada, cyd, model, how):
     Member.objects.filter(id=ada.id).update(ask_first=how == "drop")
     model.answer = "Truro is charming at this time of year."
     talk = ada.say("I live in Truro. The glazier wants cash.")["conversation"]
@@ -115,6 +116,11 @@ def test_the_words_of_a_fact_that_was_turned_down_can_be_read_but_do_not_answer(
     assert "Truro" not in next_prompt(ada, model, "Where do I live? Is it charming?")
     assert "wants cash" in next_prompt(ada, model, "What does the glazier want?")
     assert "I live in Truro" in ada.read(f"/chat/{talk}/")
+    bring(cyd, b"".join(export.lines(ada.member)))
+    assert ("Truro" in (moved := cyd.recalled("Do I live in Truro, and is the glazier paid?")), "cash" in moved) == (
+        False,
+        True,
+    )
 
 
 def test_a_category_that_is_never_learnt_is_not_recalled_word_for_word(ada, model):
