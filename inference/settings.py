@@ -13,7 +13,7 @@ HUGGING_FACE = "https://huggingface.co"
 
 @dataclass(frozen=True)
 class ModelSettings:
-    """An empty name or a zero means the default. docs/models.md describes each setting."""
+    """An empty name or a zero means the default. docs/configuration.md describes each setting."""
 
     cache_dir: Path
     chat_model: str = ""
