@@ -1,7 +1,4 @@
-import json
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from django.utils import timezone
@@ -10,6 +7,7 @@ from agenda import notices
 from memories.models import Record
 from tests.chat.test_attachments import last_turns
 from tests.forming.people import form, proposes, records
+from tests.support.notices import notice_service
 from tests.support.people import settle, tables_holding
 
 
@@ -21,21 +19,8 @@ def later(monkeypatch):
 
 @pytest.fixture
 def service():
-    """A server that takes Apprise's JSON notices."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.notices += [(self.path, body["message"])] * (server.status == 200)
-            self.send_response(server.status)
-            self.end_headers()
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.notices, server.status, server.url = [], 200, f"json://127.0.0.1:{server.server_port}/{{to}}"
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with notice_service() as server:
+        yield server
 
 
 def test_a_reminder_says_when_and_shows_its_author_alone_until_it_is_put_away(ada, ben, staged, later):

@@ -20,21 +20,29 @@ from operations.postgres import cluster
 from tests.forming.talk import NOTHING, STAGES
 from tests.site.services import Natmem, Redis
 from tests.site.workload import STEPS, Workload
+from tests.support.notices import notice_service
 from tests.support.scripted import ScriptedServer, slowly
 from tests.support.server import eventually
 
 CAST = """
 import json
 from accounts import members, tokens
+from accounts.scope import scope
+from agenda import notices
 from operations import database
 leavers = [f"leaver{{number}}" for number in range({leavers})]
 with database.opened():
     cast = {{name: members.add_to_named_workspace(None, name, "a long password", is_admin=name == "ada")
             for name in ["ada", "ben", *leavers]}}
+    notices.allow(cast["ada"], "Ours", "{notices}")
+    with scope(cast["ada"].workspace_id):
+        service = notices.services().get()
+    notices.choose(cast["ben"], service.id, "ben", with_words=True)
     print(json.dumps({{"leavers": leavers, "ids": {{name: str(each.id) for name, each in cast.items()}},
                       "tokens": {{name: tokens.add(each, "faults") for name, each in cast.items()}}}}))
 """
 MARK = re.compile(r"Zq\d+qZ", re.IGNORECASE)
+HURRY_EVERY = 5
 VICTIMS = ["supervisor", "process", "crash", "postmaster", "backend", "keeper"]
 
 
@@ -82,6 +90,10 @@ class Installation:
             return connection.execute(query).fetchall()
         return None
 
+    def hurry_jobs(self):
+        """So that kills land in forming, notices and upkeep too, which otherwise wait minutes or hours."""
+        self.rows("UPDATE jobs_job SET run_at = now() WHERE state = 'waiting' AND run_at > now() RETURNING id")
+
     def await_jobs(self):
         # Forming otherwise waits minutes for a conversation to go quiet.
         hurry = "UPDATE jobs_job SET run_at = now() WHERE state = 'waiting' AND space_id IS NOT NULL AND run_at > now()"
@@ -90,7 +102,7 @@ class Installation:
             eventually(lambda: time.sleep(0.5) or self.rows(left) == [], seconds=900)
 
 
-def broken_promises(installation, workload):
+def broken_promises(installation, workload, notices):
     def marks(query):
         return Counter(mark.upper() for (text,) in installation.rows(query) for mark in set(MARK.findall(text)))
 
@@ -102,7 +114,10 @@ def broken_promises(installation, workload):
     lineage = f"SELECT lineage FROM memories_record WHERE id = '{workload.fact}'"
     current = list(marks(f"SELECT text FROM memories_record WHERE status = 'active' AND lineage IN ({lineage})"))
     filed = marks("SELECT text FROM memories_source WHERE kind = 'attachment'")
+    noted = marks("SELECT text FROM memories_record WHERE kind = 'fact' AND status = 'active'")
     found = {
+        "reminders or items lost": [mark for mark in workload.noted if not noted[mark.upper()]],
+        "notices sent twice": [notice for notice, times in Counter(notices).items() if times > 1],
         "attachments lost or duplicated": [mark for mark in workload.filed if filed[mark.upper()] != 1],
         "pages unread or read twice": installation.rows(
             "SELECT id FROM memories_source WHERE kind = 'document' AND regexp_count(text, 'Second') <> 1"
@@ -130,9 +145,11 @@ def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=la
     """Returns the broken promises, and the workload."""
     chance, deadline = random.Random(seed), time.monotonic() + seconds
     variables = {"NATMEM_DATA_DIR": str(folder), "NATMEM_CHAT_MODEL": "scripted"}
-    cast = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-v0", "-c"]
-    cast = subprocess.check_output([*cast, CAST.format(leavers=1 + kills // 6)], env=os.environ | variables)
     with ExitStack() as stack:
+        service = stack.enter_context(notice_service())
+        script = CAST.format(leavers=1 + kills // 12, notices=service.url)
+        shell = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-v0", "-c"]
+        cast = subprocess.check_output([*shell, script], env=os.environ | variables)
         model = stack.enter_context(ScriptedServer())
         stack.callback(model.shutdown)
         model.chat.answer, variables["NATMEM_CHAT_URL"] = answer, model.url
@@ -148,7 +165,9 @@ def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=la
             for number, victim in enumerate(victims[:kills], 1):
                 if time.monotonic() > deadline:
                     break
-                workload.await_step(STEPS[(number - 1) % len(STEPS)])
+                workload.await_step(steps[(number - 1) % len(steps)])
+                if number % HURRY_EVERY == 0:
+                    installation.hurry_jobs()
                 time.sleep(chance.uniform(0, 1.5))
                 installation.kill(victim, chance)
                 workload.kills = number
@@ -156,7 +175,8 @@ def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=la
                 installation.await_health()
                 report(f"kill {number}: {victim}; acknowledged so far: {dict(workload.done)}")
         installation.await_jobs()
-        broken = broken_promises(installation, workload)
+        broken = broken_promises(installation, workload, service.notices)
+        workload.done["notices"] = len(service.notices) - 1
     with suppress(AssertionError):
         eventually(lambda: not installation.processes())
     return broken | ({"orphans": orphans} if (orphans := installation.processes()) else {}), workload

@@ -18,7 +18,7 @@ from tests.support.server import eventually, plain_http
 PAUSE_SECONDS = 0.5
 STEPS = ["tell", "correct", "delete", "chat", "bring_in", "erase"]
 # Too slow for the tests. The benchmark adds them.
-LONG_STEPS = ["attach", "scan", "talk_on", "undo_import"]
+LONG_STEPS = ["attach", "scan", "talk_on", "undo_import", "remind", "forget", "add_to_list"]
 
 
 class Unanswered(Exception):
@@ -30,6 +30,8 @@ class Workload:
         self.url, self.cast, self.steps = url, cast, steps
         # Marks that must be in one attachment or document.
         self.filed = set()
+        # Marks that must be in one reminder or list item.
+        self.noted = set()
         self.stopped = threading.Event()
         self.numbers = itertools.count()
         # Marks that must be there once, may be there once, and must be nowhere.
@@ -84,6 +86,28 @@ class Workload:
             self.call("ben", "POST", f"{run}/{verb}", json={})
         self.gone.add(mark)
         self.until(lambda: self.call("ben", "GET", run)["state"] == "undone")
+
+    def remind(self):
+        self.note("remind me in 1 minute to ring {}")
+
+    def add_to_list(self):
+        self.note("add {} to the shopping list")
+
+    def note(self, words):
+        conversation = self.call("ben", "POST", "/conversations", json={})["id"]
+        with self.storing() as mark:
+            self.call("ben", "POST", f"/conversations/{conversation}/reply", json={"text": words.format(mark)})
+        self.noted.add(mark)
+
+    def forget(self):
+        """The message stays, without the fact's words."""
+        mark = self.mark()
+        conversation = self.call("ada", "POST", "/conversations", json={})["id"]
+        self.call("ada", "POST", f"/conversations/{conversation}/reply", json={"text": f"Remember my code is {mark}"})
+        facts = self.call("ada", "GET", "/memories", params={"query": mark})["items"]
+        [fact] = [each["id"] for each in facts if mark in each["text"]]
+        self.call("ada", "DELETE", f"/memories/{fact}")
+        self.gone.add(mark)
 
     def tell(self):
         with self.storing() as mark:
@@ -164,6 +188,10 @@ class Workload:
 
     def _repeat(self, step):
         while not self.stopped.wait(PAUSE_SECONDS):
-            with suppress(Unanswered):
+            try:
                 step()
                 self.done[step.__name__] += 1
+            except Unanswered:
+                pass
+            except (KeyError, ValueError) as error:
+                self.surprises.append(f"{step.__name__} failed: {error!r}")
