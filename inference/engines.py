@@ -117,6 +117,8 @@ class ChatEngine(Protocol):
     name: str
     context_tokens: int
     is_starter: bool
+    # Whether `prepare` does anything.
+    saves_states: bool
 
     def count_tokens(self, text: str) -> int: ...
 

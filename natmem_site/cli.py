@@ -11,6 +11,7 @@ from importlib.metadata import version
 import django
 from django.core.management import execute_from_command_line, load_command_class
 
+from natmem_site import heap
 from natmem_site.management import commands
 from operations.folders import StartError
 
@@ -49,7 +50,8 @@ def _django() -> Iterator[None]:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.environ["DJANGO_SETTINGS_MODULE"] = "natmem_site.settings"
     try:
-        django.setup()
+        with heap.loading():
+            django.setup()
         yield
     except StartError as error:
         sys.exit(str(error))

@@ -26,13 +26,13 @@ def main() -> None:
     given = parser.parse_args()
     heap.keep_small()
     threading.Thread(target=_end_with_supervisor, daemon=True).start()
-    django.setup()
+    with heap.loading():
+        django.setup()
+        from memories.index import models
+        from natmem_site import broadcasts, celery, urls  # noqa: F401
+        from operations import logs
+
     sys.setswitchinterval(SWITCH_SECONDS)
-
-    from memories.index import models
-    from natmem_site import broadcasts, celery
-    from operations import logs
-
     # Django spools large request bodies, which hold members' words.
     tempfile.tempdir = str(settings.TEMP_DIR)
     logs.catch_strays()

@@ -40,8 +40,12 @@ pytest.register_assert_rewrite("tests.support")
 pytest_plugins = ["tests.support.fixtures", "tests.support.restores"]
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slow tests of whole servers go first, so that parallel workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name != "site")
+    """The tests of one server stay together. They and the other slow ones go first, so that workers end together."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("live" if "_shared_server" in item.fixturenames else item.path.stem))
+    items.sort(key=lambda item: ("_shared_server" not in item.fixturenames, item.path.parent.name != "site"))
     # What has been loaded by now stays, so no collection of garbage need look at it again.
     gc.freeze()
+    gc.set_threshold(20_000)

@@ -28,6 +28,8 @@ STOP_POLL_SECONDS = 0.05
 
 
 class LocalChat:
+    saves_states = True
+
     def __init__(
         self,
         name: str,

@@ -1,43 +1,20 @@
-import re
 from contextlib import contextmanager
 from zipfile import ZipFile
 
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect
-from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import connect
 
-from accounts import projects, tokens
 from accounts.models import AuditEntry
-from chat import temporary
 from inference.choices import Choices
 from inference.connection import Connection
 from jobs.models import Job
-from tests.privacy.steps import CANARY, ago, everyone, file_request, files_holding, hold, open_memory, said, share, sql
+from tests.privacy.steps import CANARY, ago, everyone, files_holding, said, share, sql
 from tests.support.authenticator import code_for, set_up
-from tests.support.browser import serious_faults
-from tests.support.fixtures import add_person
-from tests.support.people import PASSWORD, Person, tables_holding
+from tests.support.browser import PHONE, faults_of_each, serious_faults
+from tests.support.people import PASSWORD, tables_holding
 from tests.support.scripted import ScriptedServer
 from tests.support.server import Server, eventually
-
-PHONE = {"viewport": {"width": 375, "height": 740}, "color_scheme": "dark"}
-PAST_THE_EDGE = """[...document.querySelectorAll('html, .scroller, .scroller :is(.card, .list)')]
-    .filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"""
-# Each page takes the place of the last, under the styles that are loaded already. It spares 400 loads.
-DRAW_EACH = f"""async paths => {{
-    const faults = [];
-    for (const path of paths) {{
-        const answer = await fetch(path), html = await answer.text();
-        document.body = new DOMParser().parseFromString(html, "text/html").body;
-        const found = answer.redirected ? ["redirected"] : answer.ok ? {PAST_THE_EDGE} : [answer.status];
-        if (html.includes("has no words for")) found.push("an action without a sentence");
-        faults.push(...found.map(fault => [path, fault]));
-    }}
-    return faults;
-}}"""
-
 
 TABS = ["", "members/", "projects/", "memory/", "retention/", "requests/", "audit/", "models/", "backups/"]
 
@@ -389,74 +366,6 @@ def test_every_page_opens_after_each_thing_that_an_admin_does(ada, ben, garden, 
     hers, his = visit(ada, "/admin/", **PHONE), visit(ben, "/settings/privacy/", **PHONE)
     for name in (name for name in vars(Tour) if name.startswith("step_")):
         getattr(tour, name)()
-        assert hers.evaluate(DRAW_EACH, [f"/admin/{tab}" for tab in TABS]) == [], name
+        assert faults_of_each(hers, [f"/admin/{tab}" for tab in TABS]) == [], name
         signed_out = [["/settings/privacy/", "redirected"]] * (name == "step_erase_with_a_handover")
-        assert his.evaluate(DRAW_EACH, ["/settings/privacy/"]) == signed_out, name
-
-
-def test_reloading_after_creating_a_token_makes_no_second_one(ben, visit):
-    page = visit(ben, "/settings/tokens/")
-    page.get_by_label("What will use it?").fill("Laptop")
-    page.get_by_role("button", name="Create a token").click()
-    expect(page.locator(".secret")).to_contain_text("natmem_")
-    page.reload()
-    expect(page.locator("li", has_text="Laptop")).to_contain_text(re.compile("Made on .* Never used"))
-    assert ben.member.tokens.count() == 1 and page.locator(".secret").count() == 0
-
-
-def socket_of(browser, live, conversation):
-    cookie = {"Cookie": f"natmem_session={browser.cookies['natmem_session'].value}"}
-    address = f"{live.url.replace('http', 'ws')}/chat/{conversation}/socket/"
-    return connect(address, origin=live.url, additional_headers=cookie, proxy=None)
-
-
-def expect_closing(socket):
-    """Well before the socket would check its sign-in by itself."""
-    with pytest.raises(ConnectionClosed):
-        while True:
-            socket.recv(timeout=temporary.RENEW_SECONDS / 2)
-
-
-def test_deactivating_a_member_closes_their_socket(ada, ben, live):
-    with socket_of(ben.pages, live, ben.converse("Hello")["id"]) as socket:
-        ada.call("PATCH", f"/admin/members/{ben.id}", {"is_active": False})
-        expect_closing(socket)
-
-
-def test_signing_out_closes_that_browsers_socket_and_no_other(ben, live):
-    conversation, phone = ben.converse("Hello")["id"], Person(ben.member).pages
-    with socket_of(ben.pages, live, conversation) as socket, socket_of(phone, live, conversation) as other:
-        ben.pages.post("/sign-out/")
-        expect_closing(socket)
-        other.send("{}")
-        while "error" not in other.recv(timeout=20):
-            pass
-
-
-def test_with_the_longest_names_every_page_fits_a_phone_and_has_no_serious_accessibility_fault(db, visit):
-    ada, ben = add_person("A" * 100, is_admin=True), add_person("B" * 100)
-    garden = projects.create(ben.member, "G" * 100)
-    share(ben, ben.remember("The shed key is under the pot"), garden)
-    ada.call("PUT", f"/admin/projects/{garden.id}/members/{ada.id}", {"reason": "R" * 100})
-    ada.call("PUT", "/admin/retention", {"project_id": str(garden.id), "days": {"facts": 10}})
-    ada.call("POST", f"/admin/members/{ben.id}/password-link")
-    ada.remember(f"{ben.name} is my brother")
-    tokens.add(ben.member, "T" * 100, project=garden)
-    hold(ada, garden)
-    open_memory(ada, ben)
-    hers = [*TABS, f"memory/{ben.id}/", f"memory/{garden.id}/", f"retention/?of={garden.id}"]
-    hers = [f"{file_request(ada, 'erasure', ben)}/", *(f"/admin/{tab}" for tab in hers)]
-    his = [
-        "/settings/privacy/",
-        "/settings/tokens/",
-        "/settings/second-factor/",
-        "/projects/",
-        f"/?project={garden.id}",
-    ]
-    faults = []
-    for person, paths in ((ada, hers), (ben, his)):
-        page = visit(person, paths[0], **PHONE)
-        for path in paths:
-            page.goto(path)
-            faults += serious_faults(page) + [(path, each) for each in page.evaluate(PAST_THE_EDGE)]
-    assert faults == []
+        assert faults_of_each(his, ["/settings/privacy/"]) == signed_out, name

@@ -186,7 +186,7 @@ def test_a_password_said_in_passing_is_hidden_until_one_tap_keeps_it(ada, ben):
 
 
 def test_the_stable_prompt_is_read_while_the_member_types(ada, model):
-    prepared = []
+    prepared, model.saves_states = [], True
     model.prepare = lambda turns, tenant: prepared.append((list(turns), tenant))
     assert ada.htmx("/chat/warm/").status_code == 204
     chat = ada.say("hello")["conversation"]

@@ -42,6 +42,8 @@ with database.opened():
                       "tokens": {{name: tokens.add(each, "faults") for name, each in cast.items()}}}}))
 """
 MARK = re.compile(r"Zq\d+qZ", re.IGNORECASE)
+STEPS_AT_ONCE = 2
+MEAN_SECONDS_TO_A_KILL = 1.5
 HURRY_EVERY = 5
 VICTIMS = ["supervisor", "process", "crash", "postmaster", "backend", "keeper"]
 
@@ -147,7 +149,7 @@ def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=la
     variables = {"NATMEM_DATA_DIR": str(folder), "NATMEM_CHAT_MODEL": "scripted"}
     with ExitStack() as stack:
         service = stack.enter_context(notice_service())
-        script = CAST.format(leavers=1 + kills // 12, notices=service.url)
+        script = CAST.format(leavers=1 + kills // 8, notices=service.url)
         shell = [sys.executable, Path(__file__).parents[2] / "manage.py", "shell", "-v0", "-c"]
         cast = subprocess.check_output([*shell, script], env=os.environ | variables)
         model = stack.enter_context(ScriptedServer())
@@ -157,18 +159,18 @@ def run(folder, kills, seed, *, team=False, steps=STEPS, seconds=3600, report=la
             variables["NATMEM_REDIS_URL"] = stack.enter_context(Redis()).url
         servers = [Natmem(role, **variables) for role in (["web", "worker"] if team else ["serve"])]
         installation = Installation(folder, [stack.enter_context(each) for each in servers])
-        workload = Workload(servers[0].url, json.loads(cast), steps)
         installation.await_health()
-        with workload.running():
-            eventually(lambda: {"chat", "correct", "delete"} <= set(workload.done), seconds=300)
+        with Workload(servers[0].url, json.loads(cast)) as workload:
+            workload.begin(["correct", "tell", "delete", "chat"])
+            workload.await_steps()
             victims = [victim for _ in range(kills) for victim in chance.sample(VICTIMS, len(VICTIMS))]
             for number, victim in enumerate(victims[:kills], 1):
                 if time.monotonic() > deadline:
                     break
-                workload.await_step(steps[(number - 1) % len(steps)])
                 if number % HURRY_EVERY == 0:
                     installation.hurry_jobs()
-                time.sleep(chance.uniform(0, 1.5))
+                workload.begin(chance.sample(steps, STEPS_AT_ONCE))
+                time.sleep(chance.expovariate(1 / MEAN_SECONDS_TO_A_KILL))
                 installation.kill(victim, chance)
                 workload.kills = number
                 time.sleep(0.3)

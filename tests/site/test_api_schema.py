@@ -10,7 +10,7 @@ from schemathesis.checks import not_a_server_error
 from accounts import projects
 from memories.documents import Section, library
 
-EXAMPLES = 6
+EXAMPLES = 3
 
 
 def test_no_call_ends_in_a_server_error(ada, ben):

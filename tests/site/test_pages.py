@@ -5,13 +5,12 @@ import re
 from pathlib import Path
 
 import polib
-import pytest
 from django.conf import settings
 from django.utils.translation.template import templatize
 
 from accounts.models import Member
 from operations.demo import filling
-from tests.support.browser import serious_faults
+from tests.support.browser import PHONE, faults_of_each
 from tests.support.fixtures import add_person
 from tests.support.people import Person
 from tests.support.routes import address, belongings, routes
@@ -48,25 +47,15 @@ def test_what_members_write_stays_text(db, visit, model):
     assert page.locator("[data-injected]").count() == 0
 
 
-@pytest.mark.parametrize(
-    ("theme", "language", "width"), [("light", "en", 1280), ("dark", "zh-hans", 375)], ids=["wide", "phone"]
-)
-def test_no_page_has_a_serious_accessibility_fault_or_runs_off_the_screen(db, visit, theme, language, width):
+def test_no_page_has_a_serious_accessibility_fault_or_runs_off_the_screen(db, visit):
     admin = Person(filling.fill("a demo password")[0])
     things = belongings(admin, "Zanzibar", "A diary")
     things["conversation_id"] = admin.say("What is my locker code?")["conversation"]
-    Member.objects.update(language=language)
     paths = [path for path, html in html_of(admin, things) if html.lstrip().startswith("<!doctype")]
     assert len(paths) > 30
-
-    page = visit(admin, color_scheme=theme, viewport={"width": width, "height": 800})
-    faults = []
-    for path in paths:
-        page.goto(path)
-        faults += serious_faults(page)
-        if page.evaluate("[...document.querySelectorAll('html, .scroller')].some(e => e.scrollWidth > e.clientWidth)"):
-            faults.append((path, "too wide"))
-    assert faults == []
+    for language, screen in (("en", {}), ("zh-hans", PHONE)):
+        Member.objects.update(language=language)
+        assert faults_of_each(visit(admin, "/settings/", **screen), paths, with_axe=True) == []
 
 
 def test_every_visible_string_has_its_chinese():

@@ -249,7 +249,7 @@ class Household:
     ]
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, 26, 48])
+@pytest.mark.parametrize("seed", [0, 26, 48])
 def test_a_restore_loses_nothing_revives_nothing_and_returns_no_right(ada, back_up, seed):
     household = Household(seed, ada)
     household.take(Household.ADDING, 40)

@@ -1,4 +1,4 @@
-"""Members who keep chatting, correcting, deleting, importing and being erased, and who note what was acknowledged.
+"""Members who chat, correct, delete, import and are erased, and who note what was acknowledged.
 
 Every text carries a mark of its own, by which it is looked for afterwards.
 """
@@ -13,9 +13,9 @@ from contextlib import contextmanager, suppress
 import httpx
 from PIL import Image, ImageDraw
 
-from tests.support.server import eventually, plain_http
+from tests.support.server import plain_http
 
-PAUSE_SECONDS = 0.5
+PAUSE_SECONDS = 1
 STEPS = ["tell", "correct", "delete", "chat", "bring_in", "erase"]
 # Too slow for the tests. The benchmark adds them.
 LONG_STEPS = ["attach", "scan", "talk_on", "undo_import", "remind", "forget", "add_to_list"]
@@ -26,13 +26,13 @@ class Unanswered(Exception):
 
 
 class Workload:
-    def __init__(self, url, cast, steps=STEPS):
-        self.url, self.cast, self.steps = url, cast, steps
+    def __init__(self, url, cast):
+        self.url, self.cast = url, cast
         # Marks that must be in one attachment or document.
         self.filed = set()
         # Marks that must be in one reminder or list item.
         self.noted = set()
-        self.stopped = threading.Event()
+        self.stopped, self.threads = threading.Event(), {}
         self.numbers = itertools.count()
         # Marks that must be there once, may be there once, and must be nowhere.
         self.kept, self.unsure, self.gone = set(), set(), set()
@@ -40,17 +40,23 @@ class Workload:
         self.fact, self.wordings = None, []
         self.done, self.surprises, self.kills = Counter(), [], 0
 
-    @contextmanager
-    def running(self):
-        threads = [threading.Thread(target=self._repeat, args=[getattr(self, name)]) for name in self.steps]
-        for thread in threads:
-            thread.start()
-        try:
-            yield
-        finally:
-            self.stopped.set()
-            for thread in threads:
-                thread.join()
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.stopped.set()
+        self.await_steps()
+
+    def begin(self, steps):
+        """Each in a thread, unless it is still under way."""
+        for name in steps:
+            if name not in self.threads or not self.threads[name].is_alive():
+                self.threads[name] = threading.Thread(target=self._take, args=[name])
+                self.threads[name].start()
+
+    def await_steps(self):
+        for thread in self.threads.values():
+            thread.join()
 
     def chat(self, turns=3):
         conversation = self.call("ada", "POST", "/conversations", json={})["id"]
@@ -150,11 +156,6 @@ class Workload:
         self.gone.add(mark)
         self.until(lambda: self.call("ada", "GET", request)["status"] == "done")
 
-    def await_step(self, name):
-        """Without this, kills would come too fast for the longer steps ever to end."""
-        before = self.done[name]
-        eventually(lambda: self.done[name] > before or (name == "erase" and not self.cast["leavers"]), seconds=300)
-
     def mark(self):
         return f"Zq{next(self.numbers)}qZ"
 
@@ -186,12 +187,11 @@ class Workload:
                     return
         raise Unanswered
 
-    def _repeat(self, step):
-        while not self.stopped.wait(PAUSE_SECONDS):
-            try:
-                step()
-                self.done[step.__name__] += 1
-            except Unanswered:
-                pass
-            except (KeyError, ValueError) as error:
-                self.surprises.append(f"{step.__name__} failed: {error!r}")
+    def _take(self, name):
+        try:
+            getattr(self, name)()
+            self.done[name] += 1
+        except Unanswered:
+            pass
+        except (KeyError, ValueError) as error:
+            self.surprises.append(f"{name} failed: {error!r}")

@@ -16,10 +16,26 @@ NAMES = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ]
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PHONE = {"viewport": {"width": 375, "height": 740}, "color_scheme": "dark"}
 _SERIOUS_FAULTS = """async () => {
     const {violations} = await axe.run({resultTypes: ["violations"], selectors: false});
     return violations.filter(each => /serious|critical/.test(each.impact)).map(each => [each.id, each.nodes[0].html]);
 }"""
+_FAULTS_OF_EACH = f"""async ([paths, withAxe]) => {{
+    const faults = [];
+    for (const path of paths) {{
+        const answer = await fetch(path), html = await answer.text();
+        const drawn = new DOMParser().parseFromString(html, "text/html");
+        [document.body, document.title] = [drawn.body, drawn.title];
+        const tooWide = [...document.querySelectorAll("html, .scroller, .scroller :is(.card, .list)")]
+            .filter(each => each.scrollWidth > each.clientWidth).map(each => `too wide: ${{each.className}}`);
+        const found = answer.redirected ? ["redirected"] : answer.ok ? tooWide : [answer.status];
+        if (html.includes("has no words for")) found.push("an action without a sentence");
+        if (withAxe) found.push(...await ({_SERIOUS_FAULTS})());
+        faults.push(...found.map(fault => [path, fault]));
+    }}
+    return faults;
+}}"""
 
 
 def find(playwright):
@@ -42,6 +58,13 @@ def serious_faults(page):
     """Of accessibility, by axe. Only the faults leave the browser: its whole report is slow to pass on."""
     page.evaluate(AXE_SCRIPT)
     return [(page.url, *fault) for fault in page.evaluate(_SERIOUS_FAULTS)]
+
+
+def faults_of_each(page, paths, *, with_axe=False):
+    """Each page takes the place of the last, under the styles that are loaded already. It spares hundreds of loads."""
+    if with_axe:
+        page.evaluate(AXE_SCRIPT)
+    return page.evaluate(_FAULTS_OF_EACH, [paths, with_axe])
 
 
 def install():

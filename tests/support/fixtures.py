@@ -1,4 +1,5 @@
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import cache
 
 import pytest
 from django.conf import settings
@@ -116,12 +117,34 @@ def garden(ada, ben):
     return project
 
 
-@pytest.fixture(scope="module")
-def _live_server(postgres):
-    with ScriptedServer() as scripted, Server(NATMEM_CHAT_URL=scripted.url, NATMEM_CHAT_MODEL="scripted") as server:
-        server.scripted = scripted
-        yield server
-        scripted.shutdown()
+_serving = ExitStack()
+
+
+@cache
+def _start_server():
+    scripted = _serving.enter_context(ScriptedServer())
+    _serving.callback(scripted.shutdown)
+    server = _serving.enter_context(Server(NATMEM_CHAT_URL=scripted.url, NATMEM_CHAT_MODEL="scripted"))
+    _serving.callback(_start_server.cache_clear)
+    server.scripted = scripted
+    return server
+
+
+@pytest.fixture
+def _shared_server(postgres):
+    return _start_server()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(nextitem):
+    """Neighbouring tests share one server. It would run any other test's jobs."""
+    if "_shared_server" not in getattr(nextitem, "fixturenames", ()):
+        _serving.close()
+
+
+@pytest.fixture
+def _live_server(_shared_server):
+    return _shared_server
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ class ScriptedChat:
 
     name = "scripted"
     context_tokens = 8192
-    is_starter = False
+    is_starter = saves_states = False
 
     def __init__(self):
         self.answer = "Noted."

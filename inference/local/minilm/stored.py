@@ -3,6 +3,7 @@
 import math
 import mmap
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from inference.engines import Vectors
 STRING, ARRAY = 8, 9
 # The other types of value, by their numbers in the format.
 FORMATS = dict(enumerate("BbHhIif?..Qqd"))
+LENGTH = struct.Struct("<Q")
 ALIGNMENT = 32
 Q8_0 = 8
 BLOCK = np.dtype([("scale", "<f2"), ("steps", "i1", 32)])
@@ -39,16 +41,21 @@ class Stored:
         return value
 
     def _string(self) -> bytes:
-        end = self._take("Q") + self._at
-        text, self._at = self._file[self._at : end], end
-        return text
+        return next(self._strings(1))
+
+    def _strings(self, count: int) -> Iterator[bytes]:
+        file, length_at = self._file, LENGTH.unpack_from
+        for _ in range(count):
+            start = self._at + LENGTH.size
+            self._at = start + length_at(file, self._at)[0]
+            yield file[start : self._at]
 
     def _value(self, kind: int) -> Any:
         if kind != ARRAY:
             return self._string() if kind == STRING else self._take(FORMATS[kind])
         kind, count = self._take("I"), self._take("Q")
         if kind == STRING:
-            return np.fromiter((hash(self._string()) for _ in range(count)), np.int64, count)
+            return np.fromiter(map(hash, self._strings(count)), np.int64, count)
         numbers = np.frombuffer(self._file, f"<{FORMATS[kind]}", count, self._at)
         self._at += numbers.nbytes
         return numbers
