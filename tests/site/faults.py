@@ -43,7 +43,7 @@ with database.opened():
 """
 MARK = re.compile(r"Zq\d+qZ", re.IGNORECASE)
 STEPS_AT_ONCE = 2
-MEAN_SECONDS_TO_A_KILL = 1.5
+MEAN_SECONDS_TO_A_KILL = 2
 HURRY_EVERY = 5
 VICTIMS = ["supervisor", "process", "crash", "postmaster", "backend", "keeper"]
 

@@ -110,7 +110,7 @@ class Workload:
         mark = self.mark()
         conversation = self.call("ada", "POST", "/conversations", json={})["id"]
         self.call("ada", "POST", f"/conversations/{conversation}/reply", json={"text": f"Remember my code is {mark}"})
-        facts = self.call("ada", "GET", "/memories", params={"query": mark})["items"]
+        facts = self.call("ada", "GET", "/memories", params={"query": mark, "kind": "fact"})["items"]
         [fact] = [each["id"] for each in facts if mark in each["text"]]
         self.call("ada", "DELETE", f"/memories/{fact}")
         self.gone.add(mark)
