@@ -62,15 +62,13 @@ def open_with(size: int) -> None:
         )
 
 
-def questions(name: str, count: int, seed: int) -> list[tuple[str, set[str]]]:
-    """Each has three words of one message, and comes with their terms."""
+def questions(name: str, count: int, seed: int) -> list[tuple[str, str]]:
+    """Each has three words of one message, and comes with that message."""
     chance = random.Random(seed)
     with reach_of(members.named(name)).scope():
         texts = list(Record.objects.order_by("id").values_list("text", flat=True)[:1000])
-    chosen = [
-        chance.sample(words, 3) for words in map(search_terms.words, chance.choices(texts, k=2 * count)) if words[2:]
-    ]
-    return [(chance.choice(FORMS).format(*words), set(search_terms.terms(" ".join(words)))) for words in chosen[:count]]
+    planted = [text for text in chance.choices(texts, k=2 * count) if search_terms.words(text)[2:]][:count]
+    return [(chance.choice(FORMS).format(*chance.sample(search_terms.words(text), 3)), text) for text in planted]
 
 
 def ask(name: str, text: str) -> Answer:
@@ -120,20 +118,16 @@ def main() -> None:
             ]
             answers = dict(zip(sides, zip(*rounds[WARM_UP:], strict=True), strict=True))
             for size, side in sides.items():
-                texts, wanted = zip(*asked[size][WARM_UP:], strict=True)
+                texts, planted = zip(*asked[size][WARM_UP:], strict=True)
                 line = _times(answers[size], answers[options.sizes[0]])
                 if name == "large":
-                    whole = np.mean(list(map(_holds_all, answers[size], wanted)))
+                    found = np.mean([text in each.texts for text, each in zip(planted, answers[size], strict=True)])
                     share = side.submit(share_of_exact, texts).result()
-                    print(f"{size:,} records: {line}, {share:.1%} of exact search's top 10, {whole:.0%} with all words")
+                    print(f"{size:,} records: {line}, {share:.1%} of exact search's top 10, {found:.0%} of planted")
                 else:
                     pairs = zip(answers[size], answers[options.sizes[0]], strict=True)
                     same = np.mean([one.texts == other.texts for one, other in pairs])
                     print(f"{SMALL} records beside {size:,}: {line}, {same:.0%} with the same results")
-
-
-def _holds_all(answer: Answer, wanted: set[str]) -> bool:
-    return any(wanted <= set(search_terms.terms(text)) for text in answer.texts)
 
 
 def _times(answers: tuple[Answer, ...], baseline: tuple[Answer, ...]) -> str:
