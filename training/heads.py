@@ -19,10 +19,10 @@ from training.fitting import choice, fit, least_squares, yes_or_no
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
 NEEDED_BUT_REFUSED = 0.02
 RELATED_BUT_REFUSED = 0.001
-UNKNOWN_BUT_FOUND = 0.12
+UNKNOWN_BUT_FOUND = 0.11
 NEEDED_BUT_HIDDEN = 0.04
 # A stale value does more harm than a current one in second place.
-CHANGE_WEIGHT = 4
+CHANGE_WEIGHT = 6
 UNTRAINED = Head({})
 # Each case's candidates and their scores, after the hops.
 Followed = Mapping[Case, tuple[Pool, Vectors]]
@@ -133,7 +133,7 @@ def fit_successor(followed: Followed) -> Head:
                 examples.append(found)
                 targets.append(target)
                 weights.append(weight(case) * (CHANGE_WEIGHT if replaced or case.example.kind == "exception" else 1))
-    against = ("hub", "same_talk")
+    against = ("hub", "same_talk", "supposed")
     return Head(fit(examples, choice(targets, weights), 0.01, against, either=("stays",)).weights)
 
 
@@ -178,6 +178,8 @@ def fit_cover(followed: Followed) -> Head:
         "focus_asks",
         "amount_in_doubt",
         "open_words",
+        "asks_at_length",
+        "answers_without_words",
         "unheard_words",
     ]
     head = fit(examples, yes_or_no(covered, [*map(weight, kept)]), 0.005, against)

@@ -1,5 +1,6 @@
 """Fits the whole router with the models in use."""
 
+from inference.engines import Vectors
 from memories.index.engines import models
 from memories.recall.query import Embedding
 from memories.recall.router import Router
@@ -8,9 +9,15 @@ from memories.recall.router.scale import ScaledReranker
 from training.cases import training_cases
 from training.embeddings import CachedEmbedder, CachedReranker, Kept
 from training.heads import train
+from training.priors import fit_answers, fit_wordings
+
+
+def refit_priors(kept_in: str) -> tuple[dict[str, dict[str, float]], Vectors]:
+    return fit_wordings(), fit_answers(CachedEmbedder(models().embedder(wait=True), Kept(kept_in)))
 
 
 def refit(kept_in: str) -> Router:
+    """On the priors that are shipped."""
     kept, reranker = Kept(kept_in), models().reranker(wait=True)
     if reranker is None:
         raise SystemExit("The router is fitted with a reranker, and none could be loaded.")

@@ -18,7 +18,7 @@ from jobs.models import Job, Lane
 from memories.index.embedding import adopt
 from memories.index.engines import models
 from memories.recall.query import Embedding
-from memories.recall.router import calibration
+from memories.recall.router import calibration, priors
 from memories.recall.router.calibration import Calibration
 from memories.recall.router.scale import ScaledReranker
 
@@ -54,7 +54,7 @@ def adopt_embedder(job: Job) -> None:
 
 
 def _kept_or_made(embedder: Embedder) -> Calibration:
-    recipe = calibration.PROBES.read_bytes() + Path(calibration.__file__).read_bytes()
+    recipe = b"".join(Path(each).read_bytes() for each in (calibration.PROBES, calibration.__file__, priors.__file__))
     digest = hashlib.sha256(f"{embedder.name} {embedder.dimensions}".encode() + recipe).hexdigest()
     path = Path(settings.CACHE_DIR) / "calibrations" / f"{digest[:32]}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as kept:

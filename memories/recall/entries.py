@@ -11,6 +11,7 @@ from inference.engines import Vectors
 from memories.index.keys import speaker_key
 from memories.index.readings import Reading
 from memories.language.dates import Period, find_periods
+from memories.recall.router.priors import sounds_like
 
 
 @dataclass(eq=False)
@@ -40,6 +41,12 @@ class Entry:
     @cached_property
     def periods(self) -> list[Period]:
         return find_periods(self.text, self.time)
+
+    @cached_property
+    def sounds_like(self) -> dict[str, float]:
+        """By its whole text and by the clause that does so most, since people mention such things in passing."""
+        whole, parts = sounds_like(self.text), [sounds_like(self.text[slice(*each.span)]) for each in self.clauses]
+        return {sort: (whole[sort] + max(part[sort] for part in parts)) / 2 for sort in whole}
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,9 @@ class Pool:
     def each(self, values: Sequence[float]) -> Vectors:
         return np.array(values, np.float32)
 
+    def sounds_like(self, sort: str) -> Vectors:
+        return self.each([entry.sounds_like[sort] for entry in self.entries])
+
     def best_clause(self, by_clause: Vectors) -> Vectors:
         return np.maximum.reduceat(by_clause, self.starts)
 
@@ -120,6 +123,9 @@ class Pool:
         self.whole_meaning = np.where(embedded, self.wholes @ asked[0], self.keywords)
         self.clause_meaning = np.where(embedded[self.owners], self.clauses @ asked[0], self.clause_words)
         self.sentence_meaning = np.where(embedded, (self.wholes @ asked.T).max(1), self.keywords)
+        expected = meaning.expected if meaning else asked[0]
+        as_expected = (self.wholes @ expected + self.best_clause(self.clauses @ expected)) / 2
+        self.expected_meaning = np.where(embedded, as_expected, self.keywords)
         # Look-alikes differ in what is left once all that they share is taken out.
         distinct = unit(self.wholes - self.wholes.sum(0) / (embedded.sum() + 5))
         self.distinct_meaning = np.where(embedded, distinct @ asked[0], self.keywords)

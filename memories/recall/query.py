@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from inference.engines import Embedder, Vectors
+from inference.vectors import unit
 from memories.index.chunking import size
 from memories.index.keys import day_keys, month_keys, possible_speaker_keys, speaker_key
 from memories.index.postings import rarity
@@ -18,6 +19,7 @@ from memories.language.tokens import tokens
 from memories.language.words import is_small_talk
 from memories.recall.entries import Counts, Index
 from memories.recall.router.calibration import Calibration
+from memories.recall.router.priors import towards_answers
 
 # A longer message is read by its beginning and its end, where people put the request.
 MOST_CHARACTERS = 1200
@@ -48,6 +50,15 @@ class Meaning:
 
     vectors: Vectors
     calibration: Calibration
+    towards_answers: Vectors | None
+
+    @cached_property
+    def expected(self) -> Vectors:
+        """Where its answer is likely to lie, on the scale of `Calibration.questions`."""
+        asked = self.calibration.questions(self.vectors[:1])
+        if self.towards_answers is None:
+            return asked[0]
+        return unit(asked @ self.towards_answers)[0] / self.calibration.answer_cosine
 
 
 @dataclass(frozen=True)
@@ -106,9 +117,8 @@ def read_query(text: str, time: datetime, asker: str, index: Index, embedding: E
     meaning = None
     if embedding:
         pieces = [text[start:end] for start, end in sentences(text) if is_long and size(text[start:end]) > 20]
-        meaning = Meaning(
-            embedding.embedder.embed([text, *pieces[-MOST_SENTENCES:]], queries=True), embedding.calibration
-        )
+        vectors = embedding.embedder.embed([text, *pieces[-MOST_SENTENCES:]], queries=True)
+        meaning = Meaning(vectors, embedding.calibration, towards_answers(embedding.embedder.name))
     return Query(text, time, found, speakers, periods, speaker_key(asker), counts, meaning)
 
 

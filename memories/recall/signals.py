@@ -25,14 +25,15 @@ def _matches(pool: Pool) -> dict[str, Vectors]:
         "whole": pool.whole_meaning,
         "clause": pool.best_clause(pool.clause_meaning),
         "stated_clause": pool.best_clause(pool.clause_meaning * (1 - 0.5 * pool.clause_asks)),
-        "sentence": pool.sentence_meaning,
         "distinct": pool.distinct_meaning,
     }
     wording = {"keywords": pool.keywords, "clause_words": pool.best_clause(pool.clause_words)}
     # A long message shares only a small part of its words with any record.
     floor = 0.15 / np.sqrt(len(pool.weights)) / (3 if pool.query.is_long else 1)
     leads = {f"{name}_lead": _lead(values, 0.05) for name, values in meaning.items()}
+    leads["sentence_lead"] = _lead(pool.sentence_meaning, 0.05)
     leads |= {f"{name}_lead": _lead(values, floor) for name, values in wording.items()}
+    expected = _lead(pool.expected_meaning, 0.05) * (not pool.query.is_long)
     return (
         meaning
         | wording
@@ -45,6 +46,8 @@ def _matches(pool: Pool) -> dict[str, Vectors]:
             "hub": pool.hub,
             "asks_the_same": pool.only_asks * meaning["clause"].clip(0),
             "long_keywords": leads["keywords_lead"] * pool.query.is_long,
+            "expected": expected * (not pool.query.speakers),
+            "expected_of_speaker": expected * bool(pool.query.speakers),
             "long_whole": leads["distinct_lead"] * pool.query.is_long,
         }
     )
@@ -107,13 +110,15 @@ def _voice(pool: Pool) -> dict[str, Vectors]:
 def _fit(pool: Pool) -> dict[str, Vectors]:
     """Whether it holds the sort of thing that is asked for."""
     asked, said = pool.query.cues, pool.said
+    advised = max(asked["advice"], asked["wants_ideas"]) * (not pool.query.is_long)
     return {
         "gives_time": asked["when"] * said["dated"],
         "gives_amount": asked["amount"] * said["number"],
         "gives_name": asked["name"] * pool.gives_name,
         "gives_reason": asked["why"] * said["reason"],
         "gives_promise": asked["promise"] * said["promise"],
-        "gives_limit": asked["advice"] * said["limit"] * (not pool.query.is_long),
+        "gives_limit": said["limit"] * advised,
+        "sounds_limiting": pool.sounds_like("limit") * advised,
     }
 
 

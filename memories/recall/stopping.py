@@ -38,7 +38,7 @@ def show_signals(pool: Pool, scores: Vectors, cover: float) -> dict[str, Vectors
         "behind": np.minimum(scores[rows[0]] - scores[rows], 10),
         "place": np.log1p(np.arange(len(rows))),
         "answers": pool.answers[rows],
-        "meaning": pool.best_clause(pool.clause_meaning)[rows],
+        "expected": pool.expected_meaning[rows],
         "words": words[rows],
         "new_words": (pool.held @ (pool.weights * (1 - pool.held[rows[0]])))[rows],
         "told": pool.is_told[rows],

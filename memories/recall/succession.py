@@ -42,21 +42,26 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
     ]
     later = [row for row in later if said["change"][row] or not _defines_another(pool, leader, row)]
     rows, links = np.array([leader, *later]), links_to(pool, leader)
+    is_change = np.maximum((pool.sounds_like("change") + 0.3).clip(0, 1.3), 0.7 * said["change"])
+    rivals = np.sort(scores[later])
     of_successor = {
+        "place": -np.log1p(len(rivals) - np.searchsorted(rivals, scores, side="right")),
         "score": np.maximum(scores - scores[leader], -10).clip(max=0),
-        "distinct": pool.distinct_meaning,
         "hub": pool.hub,
-        "keywords": pool.held @ pool.weights,
         "same_keywords": pool.held @ (pool.held[leader] * pool.weights),
         "alike": links.alike,
         # Below 0 if it is more like some other earlier record, and so rather replaces that.
         "closest": pool.alike_earlier[:, leader] - pool.alike_earlier.max(1),
-        "alike_change": links.alike * said["change"],
-        "asked_change": pool.best_clause(pool.clause_meaning) * said["change"],
-        "for_good": said["standing"],
+        "linked_change": np.maximum(links.name, links.word) * is_change,
+        "asked_change": pool.expected_meaning.clip(0) * is_change,
         "name": links.name,
         "word": links.word,
         "changing": pool.changing,
+        "sounds_changed": pool.sounds_like("change"),
+        "answers": pool.answers,
+        "expected": pool.expected_meaning,
+        "fits_both": np.minimum(pool.expected_meaning, links.alike),
+        "supposed": said["supposed"],
         "both_numbers": said["number"] * said["number"][leader],
         "gives": np.maximum(asked["when"] * said["dated"], asked["amount"] * said["number"]),
         "gives_name": asked["name"] * pool.gives_name,
@@ -67,6 +72,7 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "rivals": np.log(len(rows)),
         "is_rule": said["standing"][leader],
         "is_change": said["change"][leader],
+        "sounds_new": old.sounds_like["change"],
         "asks_past": asked["past"],
         "asks_earlier": asked["earlier"],
         "asks_promise": asked["promise"],

@@ -10,7 +10,7 @@ import numpy as np
 from inference.engines import Vectors
 from memories.language.cues import is_question
 from memories.language.names import names
-from memories.language.script import is_chinese
+from memories.language.script import has_chinese, is_chinese
 from memories.language.search_terms import terms, terms_of
 from memories.language.voice import borrowed
 from memories.recall.aim import aim_of, belongs_to_another, defined_by
@@ -22,6 +22,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
+MANY_WORDS = 5
 _OWNER = re.compile(r"(\w+)(?:['’]s\b|的)")
 OUT_OF_THE_QUESTION, UNLIKELY, CLOSE_CALL = 0.05, 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
@@ -155,17 +156,24 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     defined = defined_by(entry.text[slice(*pool.focus_span(leader))])
     wanted = set(terms(query.text))
     comparable = is_chinese(query.text) == is_chinese(entry.text)
-    rivals = np.sort(np.append(scores, scores[leader] - 6))[::-1]
+    share = float(pool.held[leader] @ pool.weights)
+    is_at_length = len(query.words) >= MANY_WORDS and not (query.speakers or has_chinese(query.text))
     return {
         "whole": pool.whole_meaning[leader],
         "answers": pool.answers[leader],
         "best_answers": pool.answers[best].max(),
-        "answers_lead": pool.answers[best].max() - np.sort(np.append(pool.answers, np.zeros(8)))[-8:].mean(),
+        "answers_lead": pool.answers[best].max() - _rivals(pool.answers, 8),
         "several": asked["several"],
         "open_words": float((1 - pool.held[best].max(0)) @ pool.weights) * comparable,
+        "expected_lead": pool.expected_meaning[leader] - _rivals(pool.expected_meaning, 10),
+        "answers_well": max(pool.answers[leader] - 0.6, 0),
+        "answers_without_words": pool.answers[leader] * (1 - share),
+        "some_words_only": share * (not pool.held[leader].all()),
+        "words_asked": np.log1p(len(query.words)),
+        "asks_why": asked["why"],
+        # That a topic was discussed does not settle "What feedback did the testers give on the booking form?".
+        "asks_at_length": is_at_length and not (asked["when"] or asked["amount"]),
         "unheard_words": np.log1p(sum(not query.counts.holding.get(term) for term in own_terms.values())) * comparable,
-        "meaning_lead": meaning[leader] - np.sort(np.append(meaning, np.full(10, 0.3)))[-10:].mean(),
-        "margin": min(scores[leader] - rivals[min(BEST, len(rivals)) - 1], 6),
         "defines": bool(defined) and defined == wanted,
         "defines_another": bool(defined & wanted)
         and bool(defined - wanted)
@@ -179,7 +187,6 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "lacks_amount": asked["amount"] * (1 - said["number"][leader]),
         "lacks_name": asked["name"] * (not pool.new_names[leader]),
         "amount_in_doubt": asked["amount"] * (1 - min(held.values(), default=0.0)),
-        "best_meaning": _best_told(pool)[0],
         "distinct": pool.distinct_meaning[leader],
         "meaning_alone": meaning[leader] * (not pool.held[leader].any()),
         "words_held": np.log1p(min(sum(held.values()), 5)),
@@ -191,6 +198,10 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "other_speaker": pool.other_speaker[leader],
         "focus_asks": pool.clause_asks[pool.focus[leader]],
     }
+
+
+def _rivals(values: Vectors, count: int) -> float:
+    return float(np.sort(np.append(values, np.zeros(count)))[-count:].mean())
 
 
 def _is_testimony(pool: Pool, row: int) -> bool:

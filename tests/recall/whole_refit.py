@@ -3,15 +3,23 @@
 import os
 from dataclasses import asdict
 
+import numpy as np
 import pytest
 
 from memories.recall import router
-from training.refitting import refit
+from memories.recall.router import priors
+from training.refitting import refit, refit_priors
+
+KEPT_IN = os.environ.get("ROUTER_VECTORS", ":memory:")
+
+
+def test_refitting_gives_the_shipped_matrix(model):
+    assert refit_priors(KEPT_IN)[1] == pytest.approx(np.load(priors.ANSWERS), abs=0.02)
 
 
 def test_refitting_gives_the_shipped_weights(model):
     shipped = asdict(router.trained())
-    for name, head in asdict(refit(os.environ.get("ROUTER_VECTORS", ":memory:"))).items():
+    for name, head in asdict(refit(KEPT_IN)).items():
         # Processors round differently.
         assert head["weights"] == pytest.approx(shipped[name]["weights"], abs=0.2), name
         assert head["bias"] == pytest.approx(shipped[name]["bias"], abs=0.3), name

@@ -1,6 +1,5 @@
 """Puts any embedder on the router's scale, by what it makes of a bundled set of probes."""
 
-import itertools
 import re
 import zlib
 from collections.abc import Collection, Sequence
@@ -11,13 +10,12 @@ import numpy as np
 
 from inference.engines import Embedder, Vectors
 from inference.vectors import unit
-from memories.language.script import HAN
+from memories.recall.router.priors import grams
 
 PROBES = Path(__file__).with_name("probes.txt")
 WORDING_SLOTS = 4096
 RIDGE = 0.5
 NEEDS = ("needs memory", "needs none")
-_TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,6 @@ def _described(texts: Sequence[str], vectors: Vectors) -> Vectors:
     """Each vector beside its text's hashed words and pairs of words: the small words say whom a request is about."""
     wordings = np.zeros((len(texts), WORDING_SLOTS), np.float32)
     for row, text in enumerate(texts):
-        tokens = ["^", *_TOKEN.findall(text.casefold())]
-        for gram in tokens + [" ".join(pair) for pair in itertools.pairwise(tokens)]:
+        for gram in grams(text):
             wordings[row, zlib.crc32(gram.encode()) % WORDING_SLOTS] = 1
     return np.hstack([0.7 * vectors, unit(wordings)])
