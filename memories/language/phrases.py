@@ -136,11 +136,16 @@ ASKED = Cues(
 
 REPLIED = Cues(
     claims_nothing=(
-        r"(?:do|did)(?:n't| not) (?:know|have|see|say|mention|tell)"
+        r"(?:do|did)(?:n't| not) (?:\w+ly )?(?:know|have|see|say|mention|tell|think (?:you|i))"
         r"|(?:have|has)(?:n't| not) (?:\w+ )?(?:told|mentioned|said)"
         r"|no (?:record|information|mention|details?)|not (?:sure|on record|mentioned)|can(?:'t|not) (?:find|see|tell)"
         r"|nothing (?:on record|about)|^(?:if|let me know|feel free|please|you (?:could|can|might|may)|sorry)",
-        "不知道|不清楚|不确定|[没未]有?[^，。]{0,14}(?:记录|信息|提[到过及]|说过|告诉|找到|查到)|^(?:如果|建议|要是|抱歉|你?可以)",
+        "不[太是很大]{0,2}(?:知道|清楚|确定|了解|记得)|[没未]有?[^，。]{0,14}(?:记录|信息|提[到过及]|说过|告诉|找到|查到)|^(?:如果|建议|要是|抱歉|你?可以)",
+    ),
+    advises=(
+        r"should|(?:best|good|wise|idea|remember|try|sure|forget) to|worth|recommend\w*|suggest\w*|generally"
+        r"|in general|as a (?:general )?rule|typically|make sure|consider",
+        "建议|记得|最好|一般|通常|别忘|注意|不妨|可以",
     ),
     dates_the_telling=(
         r"said|told|mentioned|noted|recorded|as of|today|tonight|tomorrow|now",

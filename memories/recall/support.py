@@ -11,12 +11,13 @@ from memories.language.numerals import to_number
 from memories.language.phrases import ASKED, REPLIED
 from memories.language.script import is_chinese, sentences
 from memories.language.search_terms import terms, with_kinds
-from memories.language.specifics import is_name, unsupported
+from memories.language.specifics import is_name, specifics, unsupported
 from memories.recall.evidence import FRAMING, quoted
 from memories.recall.values import Item, Recall
 
 _OWNER = re.compile(r"(\w+)['’]s\b")
 _CLOCK = re.compile(r"(?i)(?<![\d.:])(\d\d?)(?:[.:](\d\d)|(?= ?[ap]m|点))|([一二两三四五六七八九十]{1,3})点")
+_BECAUSE = re.compile(r"\b(?:because|since|due to)\b|因为|由于")
 _TURNS = re.compile(r"(?i),? but |，(?:但|不过)")
 # Words that dress an answer, and are no part of it.
 _DRESSING = frozenset(
@@ -46,20 +47,26 @@ def not_from_memory(reply: str, recall: Recall, conversation: Sequence[str]) -> 
     counts = " ".join(map(str, range(COUNTABLE))) * bool(asked["several"] and recall.verdict == "found")
     claims = [part for span in sentences(reply) for part in _TURNS.split(reply[slice(*span)])]
     admits = [each for each in claims if REPLIED.marks(each)["claims_nothing"]]
-    is_answered = bool(claims) and claims[0] not in admits
     claims = [each for each in claims if not is_question(each) and each not in admits]
+    # Advice that follows an answer may name what it likes.
+    claims[1:] = [each for each in claims[1:] if not REPLIED.marks(each)["advises"]]
     for claim in claims:
         # The day of a line is when it was said, which is no evidence of when anything is to happen.
         is_of_saying = asked["past"] or REPLIED.marks(claim)["dates_the_telling"]
         known = f"{told} {counts}\n{when_said + _other_clocks(when_said) if is_of_saying else ''}"
         if any(not _is_spelt_out(each, known) for each in unsupported(claim, known)):
             return True
-    return is_answered and bool(claims) and _answers_in_strange_words(claims[0], recall, items, told)
+    if admits or not claims:
+        return False
+    # Asked why, the answer is the reason, however much around it is true.
+    answer = _BECAUSE.split(claims[0], maxsplit=1)[-1] if asked["why"] else claims[0]
+    return _answers_in_strange_words(answer, recall, items, told)
 
 
 def _answers_in_strange_words(claim: str, recall: Recall, items: Sequence[Item], told: str) -> bool:
     """ "It is blue" has no name or number. It is made up if what it adds to the question is all new."""
-    if re.search(r"\d", claim) or any(is_chinese(item.text) != is_chinese(claim) for item in items[:1]):
+    has_number = not all(map(str.isalpha, specifics(claim)))
+    if has_number or any(is_chinese(item.text) != is_chinese(claim) for item in items[:1]):
         return False
     added = {term for term in terms(claim) if len(term) > 1} - _DRESSING
     # A name that the evidence gives may be the whole answer, but only to a question that asks for one.
@@ -105,11 +112,15 @@ def _is_spelt_out(specific: str, known: str) -> bool:
 
 def _bearing(recall: Recall) -> Sequence[Item]:
     """Asked what was never told, a weak model borrows a name or number from a line about something else."""
-    if recall.verdict == "found":
-        return recall.items
     asked = set(terms(recall.asked))
     named = set(terms(" ".join([*names(recall.asked), *_OWNER.findall(recall.asked)])))
     held = [set(with_kinds(terms(f"{item.speaker} {item.note} {item.text}"))) for item in recall.items]
+    if recall.verdict == "found":
+        # Where the best line has the question's words, a line with neither those nor its names is about something else.
+        if not (held and asked & held[0]) or ASKED.marks(recall.asked)["several"]:
+            return recall.items
+        near = asked | set(terms(" ".join(names(recall.items[0].text))))
+        return [item for item, words in zip(recall.items, held, strict=True) if near & words or item.kind == "fact"]
     about = [item for item, words in zip(recall.items, held, strict=True) if named <= words]
     # A name in the best line about them may lead to the answer: "Mei's teacher is Ms Roy", "Ms Roy charges 20".
     bridges = set(terms(" ".join(names(about[0].text)))) if about else set()
