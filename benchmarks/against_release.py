@@ -18,10 +18,13 @@ from statistics import mean
 
 import httpx
 import psutil
+from django.conf import settings
 from websockets.sync.client import connect
 
 from benchmarks import SCRATCH
 from benchmarks.household import TALK, await_rest, send
+from inference import catalogue
+from inference.files import ModelFiles
 from tests.support.server import eventually, free_port
 from training.worlds import World, written_worlds
 
@@ -124,16 +127,22 @@ class Side:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path, help="a checkout of it, with its .venv")
-    parser.add_argument("--model", default="smollm2-1.7b")
+    parser.add_argument("--model", default="smollm2-1.7b", choices=catalogue.CHAT_MODELS)
     parser.add_argument("--questions", type=int, default=8)
     parser.add_argument("--messages", type=int, default=400)
     options, chance = parser.parse_args(), random.Random(0)
     [world] = [each for each in written_worlds() if each.name == "life-en-carer"]
     questions = [each.text for each in chance.sample(world.examples, options.questions)]
     texts, figures = chance.sample(TALK, options.messages), []
+    # By its file: a release falls back on the starter for a name that it does not know.
+    files = ModelFiles(settings.MODELS.models_dir, settings.MODELS.hf_endpoint, print)
+    model = str(files.obtain(catalogue.CHAT_MODELS[options.model], lambda done, total: None))
     for number, root in enumerate([Path(__file__).parent.parent, options.release.resolve()]):
-        side = Side(root, str(number), options.model, world.member)
+        side = Side(root, str(number), model, world.member)
         try:
+            # A first question has the embedder calibrated, which is no part of importing.
+            side.call("/recall", query="What is my name?")
+            side.rest()
             importing = side.seconds(lambda side=side: side.bring_in(texts))
             side.live(world)
             side.stop()
