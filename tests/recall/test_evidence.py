@@ -116,6 +116,8 @@ def test_a_follow_up_takes_only_what_it_leaves_unsaid(turns, text, has, lacks):
         ("Your locker is K-471.", False),
         ("You told me on 7 May 2024 that it is K471.", False),
         ("I don't know.", False),
+        ("Your locker is K-471. It's best to test the lock every 6 months.", False),
+        ("这个我不太清楚。", False),
         ("Your locker is K-174.", True),
         ("You share it with Horace.", True),
     ],
@@ -131,6 +133,15 @@ def test_a_name_number_or_code_from_nowhere_is_marked(reply, marked):
 )
 def test_only_an_answer_about_the_members_life_is_checked(ada, text, personal):
     assert not_from_memory("Try Horace Plum, 1974.", ask(ada, text), [text]) is personal
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [("When is my choir?", "Choir is on Mondays."), ("Why did I join the choir?", "You joined because work was dull.")],
+)
+def test_a_day_from_another_line_or_an_untold_reason_is_marked(question, reply):
+    shown = Recall("found", [item("I joined a choir."), item("Bins go out on Mondays.")], True, question)
+    assert not_from_memory(reply, shown, [question])
 
 
 def test_a_number_borrowed_from_a_line_about_someone_else_is_marked():

@@ -5,6 +5,7 @@ import pytest
 from accounts import spaces
 from memories import actions
 from memories.models import Record
+from memories.recall.router import priors
 from tests.support.people import settle
 
 SMALL_TALK = [
@@ -113,6 +114,18 @@ def test_a_change_that_no_fact_records_still_comes_first(ada):
         said("They moved choir to Thursdays.", "2024-06-01"),
     )
     assert "Thursdays" in first(ada, "When is choir practice?")
+
+
+@pytest.mark.parametrize(
+    ("sort", "like", "unlike"),
+    [
+        ("change", "Ended up with the Volvo, picked it up Monday", "My Volvo is blue"),
+        ("change", "往后都去城西那家了", "我常去城西那家"),
+        ("limit", "I can't go near shellfish", "We sail on Sundays"),
+    ],
+)
+def test_the_wording_of_a_change_or_a_limit_is_known_without_a_cue(sort, like, unlike):
+    assert priors.sounds_like(like)[sort] > max(priors.sounds_like(unlike)[sort], 0)
 
 
 def test_a_standing_rule_outranks_a_later_exception(ada):
