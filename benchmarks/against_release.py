@@ -147,11 +147,12 @@ def main() -> None:
             side.live(world)
             side.stop()
             side.start()
-            cold, *warm = map(side.first_word, [questions[0], *questions])
+            # The first is asked again last, once nothing of it can be left in a cache.
+            cold, *warm = map(side.first_word, [*questions, questions[0]])
         finally:
             side.stop()
         figures.append((mean(warm), importing))
-        print(f"{root}: first word {mean(warm):.1f} s, after a restart {cold:.1f} s against {warm[0]:.1f} s")
+        print(f"{root}: first word {mean(warm):.1f} s, after a restart {cold:.1f} s against {warm[-1]:.1f} s")
         print(f"  {len(texts) / importing:.1f} messages imported a second", flush=True)
     (word, importing), (old_word, old_importing) = figures
     print(
