@@ -112,6 +112,8 @@ SENTENCES = {
     "document.add": _("%(actor)s added a document."),
     "document.delete": _("%(actor)s deleted a document."),
     "import.begin": _("%(actor)s began to upload an import."),
+    "import.read": _("%(actor)s finished uploading an import."),
+    "import.answer": _("%(actor)s corrected the preview of an import."),
     "import.start": _("%(actor)s started an import."),
     "import.pause": _("%(actor)s paused an import."),
     "import.resume": _("%(actor)s resumed an import."),

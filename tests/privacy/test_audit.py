@@ -116,7 +116,7 @@ def test_every_cell_of_the_export_is_quoted(ada):
 # How the actions end whose names the code puts together.
 ENDINGS = {
     "conversation.": ["pinned_by", "archived_by"],
-    "import.": ["start", "pause", "resume", "cancel", "undo", "remove"],
+    "import.": re.findall(r'_changing\(member, run, "(\w+)"', (settings.ASSETS_DIR / "imports/actions.py").read_text()),
     "memory.review_": get_args(review.Choice),
     "memory.promise_": Record.Promise.values,
     "request.": ["done", "declined", "withdrawn"],

@@ -26,6 +26,11 @@ _FAULTS_OF_EACH = f"""async ([paths, withAxe]) => {{
     for (const path of paths) {{
         const answer = await fetch(path), html = await answer.text();
         const drawn = new DOMParser().parseFromString(html, "text/html");
+        const sheets = page => [...page.querySelectorAll("link[rel=stylesheet]")];
+        const lacking = (one, other) => sheets(one).filter(each => !sheets(other).some(its => its.href == each.href));
+        lacking(document, drawn).forEach(each => each.remove());
+        await Promise.all(lacking(drawn, document).map(each => new Promise(loaded =>
+            Object.assign(document.head.appendChild(each.cloneNode()), {{onload: loaded}}))));
         [document.body, document.title] = [drawn.body, drawn.title];
         const tooWide = [...document.querySelectorAll("html, .scroller, .scroller :is(.card, .list)")]
             .filter(each => each.scrollWidth > each.clientWidth).map(each => `too wide: ${{each.className}}`);
@@ -61,7 +66,7 @@ def serious_faults(page):
 
 
 def faults_of_each(page, paths, *, with_axe=False):
-    """Each page takes the place of the last, under the styles that are loaded already. It spares hundreds of loads."""
+    """Each takes the place of the last, with its styles and without its scripts. It spares hundreds of loads."""
     if with_axe:
         page.evaluate(AXE_SCRIPT)
     return page.evaluate(_FAULTS_OF_EACH, [paths, with_axe])
