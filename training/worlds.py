@@ -1,7 +1,7 @@
 """Reads the worlds: histories with labelled questions. The format is in README.md."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -28,6 +28,9 @@ class Example:
     time: datetime
     evidence: frozenset[str] = frozenset()
     stale: frozenset[str] = frozenset()
+    # An assistant's answer with its invented words in ⟦ ⟧, and what it rests on besides the evidence.
+    reply: str = ""
+    grounds: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -57,6 +60,8 @@ def parse(name: str, script: str) -> World:
         elif line.startswith("?"):
             kind, text = line[1:].split(" ", 1)
             world.examples.append(Example(text, kind, time + timedelta(days=3), labels, stale))
+        elif line.startswith("> "):
+            world.examples[-1] = replace(world.examples[-1], reply=line[2:], grounds=labels)
         else:
             who, text = line.split(": ", 1)
             time += timedelta(minutes=1)
