@@ -11,14 +11,18 @@ import numpy as np
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "natmem_site.settings")
 django.setup()
 
+from memories.recall import inventions  # noqa: E402
 from memories.recall.router import WEIGHTS, priors  # noqa: E402
+from training.inventions import fit_inventions  # noqa: E402
 from training.refitting import refit, refit_priors  # noqa: E402
+from training.worlds import written_worlds  # noqa: E402
 
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
 parser.add_argument("--vectors", default=":memory:", help="a file that keeps the models' results for the next run")
 arguments = parser.parse_args()
 wordings, answers = refit_priors(arguments.vectors)
-priors.WORDINGS.write_text(json.dumps(wordings, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
+for path, weights in ((priors.WORDINGS, wordings), (inventions.WEIGHTS, fit_inventions(written_worlds()))):
+    path.write_text(json.dumps(weights, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
 np.save(priors.ANSWERS, answers)
 router = asdict(refit(arguments.vectors))
 WEIGHTS.write_text(json.dumps(router, indent=1) + "\n")

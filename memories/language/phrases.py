@@ -92,6 +92,11 @@ ASKED = Cues(
         r"|we (?:discussed|talked)|your (?:suggestion|recommendation|advice|list|answer)s?",
         "你(?:上次|上回|之前|以前|刚才|那天)|你[^，。]{0,6}(?:说|推荐|提到|建议|写|给|列)[的过了]",
     ),
+    unpunctuated=(
+        r"^(?:wh(?:at|en|ere|o|ich|y)\w*|how\w*|any\w*|tell me|describe|summari[sz]e|is|are|does|has|can|will"
+        r"|(?:have|was) (?:i|we))",
+        r"^(?:说[说下]|讲讲|介绍|概括)|(?<!没)有啥|干嘛|多[久大高重远长]|[谁哪啥]\w{0,8}$|[不没]$",
+    ),
     recalls=("again|earlier|last time|remember", "上次|上回|来着|记得"),
     when=(
         r"whens?|(?:what|which) (?:time|day|date|month|year|evening|night)|how long",
@@ -131,24 +136,5 @@ ASKED = Cues(
         r"explain|define|mean|difference|translate|convert|how (?:do|to|does|is|are) |what(?: is|'s| are) an?"
         r"|why (?:is|do|are)|poem|haiku|joke|story|summari[sz]e",
         "什么是|是什么意思|区别|解释|翻译|原理|为什么会|怎么做|等于|介绍|一首|笑话|如何",
-    ),
-)
-
-REPLIED = Cues(
-    claims_nothing=(
-        r"(?:do|did)(?:n't| not) (?:\w+ly )?(?:know|have|see|say|mention|tell|think (?:you|i))"
-        r"|(?:have|has)(?:n't| not) (?:\w+ )?(?:told|mentioned|said)"
-        r"|no (?:record|information|mention|details?)|not (?:sure|on record|mentioned)|can(?:'t|not) (?:find|see|tell)"
-        r"|nothing (?:on record|about)|^(?:if|let me know|feel free|please|you (?:could|can|might|may)|sorry)",
-        "不[太是很大]{0,2}(?:知道|清楚|确定|了解|记得)|[没未]有?[^，。]{0,14}(?:记录|信息|提[到过及]|说过|告诉|找到|查到)|^(?:如果|建议|要是|抱歉|你?可以)",
-    ),
-    advises=(
-        r"should|(?:best|good|wise|idea|remember|try|sure|forget) to|worth|recommend\w*|suggest\w*|generally"
-        r"|in general|as a (?:general )?rule|typically|make sure|consider",
-        "建议|记得|最好|一般|通常|别忘|注意|不妨|可以",
-    ),
-    dates_the_telling=(
-        r"said|told|mentioned|noted|recorded|as of|today|tonight|tomorrow|now",
-        "说[过的]|提[到过]|告诉|记录|今[天晚]|明天|现在",
     ),
 )

@@ -93,6 +93,6 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
 
 def _wants_a_fact(query: Query) -> bool:
     """Advice may draw on memory, but is free to name what memory does not."""
-    asks = is_question(query.text) or query.cues["recalls"] or query.cues["when"] or query.cues["name"]
-    asks = asks or query.is_bare
+    asks = is_question(query.text) or query.is_bare
+    asks = asks or any(query.cues[name] for name in ("unpunctuated", "recalls", "when", "name"))
     return bool(asks and not query.is_long and not query.cues["wants_ideas"])

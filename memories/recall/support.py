@@ -4,28 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from memories.language.cues import is_question
 from memories.language.dates import find_periods
 from memories.language.names import names
 from memories.language.numerals import to_number
-from memories.language.phrases import ASKED, REPLIED
-from memories.language.script import is_chinese, sentences
+from memories.language.phrases import ASKED
+from memories.language.script import has_chinese
 from memories.language.search_terms import terms, with_kinds
 from memories.language.specifics import is_name, specifics, unsupported
 from memories.recall.evidence import FRAMING, quoted
+from memories.recall.inventions import Addition, additions
 from memories.recall.values import Item, Recall
 
 _OWNER = re.compile(r"(\w+)['’]s\b")
-_CLOCK = re.compile(r"(?i)(?<![\d.:])(\d\d?)(?:[.:](\d\d)|(?= ?[ap]m|点))|([一二两三四五六七八九十]{1,3})点")
-_BECAUSE = re.compile(r"\b(?:because|since|due to)\b|因为|由于")
-_TURNS = re.compile(r"(?i),? but |，(?:但|不过)")
-# Words that dress an answer, and are no part of it.
-_DRESSING = frozenset(
-    terms(
-        "yes no according based record records memory mentioned told said noted currently now called named set sure"
-        " scheduled located kept looks like seems still actually right correct use take get go need want"
-        " 根据 记录 记忆 提到 说过 目前 现在 叫 名字 是的 对 之前 应该"
-    )
+_CLOCK = re.compile(r"(?i)(?<![\d.:])(\d\d?)(?:[.:h](\d\d)|(?= ?[ap]m|点))|([一二两三四五六七八九十]{1,3})点")
+_MINUTES = re.compile("点?(?:(半)|([二三四五]?十[一二三四五六七八九]?))")
+_SCALED = re.compile(r"(?i)(?<![\d.])(\d{1,9}(?:\.\d{1,3})?) ?(k\b|万)")
+_DATES_THE_TELLING = re.compile(
+    r"(?i)\b(?:said|told|mentioned|noted|recorded|as of|today|tonight|tomorrow|now)\b"
+    r"|说[过的]|提[到过]|告诉|记录|今[天晚]|明天|现在"
 )
 COUNTABLE = 12
 
@@ -35,43 +31,26 @@ def not_from_memory(reply: str, recall: Recall, conversation: Sequence[str]) -> 
 
     `conversation` is the prompt's turns, with the evidence in them or without.
     """
-    if not recall.personal:
-        return False
+    return recall.personal and any(each.is_invented for each in added_by(reply, recall, conversation))
+
+
+def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> list[Addition]:
     evidence = tuple(quoted(item) for item in recall.items)
     lines = [line for turn in conversation for line in turn.splitlines() if not line.endswith(evidence)]
     items = _bearing(recall)
     told = "\n".join([*(FRAMING.sub("", line) for line in lines), *(each for item in items for each in _told(item))])
-    told += "".join(f" {item.speaker}" for item in recall.items) + _other_clocks(told)
+    told += "".join(f" {item.speaker}" for item in recall.items) + _other_clocks(told) + _other_scales(told)
     when_said = "\n".join([*lines, *(day for item in items for day in _when_said(item))])
     asked = ASKED.marks(recall.asked)
     counts = " ".join(map(str, range(COUNTABLE))) * bool(asked["several"] and recall.verdict == "found")
-    claims = [part for span in sentences(reply) for part in _TURNS.split(reply[slice(*span)])]
-    admits = [each for each in claims if REPLIED.marks(each)["claims_nothing"]]
-    claims = [each for each in claims if not is_question(each) and each not in admits]
-    # Advice that follows an answer may name what it likes.
-    claims[1:] = [each for each in claims[1:] if not REPLIED.marks(each)["advises"]]
-    for claim in claims:
+
+    def untold_in(claim: str) -> set[str]:
         # The day of a line is when it was said, which is no evidence of when anything is to happen.
-        is_of_saying = asked["past"] or REPLIED.marks(claim)["dates_the_telling"]
+        is_of_saying = asked["past"] or _DATES_THE_TELLING.search(claim)
         known = f"{told} {counts}\n{when_said + _other_clocks(when_said) if is_of_saying else ''}"
-        if any(not _is_spelt_out(each, known) for each in unsupported(claim, known)):
-            return True
-    if admits or not claims:
-        return False
-    # Asked why, the answer is the reason, however much around it is true.
-    answer = _BECAUSE.split(claims[0], maxsplit=1)[-1] if asked["why"] else claims[0]
-    return _answers_in_strange_words(answer, recall, items, told)
+        return {each for each in unsupported(claim, known) if not _is_spelt_out(each, known)}
 
-
-def _answers_in_strange_words(claim: str, recall: Recall, items: Sequence[Item], told: str) -> bool:
-    """ "It is blue" has no name or number. It is made up if what it adds to the question is all new."""
-    has_number = not all(map(str.isalpha, specifics(claim)))
-    if has_number or any(is_chinese(item.text) != is_chinese(claim) for item in items[:1]):
-        return False
-    added = {term for term in terms(claim) if len(term) > 1} - _DRESSING
-    # A name that the evidence gives may be the whole answer, but only to a question that asks for one.
-    added -= set(terms(" ".join([recall.asked, *(() if ASKED.marks(recall.asked)["name"] else names(claim))])))
-    return bool(added) and not added & set(with_kinds(terms(" ".join(item.text for item in items) or told)))
+    return list(additions(reply, " ".join([told, *evidence]), untold_in))
 
 
 def _told(item: Item) -> Iterator[str]:
@@ -93,9 +72,20 @@ def _other_clocks(text: str) -> str:
     times = []
     for match in _CLOCK.finditer(text):
         hour = to_number(match[1] or match[3])
-        minutes = match[2] or ("30" if text.startswith(("半", "点半"), match.end()) else "00")
+        past = _MINUTES.match(text, match.end())
+        minutes = match[2] or (to_number(past[2] or "30") if past else "00")
         times += [f" {each}:{minutes} {each}" for each in (hour, (hour + 12) % 24)]
     return "".join(times)
+
+
+def _other_scales(text: str) -> str:
+    """4.5k is 4500, 一万二 is 1.2万, 7 is 7.0, and 78 may be a year."""
+    whole = [int(each) for each in specifics(text) if each.isdecimal() and len(each) < 10]
+    others = [f"{float(number) * (10_000 if unit == '万' else 1000):.0f}" for number, unit in _SCALED.findall(text)]
+    others += [f"{each / 1000:g}k" for each in whole if each >= 1000]
+    others += [f"{each / 10_000:g}" for each in whole if each >= 10_000 and has_chinese(text)]
+    others += [f"{each}.0" for each in whole] + [f"19{each}" for each in whole if 50 <= each < 100]
+    return "".join(f" {each}" for each in others)
 
 
 def _is_spelt_out(specific: str, known: str) -> bool:

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from memories.index.engines import models
-from memories.recall import router
+from memories.recall import inventions, router
 from memories.recall.query import Embedding
 from memories.recall.router import priors
 from memories.recall.router.calibration import calibrate
 from memories.recall.signals import signals
 from training.cases import cases_of
 from training.heads import fit_scorer
+from training.inventions import fit_inventions
 from training.priors import fit_wordings
 from training.worlds import written_worlds
 
@@ -33,3 +34,11 @@ def test_the_wordings_refitted_are_those_shipped():
     shipped = json.loads(priors.WORDINGS.read_text(encoding="utf-8"))
     for sort, weights in fit_wordings().items():
         assert weights == pytest.approx(shipped[sort], abs=0.011)
+
+
+def test_the_weights_for_inventions_refitted_on_a_third_of_the_worlds_agree_with_those_shipped():
+    shipped = json.loads(inventions.WEIGHTS.read_text(encoding="utf-8"))
+    refitted = fit_inventions([world for world in written_worlds() if world.name.startswith("replies")][::3])
+    both = sorted(shipped.keys() & refitted.keys())
+    assert len(both) > len(refitted) / 2
+    assert np.corrcoef([shipped[name] for name in both], [refitted[name] for name in both])[0, 1] > 0.7
