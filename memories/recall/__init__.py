@@ -3,7 +3,7 @@
 from memories.index import progress as reindex_progress
 from memories.recall import mentions
 from memories.recall.elsewhere import project_that_knows
-from memories.recall.evidence import evidence_prefix, profile_text
+from memories.recall.evidence import FRAMING, evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
 from memories.recall.profiles import profile
 from memories.recall.searching import Found, search
@@ -13,6 +13,7 @@ from memories.recall.values import Item, Question, Recall
 from memories.recall.verdict import Verdict
 
 __all__ = [
+    "FRAMING",
     "Explanation",
     "Found",
     "Item",

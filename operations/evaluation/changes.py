@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memories.index import clauses
 from memories.models import Record
+from memories.recall import FRAMING
 from operations.evaluation.exams import Message, Question, Statement, Trap, World
 
 FIGURES = KEPT, APPLIED, ASKED, UNMARKED, WRONGLY_RETIRED, SPRUNG = (
@@ -20,7 +21,6 @@ FIGURES = KEPT, APPLIED, ASKED, UNMARKED, WRONGLY_RETIRED, SPRUNG = (
 OUTDATED = ("no longer current", "现已改变")
 Status = Record.Status
 RETIRED = (Status.SUPERSEDED, Status.RETRACTED)
-_DATE_SAID = re.compile(r" said on \w{3} [\d-]{10}(?: [\d:]{5})?")
 _PIECE = re.compile(r"\d+|[a-z]+|[^\W\da-z]+")
 
 
@@ -51,7 +51,7 @@ class Marker:
 
     def shown(self, question: Question, lines: Sequence[str]) -> Iterator[Check]:
         """`lines` are what memory adds to the question's prompt."""
-        unmarked = [_DATE_SAID.sub("", line) for line in lines if not any(mark in line for mark in OUTDATED)]
+        unmarked = [FRAMING.sub("", line) for line in lines if not any(mark in line for mark in OUTDATED)]
         for message, new in self.stated:
             if new.replaces and message.id in (*question.evidence, *question.stale):
                 said_in, old = self.by_id[new.replaces]

@@ -116,7 +116,7 @@ def test_a_trap_is_sprung_by_a_fact_in_use_that_tells_it_wrongly(text, status, i
 def test_an_old_value_misleads_unless_its_line_marks_it_or_tells_of_the_change(about, line, is_unmarked):
     marker = changes.Marker(BAKER, {fact("Robin gave up pottery."): {message_with("packed in").id}})
     question = next(each for each in BAKER.questions if about in each.text)
-    assert [each.counted for each in marker.shown(question, [f'- Robin said on Mon 2025-02-03: "{line}"'])] == [
+    assert [each.counted for each in marker.shown(question, [f'- Robin said on Mon 3 Feb 2025: "{line}"'])] == [
         is_unmarked
     ]
 

@@ -87,7 +87,7 @@ def test_two_occasions_are_two_lines_with_their_times(ada, model):
     chat = ada.call("POST", "/conversations", {})["id"]
     ada.call("POST", f"/conversations/{chat}/reply", {"text": "when did theo have calpol", "time": "2025-03-04T09:15Z"})
     system, newest = (model.replies[-1].turns[at].text for at in (0, -1))
-    assert all(f"Tue 2025-03-04 {at}" in newest for at in ("02:10", "06:40"))
+    assert all(f"Tue 4 Mar, {at}" in newest for at in ("02:10", "06:40"))
     assert newest.startswith("[It is Tue 09:15.]")
     assert "Today is Tuesday 2025-03-04" in system
     assert datetime.fromisoformat(ada.log(chat)[0]["time"]) == datetime(2025, 3, 4, 9, 15, tzinfo=UTC)
