@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from memories.language.schedules.mentions import SPELT_OUT
 from memories.recall.entries import Entry, Index
 from memories.recall.pool import Pool
 from memories.recall.query import Query
@@ -33,5 +34,9 @@ def _distinct(entries: Sequence[Entry]) -> list[Entry]:
     said: dict[object, str] = {}
     for entry in entries:
         if entry.kind == "utterance":
-            said[entry.conversation] = f"{said.get(entry.conversation, '')}\n{entry.text}"
-    return [e for e in entries if e.kind != "fact" or e.text.rstrip(".。") not in said.get(e.conversation, "")]
+            said[entry.conversation] = f"{said.get(entry.conversation, '')}\n{entry.text.casefold()}"
+    return [e for e in entries if e.kind != "fact" or _as_typed(e.text) not in said.get(e.conversation, "")]
+
+
+def _as_typed(fact: str) -> str:
+    return SPELT_OUT.sub("", fact).rstrip(".。").casefold()
