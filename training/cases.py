@@ -71,7 +71,7 @@ def cases_of(worlds: Sequence[World], embedding: Embedding) -> list[Case]:
 def variants(cases: Sequence[Case]) -> Iterator[Case]:
     """A new member's memory holds a handful of records, and the router must serve them too."""
     chance = random.Random(0)
-    for case in cases:
+    for case in (each for each in cases if not each.example.reply):
         example, entries = case.example, case.index.entries
         told = [row for row, entry in enumerate(entries) if case.labels[entry.id] & (example.evidence | example.stale)]
         rest = [row for row, entry in enumerate(entries) if row not in told and entry.role == "user"]

@@ -17,10 +17,10 @@ from training.cases import Case
 from training.fitting import choice, fit, least_squares, yes_or_no
 
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
-NEEDED_BUT_REFUSED = 0.02
+NEEDED_BUT_REFUSED = 0.025
 RELATED_BUT_REFUSED = 0.001
 UNKNOWN_BUT_FOUND = 0.11
-NEEDED_BUT_HIDDEN = 0.04
+NEEDED_BUT_HIDDEN = 0.06
 # A stale value does more harm than a current one in second place.
 CHANGE_WEIGHT = 6
 UNTRAINED = Head({})
@@ -52,8 +52,9 @@ def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> 
 
 
 def weight(case: Case) -> float:
-    """Generated worlds and variants repeat themselves."""
-    return (0.4 if case.world.startswith("look-alikes") else 1) * (1 if case.variant == "whole" else 0.4)
+    """Generated worlds and variants repeat themselves, and the worlds with replies ask of each line several times."""
+    is_repetitive = case.world.startswith(("look-alikes", "replies"))
+    return (0.4 if is_repetitive else 1) * (1 if case.variant == "whole" else 0.4)
 
 
 def _matches(case: Case) -> Vectors:
@@ -182,10 +183,11 @@ def fit_cover(followed: Followed) -> Head:
         "answers_without_words",
         "unheard_words",
     ]
-    head = fit(examples, yes_or_no(covered, [*map(weight, kept)]), 0.005, against)
-    unknown = [
-        each for each, yes, case in zip(examples, covered, kept, strict=True) if not yes and case.variant == "whole"
-    ]
+    # The worlds with replies ask of untold details far more often than members do, and would make every answer unsure.
+    weights = [weight(case) * (0.4 if case.example.reply else 1) for case in kept]
+    head = fit(examples, yes_or_no(covered, weights), 0.005, against)
+    is_usual = [case.variant == "whole" and not case.example.reply for case in kept]
+    unknown = [each for each, yes, counts in zip(examples, covered, is_usual, strict=True) if counts and not yes]
     return _shifted(head, unknown, 1 - UNKNOWN_BUT_FOUND)
 
 
