@@ -25,8 +25,8 @@ from benchmarks import SCRATCH
 from benchmarks.household import TALK, await_rest, send
 from inference import catalogue
 from inference.files import ModelFiles
+from operations.evaluation import exams
 from tests.support.server import eventually, free_port
-from training.worlds import World, written_worlds
 
 PASSWORD = "plum-Orbit-71-window"
 
@@ -95,14 +95,11 @@ class Side:
                 total += sum(process.cpu_times()[:4])
         return total
 
-    def live(self, world: World) -> None:
-        """Its facts are added by hand, so that no model has to form them."""
-        for _, session in groupby(world.messages, lambda message: message.conversation):
-            said = [each for each in session if not each.fact_label]
-            self.call("/conversations", messages=[{"role": m.role, "text": m.text, "time": str(m.time)} for m in said])
-        stale = {label for example in world.examples for label in example.stale}
-        for fact in (each for each in world.messages if each.fact_label and not each.labels & stale):
-            self.call("/memories", text=fact.text)
+    def live(self, world: exams.World) -> None:
+        for _, session in groupby(world.messages, lambda message: message.session):
+            self.call(
+                "/conversations", messages=[{"role": m.role, "text": m.text, "time": str(m.time)} for m in session]
+            )
         self.settle()
 
     def first_word(self, text: str) -> float:
@@ -127,18 +124,18 @@ class Side:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path, help="a checkout of it, with its .venv")
+    parser.add_argument("exam", type=Path, help="its first world is told, and all its questions are asked")
     parser.add_argument("--model", default="smollm2-1.7b", choices=catalogue.CHAT_MODELS)
-    parser.add_argument("--questions", type=int, default=8)
     parser.add_argument("--messages", type=int, default=400)
-    options, chance = parser.parse_args(), random.Random(0)
-    [world] = [each for each in written_worlds() if each.name == "life-en-carer"]
-    questions = [each.text for each in chance.sample(world.examples, options.questions)]
-    texts, figures = chance.sample(TALK, options.messages), []
+    options = parser.parse_args()
+    world = exams.read([options.exam])[0]
+    questions = [each.text for each in world.questions]
+    texts, figures = random.Random(0).sample(TALK, options.messages), []
     # By its file: a release falls back on the starter for a name that it does not know.
     files = ModelFiles(settings.MODELS.models_dir, settings.MODELS.hf_endpoint, print)
     model = str(files.obtain(catalogue.CHAT_MODELS[options.model], lambda done, total: None))
     for number, root in enumerate([Path(__file__).parent.parent, options.release.resolve()]):
-        side = Side(root, str(number), model, world.member)
+        side = Side(root, str(number), model, world.messages[0].name or "Ada")
         try:
             # A first question has the embedder calibrated, which is no part of importing.
             side.call("/recall", query="What is my name?")
