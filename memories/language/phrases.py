@@ -94,8 +94,9 @@ ASKED = Cues(
     ),
     unpunctuated=(
         r"^(?:wh(?:at|en|ere|o|ich|y)\w*|how\w*|any\w*|tell me|describe|summari[sz]e|is|are|does|has|can|will"
-        r"|(?:have|was) (?:i|we))",
-        r"^(?:说[说下]|讲讲|介绍|概括)|(?<!没)有啥|干嘛|多[久大高重远长]|[谁哪啥]\w{0,8}$|[不没]$",
+        r"|(?:have|was) (?:i|we)|(?:did|do) (?:the|our|he|she|they))",
+        r"^(?:说[说下]|讲讲|介绍|概括)|(?<!没有)啥(?![都也])|(?<![好十这那前过没])几(?!乎)|干嘛|多[久大高重远长]"
+        r"|(?:[谁哪]|还是)\w{0,8}$|[不没]$",
     ),
     recalls=("again|earlier|last time|remember", "上次|上回|来着|记得"),
     when=(

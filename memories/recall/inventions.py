@@ -19,6 +19,7 @@ WEIGHTS = Path(__file__).with_name("router") / "inventions.json"
 CONTEXT_LETTERS = 200
 _PAUSE = re.compile(r"[,;:](?!\d)|[，；：—(（]| - ")
 _MARKS = re.compile(r"[\W_]")
+_LARGE = re.compile("hundred|thousand|million")
 _NUMERALS = re.compile(r".*\d|[〇零一二两三四五六七八九十百千万]{2}|[二两三四五六七八九十百千万].?$")
 Features = dict[str, float]
 
@@ -68,7 +69,7 @@ def _sort_of(specific: str, clause: str) -> str:
     if _MARKS.sub("", specific) in _MARKS.sub("", plain(clause)):
         return "figure"
     # A small number in words is often a count of what was told, and an English one may be part of a larger.
-    is_exact = has_chinese(clause) and (specific not in ("1", "2", "3", "12") or "点" in clause)
+    is_exact = (specific not in ("1", "2", "3", "12") or "点" in clause) and not _LARGE.search(clause)
     return "figure" if is_exact else "number"
 
 

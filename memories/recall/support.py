@@ -7,7 +7,7 @@ from datetime import timedelta
 from memories.language.dates import find_periods
 from memories.language.names import names
 from memories.language.numerals import to_number
-from memories.language.phrases import ASKED
+from memories.language.phrases import ASKED, SAID
 from memories.language.script import has_chinese
 from memories.language.search_terms import terms, with_kinds
 from memories.language.specifics import is_name, specifics, unsupported
@@ -37,12 +37,16 @@ def not_from_memory(reply: str, recall: Recall, conversation: Sequence[str]) -> 
 def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> list[Addition]:
     evidence = tuple(quoted(item) for item in recall.items)
     lines = [line for turn in conversation for line in turn.splitlines() if not line.endswith(evidence)]
-    items = _bearing(recall)
+    items = _bearing(recall) + _retold(reply, recall)
     told = "\n".join([*(FRAMING.sub("", line) for line in lines), *(each for item in items for each in _told(item))])
     told += "".join(f" {item.speaker}" for item in recall.items) + _other_clocks(told) + _other_scales(told)
     when_said = "\n".join([*lines, *(day for item in items for day in _when_said(item))])
     asked = ASKED.marks(recall.asked)
-    counts = " ".join(map(str, range(COUNTABLE))) * bool(asked["several"] and recall.verdict == "found")
+    # A reply may count the lines, unless there is one, with a number of its own.
+    counts_lines = (
+        asked["several"] and recall.verdict == "found" and (len(items) != 1 or not SAID.marks(items[0].text)["number"])
+    )
+    counts = " ".join(map(str, range(COUNTABLE))) * bool(counts_lines)
 
     def untold_in(claim: str) -> set[str]:
         # The day of a line is when it was said, which is no evidence of when anything is to happen.
@@ -100,7 +104,14 @@ def _is_spelt_out(specific: str, known: str) -> bool:
     )
 
 
-def _bearing(recall: Recall) -> Sequence[Item]:
+def _retold(reply: str, recall: Recall) -> list[Item]:
+    """A line whose own words the reply gives is being told, and not robbed of a value."""
+    said = {term for term in terms(reply) if term.isalpha() and len(term) > 1} - set(terms(recall.asked))
+    said -= set(terms(" ".join(names(reply))))
+    return [item for item in recall.items if len(said.intersection(terms(item.text))) > 1]
+
+
+def _bearing(recall: Recall) -> list[Item]:
     """Asked what was never told, a weak model borrows a name or number from a line about something else."""
     asked = set(terms(recall.asked))
     named = set(terms(" ".join([*names(recall.asked), *_OWNER.findall(recall.asked)])))
@@ -108,7 +119,7 @@ def _bearing(recall: Recall) -> Sequence[Item]:
     if recall.verdict == "found":
         # Where the best line has the question's words, a line with neither those nor its names is about something else.
         if not (held and asked & held[0]) or ASKED.marks(recall.asked)["several"]:
-            return recall.items
+            return list(recall.items)
         near = asked | set(terms(" ".join(names(recall.items[0].text))))
         return [item for item, words in zip(recall.items, held, strict=True) if near & words or item.kind == "fact"]
     about = [item for item, words in zip(recall.items, held, strict=True) if named <= words]
