@@ -13,11 +13,14 @@ from memories.language.script import has_chinese, sentences
 from memories.language.search_terms import terms, terms_of, with_kinds, words
 from memories.language.specifics import is_name, specifics, unsupported
 from memories.language.tokens import plain, tokens
+from memories.language.words import is_small_talk
 from memories.recall.router.priors import grams
 
 WEIGHTS = Path(__file__).with_name("router") / "inventions.json"
-CONTEXT_LETTERS = 200
+# The answer comes first. Further on, a reply is mostly advice, and only its names and numbers are weighed.
+SENTENCES_BY_WORD, LETTERS_READ, CONTEXT_LETTERS = 3, 1500, 200
 _PAUSE = re.compile(r"[,;:](?!\d)|[，；：—(（]| - ")
+_LISTED = re.compile(r"[-*•]|\d{1,2}[.)、]")
 _MARKS = re.compile(r"[\W_]")
 _LARGE = re.compile("hundred|thousand|million")
 _NUMERALS = re.compile(r".*\d|[〇零一二两三四五六七八九十百千万]{2}|[二两三四五六七八九十百千万].?$")
@@ -41,8 +44,9 @@ class Addition:
 def additions(reply: str, told: str, untold_in: Callable[[str], set[str]]) -> Iterator[Addition]:
     """`untold_in` gives a clause's unsupported names and numbers."""
     standing = _Standing(told)
-    for number, span in enumerate(sentences(reply)):
-        sentence = reply[slice(*span)]
+    said = [text for span in sentences(reply[:LETTERS_READ]) if not is_small_talk(text := reply[slice(*span)])]
+    is_list = bool(said) and said[0].rstrip("* ").endswith((":", "："))
+    for number, sentence in enumerate(said):
         opening, is_zh = [*tokens(sentence)][:2], has_chinese(sentence)
         around = _wording("sentence", sentence) | {f"opens {opening[:1]}": 1, f"opens {opening}": 1}
         around |= {f"{is_zh} sentence {min(number, 2)}": 1, f"{is_zh} told": _share_told(standing.of(sentence))}
@@ -50,17 +54,20 @@ def additions(reply: str, told: str, untold_in: Callable[[str], set[str]]) -> It
             marks = standing.of(clause)
             context = around | _wording("clause", clause) | {f"{is_zh} clause {min(place, 2)}": 1, "": 1}
             context |= {f"{is_zh} clause told": _share_told(marks), f"{is_zh} new {min(marks.count('new'), 5)}": 1}
-            for word, own in _new_words(clause, marks):
+            for word, own in _new_words(clause, marks) if number < SENTENCES_BY_WORD else ():
                 yield Addition(word, context | own)
             nowhere = unsupported(clause, told) if (untold := untold_in(clause)) else set()
             for each in sorted(untold):
                 sort = _sort_of(each, clause)
                 names = ["untold", f"{sort} {is_zh}", f"{sort} in {min(number, 1)}", f"{sort} of {min(len(each), 3)}"]
-                names += [f"{sort} opens"] * plain(clause).lstrip(" *").startswith(each)
+                before, _, after = plain(clause).partition(each)
+                names += [f"{sort} after {[*tokens(before)][-1:]}", f"{sort} before {[*tokens(after)][:1]}"]
+                names += ["clock"] * (":" in each)
                 is_exact = sort in ("figure", "day") or (sort == "name" and each not in nowhere)
-                is_answer = not number and not clause.rstrip(".。 ").endswith((")", "）"))
+                is_answer = not number or (is_list and _LISTED.match(sentence) is not None)
+                is_aside = clause.rstrip(".。 ").endswith((")", "）"))
                 shared = {name: value / 2 for name, value in context.items()}
-                yield Addition(each, shared | dict.fromkeys(names, 2), is_exact and is_answer)
+                yield Addition(each, shared | dict.fromkeys(names, 2), is_exact and is_answer and not is_aside)
 
 
 def _sort_of(specific: str, clause: str) -> str:

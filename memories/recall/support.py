@@ -34,7 +34,7 @@ def not_from_memory(reply: str, recall: Recall, conversation: Sequence[str]) -> 
     return recall.personal and any(each.is_invented for each in added_by(reply, recall, conversation))
 
 
-def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> list[Addition]:
+def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> Iterator[Addition]:
     evidence = tuple(quoted(item) for item in recall.items)
     lines = [line for turn in conversation for line in turn.splitlines() if not line.endswith(evidence)]
     items = _bearing(recall) + _retold(reply, recall)
@@ -54,7 +54,7 @@ def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> list[Ad
         known = f"{told} {counts}\n{when_said + _other_clocks(when_said) if is_of_saying else ''}"
         return {each for each in unsupported(claim, known) if not _is_spelt_out(each, known)}
 
-    return list(additions(reply, " ".join([told, *evidence]), untold_in))
+    return additions(reply, " ".join([told, *evidence]), untold_in)
 
 
 def _told(item: Item) -> Iterator[str]:

@@ -140,6 +140,10 @@ def test_a_name_number_or_code_from_nowhere_is_marked(reply, marked):
     [
         ("paid 4.5k for the piano", "You paid £4,500 for the piano.", False),
         ("paid 4.5k for the piano", "You paid £5,400 for the piano.", True),
+        ("paid 4.5k for the piano", "Sure! You paid £5,400 for the piano.", True),
+        ("piano lesson moved to friday", "Your piano lesson is on Friday. It starts at 4:30 pm.", True),
+        ("piano lesson moved to friday", "Your piano lesson is on Friday. Try to arrive 10 minutes early.", False),
+        ("piano lesson moved to friday", "Here is your week:\n- Piano lesson on Friday at 16:30", True),
         ("钢琴花了一万二", "钢琴花了1.2万。", False),
         ("钢琴课下午四点十分开始", "钢琴课是下午4:10开始。", False),
         ("钢琴课下午四点十分开始", "钢琴课是下午4:40开始。", True),
