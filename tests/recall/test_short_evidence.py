@@ -6,10 +6,10 @@ from itertools import pairwise
 import pytest
 from django.utils import timezone
 
-from accounts import projects
+from accounts import projects, spaces
 from memories import actions, index
 from memories.models import Edge, Record
-from memories.recall import profile
+from memories.recall import Question, explain, profile
 from tests.recall.test_recall import said, tell
 from tests.support.people import settle
 
@@ -226,3 +226,12 @@ def test_asking_how_many_times_gives_every_version(ada):
     settle()
     lines = shown(ada, "how many times has our launch moved")
     assert all(any(day in line for line in lines) for day in days)
+
+
+def test_a_fact_in_the_words_of_its_message_is_no_rival_to_it(ada):
+    talk = ada.converse(quote := "ugh, choir moved to 7 jan")
+    formed(ada, talk["message_ids"][0], quote, "Ugh, choir moved to 7 jan (2027-01-07).", conversation_id=talk["id"])
+    ranking = explain(
+        Question("when is choir", ada.member, spaces.reach(ada.member, ada.space), timezone.now())
+    ).ranking
+    assert [hit.entry.kind for hit in ranking.hits] == ["utterance"]
