@@ -15,7 +15,7 @@ from memories.recall.evidence import FRAMING, quoted
 from memories.recall.inventions import Addition, additions
 from memories.recall.values import Item, Recall
 
-_OWNER = re.compile(r"(\w+)['’]s\b")
+_OWNER = re.compile(r"\b(\w+)['’]s\b")
 _CLOCK = re.compile(r"(?i)(?<![\d.:])(\d\d?)(?:[.:h](\d\d)|(?= ?[ap]m|点))|([一二两三四五六七八九十]{1,3})点")
 _MINUTES = re.compile("点?(?:(半)|([二三四五]?十[一二三四五六七八九]?))")
 _SCALED = re.compile(r"(?i)(?<![\d.])(\d{1,9}(?:\.\d{1,3})?) ?(k\b|万)")

@@ -23,7 +23,7 @@ from memories.recall.router import Router
 Verdict = Literal["found", "unsure", "none"]
 BEST = 3
 MANY_WORDS = 5
-_OWNER = re.compile(r"(\w+)(?:['’]s\b|的)")
+_OWNER = re.compile(r"\b(\w+)(?:['’]s\b|的)")
 OUT_OF_THE_QUESTION, UNLIKELY, CLOSE_CALL = 0.05, 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
