@@ -144,8 +144,10 @@ class Embedder(Protocol):
 
 class Reranker(Protocol):
     name: str
-    # How fast it reads on this machine.
-    tokens_a_second: float
+
+    @property
+    def tokens_a_second(self) -> float:
+        """How fast it can read on this machine, just now."""
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:
         """How well each text answers, on the model's own scale. Safe to call from any thread."""

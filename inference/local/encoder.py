@@ -35,7 +35,7 @@ class Encoder:
         self._runner, self._cores = runner, cores
         self._changed = threading.Condition()
         self._is_busy = self._is_closed = False
-        self._questions_waiting = 0
+        self.questions_waiting = 0
 
     @classmethod
     def of_gguf(cls, weights: Weights, cores: Cores, max_tokens: int) -> "Encoder":
@@ -68,9 +68,9 @@ class Encoder:
     @contextmanager
     def _turn(self, is_question: bool) -> Iterator[None]:
         with self._changed:
-            self._questions_waiting += is_question
-            self._changed.wait_for(lambda: not self._is_busy and (is_question or not self._questions_waiting))
-            self._questions_waiting -= is_question
+            self.questions_waiting += is_question
+            self._changed.wait_for(lambda: not self._is_busy and (is_question or not self.questions_waiting))
+            self.questions_waiting -= is_question
             if self._is_closed:
                 self._changed.notify_all()
                 raise ModelUnavailable(_("natmem is stopping."))

@@ -15,7 +15,12 @@ class LocalReranker:
         if not encoder.ranks:
             raise ModelError(_("it is not a reranking model."))
         self.name, self._encoder = name, encoder
-        self.tokens_a_second = cores * PROBE_TOKENS / min(self._probe() for _ in range(3))
+        self._speed = cores * PROBE_TOKENS / min(self._probe() for _ in range(3))
+
+    @property
+    def tokens_a_second(self) -> float:
+        """None are to be had behind a queue of questions: recall does without, and the queue cannot grow."""
+        return 0 if self._encoder.questions_waiting else self._speed
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:
         """A long question is read by its end, where people put the request."""

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,14 @@ def reranker(real_models):
 @pytest.mark.parametrize(("question", "best"), [("When was the boiler fixed?", 0), ("我对什么过敏？", 1)])
 def test_the_text_that_answers_scores_best(reranker, question, best):
     assert reranker.score(question, TEXTS).argmax() == best
+
+
+def test_it_offers_no_time_while_questions_queue_for_it(reranker):
+    with ThreadPoolExecutor(3) as pool:
+        for _ in range(3):
+            pool.submit(reranker.score, "why", ["long " * 200] * 8)
+        until(lambda: reranker.tokens_a_second == 0)
+    assert reranker.tokens_a_second > 0
 
 
 def test_odd_and_long_texts_get_a_score(reranker):

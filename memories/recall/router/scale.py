@@ -12,13 +12,17 @@ class ScaledReranker:
     """It gives about 1 to an answer, and 0 to the answer to another question."""
 
     def __init__(self, reranker: Reranker) -> None:
-        self.name, self.tokens_a_second, self._reranker = reranker.name, reranker.tokens_a_second, reranker
+        self.name, self._reranker = reranker.name, reranker
         pairs = [line.split(" | ") for line in probes()["pairs"]][::2]
         scores = np.array([reranker.score(asked, [said, pairs[at - 1][1]]) for at, (asked, said) in enumerate(pairs)])
         # Servers often give chances.
         self._gives_chances = bool(scores.min() >= 0 and scores.max() <= 1)
         answer, self._other = self._logits(scores).mean(0)
         self._spread = max(answer - self._other, 0.1)
+
+    @property
+    def tokens_a_second(self) -> float:
+        return self._reranker.tokens_a_second
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:
         return ((self._logits(self._reranker.score(question, texts)) - self._other) / self._spread).clip(-2, 4)
