@@ -140,7 +140,7 @@ def test_until_the_member_answers_a_reply_gets_both_values_the_newer_first(ada, 
     move_judo(ada, staged)
     assert "consolidate" not in staged.stages
     first, second = evidence(ada, model, "is finn's judo on mondays at 5pm?")[:2]
-    assert ("2023-06-01" in first, NEW in first, "2023-05-07" in second, OLD in second) == (True,) * 4
+    assert ("1 Jun 2023" in first, NEW in first, "7 May 2023" in second, OLD in second) == (True,) * 4
     tap(ada, "decide", records(ada)[1], choice="replace")
     assert ledger(ada) == {OLD: "superseded", NEW: "active"}
 

@@ -69,7 +69,7 @@ def test_a_query_goes_ahead_of_a_backlog(embedder, monkeypatch):
     backlogs = [in_thread(embedder.embed, ["tea"] * 32) for _ in range(2)]
     until(lambda: sizes)
     query = in_thread(lambda: embedder.embed(["coffee"], queries=True))
-    until(lambda: embedder._encoder._questions_waiting)
+    until(lambda: embedder._encoder.questions_waiting)
     released.set()
     for call in (query, *backlogs):
         call.result(30)
