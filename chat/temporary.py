@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from accounts.scope import space_scope
-from chat import conversations
+from chat import conversations, drafts
 from chat.models import Conversation
 from jobs import queue
 from jobs.kinds import job
@@ -24,4 +24,8 @@ def close(job: Job) -> None:
     assert job.target_id
     with space_scope(job.load_space()):
         if conversation := Conversation.objects.filter(id=job.target_id).select_related("space").first():
-            conversations.delete(None, conversation)
+            # A program has no tab, and a slow model's reply can outlast the grace.
+            if drafts.in_conversation(conversation.id):
+                keep_open(conversation)
+            else:
+                conversations.delete(None, conversation)

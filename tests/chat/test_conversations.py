@@ -7,7 +7,8 @@ from django.utils import timezone
 from accounts import projects
 from accounts.markdown import to_html
 from chat import conversations, replies
-from jobs.models import Lane
+from jobs import worker
+from jobs.models import Job, Lane
 from memories import actions
 from tests.support.people import settle, tables_holding
 
@@ -121,6 +122,18 @@ def test_in_a_group_nobody_deletes_another_s_words(ada, ben, garden):
 )
 def test_in_a_group_the_assistant_answers_when_addressed(ada, garden, text, wanted):
     assert replies.is_wanted(ada.member, conversations.start(ada.member, garden, "group"), text) is wanted
+
+
+def test_a_temporary_conversation_outlasts_a_slow_reply(ada, model):
+    def slowly(request):
+        Job.objects.filter(kind="chat.close_temporary").update(run_at=timezone.now())
+        assert worker.run_next(Lane.UPKEEP)
+        return "At last."
+
+    model.answer = slowly
+    assert ada.say("Zanzibar", kind="temporary")["text"] == "At last."
+    settle(Lane.UPKEEP)
+    assert not tables_holding("Zanzibar")
 
 
 def test_a_temporary_conversation_reads_memory_and_leaves_nothing(ada, model):
