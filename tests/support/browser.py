@@ -10,6 +10,8 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import sync_playwright
 
 NAMES = [
+    # The same engine, at a third of the cost of a page.
+    "chromium-headless-shell",
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -76,7 +78,7 @@ def install():
     with sync_playwright() as playwright:
         ways = [[sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"]]
         if os.geteuid() == 0 and Path("/etc/debian_version").exists():
-            ways.insert(0, ["sh", "-c", "apt-get update -qq && apt-get install -y -qq chromium"])
+            ways.insert(0, ["sh", "-c", "apt-get update -qq && apt-get install -y -qq chromium-headless-shell"])
         while not find(playwright):
             if not ways:
                 sys.exit("Chromium could not be installed. Install it, or name one in NATMEM_TEST_CHROMIUM.")
