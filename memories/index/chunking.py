@@ -14,7 +14,9 @@ LONG_SENTENCE = 70
 SHORTEST_CLAUSE = 22
 MOST_CLAUSES = 12
 _HAN = re.compile(f"[{HAN}]")
-_PAUSE = re.compile(r"[，：]|[,:] | [-–—]+ |——|—| (?=(?:but|because|so) )")
+# On a phone, Chinese is often typed with spaces for commas.
+SPACE_FOR_A_COMMA = rf"(?<=[{HAN}]) (?=[{HAN}])|(?<=[{HAN}]\d)\d{{0,11}} (?=[{HAN}]{{3}})"
+_PAUSE = re.compile(rf"[，：]|[,:] | [-–—]+ |——|—| (?=(?:but|because|so) )|{SPACE_FOR_A_COMMA}")
 
 
 def size(text: str) -> int:

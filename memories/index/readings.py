@@ -9,14 +9,16 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from memories.index.chunking import clauses
+from memories.index.chunking import SPACE_FOR_A_COMMA, clauses
 from memories.language.cues import is_first_person, is_question
 from memories.language.names import names
 from memories.language.phrases import SAID
-from memories.language.script import Span, sentences
+from memories.language.script import HAN, Span, sentences
 from memories.language.search_terms import terms, terms_of, with_kinds, words
 
-_PAUSE = re.compile("[,，:：—]| - | (?:so|but|and|because) ")
+# So many characters with no mark were dictated, and are several clauses.
+DICTATED = 28
+_PAUSE = re.compile(f"[,，:：—]| - | (?:so|but|and|because) |{SPACE_FOR_A_COMMA}|[{HAN}]{{{DICTATED}}}")
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{1,8}-?\d{2,}[A-Za-z0-9]*")
 
 
