@@ -100,6 +100,8 @@ class Request:
     must_call: bool = False
     # A hint: an engine may make several all the same.
     one_call: bool = False
+    # The reply's first words, which the stream starts with and the model goes on from.
+    opening: str = ""
     # The calls that it made. The engine fills it in by the end of the stream.
     calls: list[ToolCall] = field(default_factory=list)
 
@@ -117,8 +119,8 @@ class ChatEngine(Protocol):
     name: str
     context_tokens: int
     is_starter: bool
-    # Whether `prepare` does anything.
-    saves_states: bool
+    # Only a local one acts on `prepare`, and takes a request's `opening`.
+    is_local: bool
 
     def count_tokens(self, text: str) -> int: ...
 
@@ -144,6 +146,8 @@ class Embedder(Protocol):
 
 class Reranker(Protocol):
     name: str
+    # Whether it was taught to tell an answer from other words on the same topic.
+    is_tuned: bool
 
     @property
     def tokens_a_second(self) -> float:

@@ -38,7 +38,7 @@ def _lent(other: World, world: World, chance: random.Random) -> Iterator[Message
 
 def asked_before(world: World) -> World:
     """Members ask the same thing twice, and then memory holds their question, and an answer that knew nothing."""
-    if not world.name.startswith(("member", "life", "year")):
+    if not world.name.startswith(("member", "life", "year", "hurried", "rushed", "home")):
         return world
     messages = list(world.messages)
     for number, example in enumerate(world.examples[::5]):

@@ -1,11 +1,13 @@
 """Models that keep their results on disk, so that a second run takes seconds."""
 
 import sqlite3
+import zlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from inference.engines import Embedder, Reranker, Vectors
+from inference.local.minilm.session import TUNING
 
 
 class Kept:
@@ -40,7 +42,8 @@ class CachedReranker:
     tokens_a_second = float("inf")
 
     def __init__(self, reranker: Reranker, kept: Kept) -> None:
-        self.name, self._reranker, self._kept = reranker.name, reranker, kept
+        self.name = f"{reranker.name} {zlib.crc32(TUNING.read_bytes())}"
+        self.is_tuned, self._reranker, self._kept = reranker.is_tuned, reranker, kept
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:
         return self._kept.of(f"{self.name} {question} |", texts, lambda new: self._reranker.score(question, new))

@@ -15,12 +15,13 @@ from memories.recall.signals import signals
 from memories.recall.succession import newest_first, successor_signals
 from training.cases import Case
 from training.fitting import choice, fit, least_squares, yes_or_no
+from training.worlds import tunes_the_reranker
 
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
 NEEDED_BUT_REFUSED = 0.025
 RELATED_BUT_REFUSED = 0.001
-UNKNOWN_BUT_FOUND = 0.11
-NEEDED_BUT_HIDDEN = 0.06
+UNKNOWN_BUT_FOUND = 0.1
+NEEDED_BUT_HIDDEN = 0.045
 # A stale value does more harm than a current one in second place.
 CHANGE_WEIGHT = 6
 UNTRAINED = Head({})
@@ -29,26 +30,33 @@ Followed = Mapping[Case, tuple[Pool, Vectors]]
 
 
 def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> Router:
+    """The heads that lean on the reranker learn only from the worlds that it was not tuned on."""
     answerable = [case for case in cases if case.evidence.any()]
     whole = [case for case in answerable if case.variant == "whole"]
-    router = Router(fit_scorer(answerable), *[UNTRAINED] * 9)
+    fresh = [case for case in cases if not tunes_the_reranker(case.world)]
+    router = Router(fit_scorer(answerable), *[UNTRAINED] * 10)
     for case in [*cases, *probes]:
         # Of a probe, only the best answer is wanted.
         most = reranking.FEWEST if case.example.kind in ("personal", "general") else reranking.MOST
         reranking.read(case.pool, router.scorer(signals(case.pool)), reranker, most)
     router = replace(router, stand_in=fit_stand_in(cases))
-    router = replace(router, rescorer=fit_rescorer(answerable, router))
+    router = replace(router, rescorer=fit_rescorer([case for case in fresh if case.evidence.any()], router))
     router = replace(router, hop=fit_hop(whole, router))
     router = replace(router, bridge=fit_bridge(whole, router))
     followed = {case: follow(case.pool, case.index, router)[:2] for case in cases}
+    unread = {case: follow(Pool(case.pool.query, case.pool.entries), case.index, router)[:2] for case in cases}
+    # Only among friends is a question put about one speaker that the other's words would answer.
+    among_friends = [case for case in cases if case.world.startswith("friends")]
     router = replace(
         router,
         successor=fit_successor({case: followed[case] for case in answerable}),
         need=fit_need([*cases, *probes], router),
         related=fit_related(cases),
-        cover=fit_cover(followed),
+        cover=fit_cover({case: followed[case] for case in [*fresh, *among_friends]}),
+        rough_cover=fit_cover(unread),
     )
-    return replace(router, show=fit_show({case: followed[case] for case in whole}, router))
+    shown = {case: followed[case] for case in whole if not tunes_the_reranker(case.world)}
+    return replace(router, show=fit_show(shown, router))
 
 
 def weight(case: Case) -> float:
@@ -92,9 +100,7 @@ def fit_stand_in(cases: Sequence[Case]) -> Head:
 def fit_rescorer(cases: Sequence[Case], router: Router) -> Head:
     examples = [reranking.second_signals(case.pool, *first_scores(case.pool, router)) for case in cases]
     gradient = choice([*map(_matches, cases)], [*map(weight, cases)])
-    return Head(
-        fit(examples, gradient, 0.001, against=("surprise_of_advice",), either=("surprise_of_speaker",)).weights
-    )
+    return Head(fit(examples, gradient, 0.001, either=("surprise_of_speaker",)).weights)
 
 
 def _first_hop(case: Case, router: Router) -> tuple[dict[int, float], list[int]]:
@@ -173,6 +179,7 @@ def fit_cover(followed: Followed) -> Head:
     against = [name for name in examples[0] if name.startswith("lacks") or name.endswith("only")]
     against += [
         "owner_missing",
+        "name_missing",
         "wrong_owner",
         "defines_another",
         "other_speaker",
@@ -186,7 +193,7 @@ def fit_cover(followed: Followed) -> Head:
     # The worlds with replies ask of untold details far more often than members do, and would make every answer unsure.
     weights = [weight(case) * (0.4 if case.example.reply else 1) for case in kept]
     head = fit(examples, yes_or_no(covered, weights), 0.005, against)
-    is_usual = [case.variant == "whole" and not case.example.reply for case in kept]
+    is_usual = [case.variant == "whole" and not (case.example.reply or case.pool.query.speakers) for case in kept]
     unknown = [each for each, yes, counts in zip(examples, covered, is_usual, strict=True) if counts and not yes]
     return _shifted(head, unknown, 1 - UNKNOWN_BUT_FOUND)
 

@@ -45,6 +45,11 @@ def written_worlds() -> list[World]:
     return [parse(path.stem, path.read_text(encoding="utf-8")) for path in sorted(FOLDER.glob("*.txt"))]
 
 
+def tunes_the_reranker(name: str) -> bool:
+    """The other worlds are new to it, so the heads learn from them how far to trust it."""
+    return name.startswith(("member", "life", "year", "hurried", "replies", "friends"))
+
+
 def parse(name: str, script: str) -> World:
     world, conversation, time = World(name), "", datetime.fromtimestamp(0, UTC)
     for line in script.splitlines():

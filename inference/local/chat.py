@@ -28,7 +28,7 @@ STOP_POLL_SECONDS = 0.05
 
 
 class LocalChat:
-    saves_states = True
+    is_local = True
 
     def __init__(
         self,
@@ -88,7 +88,8 @@ class LocalChat:
     def _task(self, request: Request) -> Task:
         if request.max_tokens < 1:
             raise ModelError(_("A reply must be allowed at least one token."))
-        tokens = self.prompts.tokens(request.turns, request.tools, thinks=_thinks(request), opening=_opening(request))
+        opening = _opening(request) if request.must_call else self.prompts.defuse(request.opening)
+        tokens = self.prompts.tokens(request.turns, request.tools, thinks=_thinks(request), opening=opening)
         if len(tokens) >= self.context_tokens:
             raise PromptTooLong(
                 _(
@@ -146,7 +147,7 @@ def _thinks(request: Request) -> bool:
 
 
 def _opening(request: Request) -> str:
-    return f"{tools.OPEN}\n" if request.must_call else ""
+    return f"{tools.OPEN}\n" if request.must_call else request.opening
 
 
 def _receive(task: Task, request: Request) -> Iterator[str]:

@@ -47,7 +47,8 @@ class LocalLoader:
     def load_reranker(self, slot: Slot, name: str) -> None:
         model = _resolve(name or catalogue.MMARCO.name, catalogue.RERANKING_MODELS, "NATMEM_RERANK_MODEL")
         with self._file(model, slot) as path:
-            reranker = LocalReranker(_name(model), self._encoder(model, path), self._cores.limit)
+            encoder = self._encoder(model, path)
+            reranker = LocalReranker(_name(model), encoder, self._cores.limit, is_tuned=model == catalogue.MMARCO)
         slot.problem = None
         self._report(f"The reranker {reranker.name} is ready.")
         slot.offer(reranker)
@@ -55,7 +56,9 @@ class LocalLoader:
     def _encoder(self, model: catalogue.EmbeddingModel | catalogue.RerankingModel | Path, path: Path) -> Encoder:
         max_tokens = CUSTOM_ENCODER_TOKENS if isinstance(model, Path) else model.max_tokens
         if model in (catalogue.MINILM, catalogue.MMARCO):
-            return Encoder.of_minilm(path, self._settings.gpu_layers, self._cores, max_tokens)
+            # The reranker's tuning is applied only in ONNX Runtime, so it stays on the processor.
+            gpu_layers = 0 if model == catalogue.MMARCO else self._settings.gpu_layers
+            return Encoder.of_minilm(path, gpu_layers, self._cores, max_tokens)
         return Encoder.of_gguf(Weights(path, self._settings.gpu_layers), self._cores, max_tokens)
 
     def load_chat(self, slot: Slot, name: str) -> None:

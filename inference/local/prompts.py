@@ -73,17 +73,17 @@ class Prompts:
         return self._tokenize(rendered.partition(PLACEHOLDER)[0])[:-1]
 
     def count(self, text: str) -> int:
-        return sum(len(self._weights.tokenize(part)) for part in self._defuse(text).split(BREAK))
+        return sum(len(self._weights.tokenize(part)) for part in self.defuse(text).split(BREAK))
 
-    def _defuse(self, text: str) -> str:
+    def defuse(self, text: str) -> str:
         return self._markup_start.sub(rf"\g<0>{BREAK}", text)
 
     def _render(self, turns: Sequence[Turn], tools: calling.Tools, *, thinks: bool = False) -> str:
         turns = without_images(turns)
         if not self._knows_tools:
             turns, tools = calling.spelled_out(turns, tools), ()
-        messages = each_text(as_messages(turns, arguments=calling.arguments_of), self._defuse)
-        names = {"tools": each_text(calling.offered(tools), self._defuse) or None, "enable_thinking": thinks}
+        messages = each_text(as_messages(turns, arguments=calling.arguments_of), self.defuse)
+        names = {"tools": each_text(calling.offered(tools), self.defuse) or None, "enable_thinking": thinks}
         try:
             return self._fill(messages, names)
         except TemplateError:

@@ -11,10 +11,10 @@ PROBE_TOKENS = 48
 
 
 class LocalReranker:
-    def __init__(self, name: str, encoder: Encoder, cores: int) -> None:
+    def __init__(self, name: str, encoder: Encoder, cores: int, *, is_tuned: bool) -> None:
         if not encoder.ranks:
             raise ModelError(_("it is not a reranking model."))
-        self.name, self._encoder = name, encoder
+        self.name, self.is_tuned, self._encoder = name, is_tuned, encoder
         self._speed = cores * PROBE_TOKENS / min(self._probe() for _ in range(3))
 
     @property

@@ -29,7 +29,7 @@ LEAST_REPLY_TOKENS = 128
 
 
 class RemoteChat:
-    is_starter = saves_states = False
+    is_starter = is_local = False
     reading_speed = None
 
     def __init__(self, server: Server, name: str, context_tokens: int, *, cuts_silently: bool = False) -> None:

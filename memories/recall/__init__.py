@@ -2,6 +2,7 @@
 
 from memories.index import progress as reindex_progress
 from memories.recall import mentions
+from memories.recall.allergies import names_an_allergy
 from memories.recall.elsewhere import project_that_knows
 from memories.recall.evidence import FRAMING, evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
@@ -24,6 +25,7 @@ __all__ = [
     "evidence_prefix",
     "explain",
     "mentions",
+    "names_an_allergy",
     "not_from_memory",
     "profile",
     "profile_text",

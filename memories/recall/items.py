@@ -143,6 +143,7 @@ def _item(line: Line, span: Span, note: str) -> Item:
         None if is_whole else span,
         behind,
         note,
+        when=_when(line).removeprefix("on "),
     )
 
 
@@ -153,8 +154,7 @@ def _speaker(record: Record) -> str:
 
 
 def _note(line: Line) -> str:
-    record, fact = line.record, line.fact or line.record
-    when = line.when or _unsaid_date(fact)
+    record, fact, when = line.record, line.fact or line.record, _when(line)
     notes = {
         when: bool(when),
         f"from the document {record.cue}": record.kind == Record.Kind.PASSAGE,
@@ -173,6 +173,10 @@ def _note(line: Line) -> str:
         ),
     }
     return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def _when(line: Line) -> str:
+    return line.when or _unsaid_date(line.fact or line.record)
 
 
 def _unsaid_date(fact: Record) -> str:

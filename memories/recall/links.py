@@ -17,6 +17,8 @@ class Links:
     # The rarest name or code, and the rarest other word, that both hold and the question lacks.
     name: Vectors
     word: Vectors
+    # The rarest of either that is in the leader's matching clause, since a hurried message tells several things.
+    focus_word: Vectors
 
 
 def links_to(pool: Pool, leader: int) -> Links:
@@ -26,12 +28,15 @@ def links_to(pool: Pool, leader: int) -> Links:
         terms & entry.terms.keys() if counts else set() for entry, counts in zip(pool.entries, others, strict=True)
     ]
     holders = Counter(term for common in shared for term in common)
-    name, word = np.zeros((2, len(shared)), np.float32)
+    name, word, focus_word = np.zeros((3, len(shared)), np.float32)
+    in_focus = pool.entries[leader].clauses[pool.focus[leader] - pool.starts[leader]].terms
     for row, common in enumerate(shared):
         for term in common:
+            rarity = (1 if len(term) > 1 else 0.3) / holders[term]
+            focus_word[row] = max(focus_word[row], rarity * (term in in_focus))
             if term in pool.new_names[leader] or term in pool.new_names[row]:
                 name[row] = max(name[row], holders[term] ** -0.5)
             else:
-                word[row] = max(word[row], (1 if len(term) > 1 else 0.3) / holders[term])
+                word[row] = max(word[row], rarity)
     alike = pool.best_clause(pool.clauses @ pool.clauses[pool.focus[leader]])
-    return Links(alike.clip(0) * others, name, word)
+    return Links(alike.clip(0) * others, name, word, focus_word)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from inference.engines import ModelError
 from memories.index.vectors import table_of
@@ -19,11 +20,12 @@ from memories.recall.profiles import newer_prohibitions
 from memories.recall.query import Query, read_query
 from memories.recall.ranking import Hit, Ranking, rank
 from memories.recall.stored import StoredIndex
-from memories.recall.values import Question, Recall
+from memories.recall.values import Item, Question, Recall
 from memories.recall.verdict import Verdict
 
 # Some hits turn out to be duplicates, or retracted.
 SPARE_HITS = 10
+SEVERAL = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ def explain(question: Question) -> Explanation:
             most = len(lines) if question.room else max(question.limit, question.depth)
             items = items_of(lines, most, question.room or question.budget)
             left_out = len(items_of(lines, len(lines), sys.maxsize)) - len(items) if len(items) < len(lines) else 0
-        return Explanation(None, None, Recall("found" if items else "none", items, personal=True, left_out=left_out))
+        recalled = Recall("found" if items else "none", items, personal=True, left_out=left_out, leading=items)
+        return Explanation(None, None, recalled)
     query, ranking = ranked(question)
     judgement = replace(ranking.judgement, need=1.0) if question.is_search else ranking.judgement
     depth = max(question.limit, question.depth) + len(question.in_prompt) + SPARE_HITS
@@ -62,7 +65,9 @@ def explain(question: Question) -> Explanation:
     verdict = "found" if counted else _as_shown(judgement.verdict, hits, lines)
     personal = judgement.need >= 0.5 and _wants_a_fact(query)
     recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
-    return Explanation(query, ranking, recalled)
+    leading = _leading(counted or _best(given, query), items, question)
+    risk = query.meaning.calibration.risk_of(query.text, query.meaning.vectors[0]) if query.meaning else -1.0
+    return Explanation(query, ranking, replace(recalled, leading=leading, risk=risk))
 
 
 def ranked(question: Question) -> tuple[Query, Ranking]:
@@ -80,6 +85,20 @@ def _read(question: Question) -> tuple[Query, StoredIndex]:
     except ModelError:
         index = StoredIndex(question, None)
         return read_query(*asked, question.member.name, index, None), index
+
+
+def _best(lines: Sequence[Line], query: Query) -> list[Line]:
+    """One line, or a few for a list, with the question or answer that goes with the last."""
+    current = [line for line in lines if query.cues["earlier"] or not line.is_earlier]
+    count = SEVERAL if query.cues["several"] else 1
+    return [*current[:count], *takewhile(lambda line: line.link, current[count:])]
+
+
+def _leading(best: Sequence[Line], items: Sequence[Item], question: Question) -> list[Item]:
+    if any(line.record.source_id in question.in_prompt for line in best):
+        return []
+    ids = {record.id for line in best for record in (line.record, line.fact or line.record)}
+    return [item for item in items if item.record_id in ids]
 
 
 def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> Verdict:

@@ -58,6 +58,15 @@ class Pool:
         return self.wholes @ self.wholes.T * (times[:, None] > times) * self.is_told
 
     @cached_property
+    def replies_match(self) -> Vectors:
+        """How well the assistant's reply to each entry matches. It often names what the member only alluded to."""
+        matches = zip(self.entries, (self.keywords + self.whole_meaning).tolist(), strict=True)
+        replies: dict[tuple, float] = {
+            (e.conversation, e.position - 1): match for e, match in matches if e.role != "user" and e.position
+        }
+        return self.each([replies.get((entry.conversation, entry.position), 0) for entry in self.entries])
+
+    @cached_property
     def focus(self) -> np.ndarray:
         """The row of each entry's clause that matches best."""
         return np.lexsort((-(self.clause_meaning + self.clause_words), self.owners))[self.starts]

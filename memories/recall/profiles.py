@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from accounts.models import Member
 from memories.language import kin
 from memories.models import Record
+from memories.recall import allergies
 from memories.recall.items import items_of
 from memories.recall.lines import Line, with_disputes
 from memories.recall.values import Item
@@ -18,7 +19,7 @@ BUDGET = 3000
 _ALWAYS = (
     Q(pinned=True)
     | Q(category=Record.Category.PROHIBITION)
-    | Q(text__iregex="allergic|allergy|anaphyla|过敏|過敏", lasting=True, promise="")
+    | Q(text__iregex=allergies.WORDS.pattern, lasting=True, promise="")
     & ~Q(category__in=[Record.Category.EVENT, Record.Category.LIST])
 )
 _OF_HEALTH = Q(attribute__iregex=r"\m(health|condition|diagnos|medic(ation|ine)|diet|mobility)|健康|病|药|饮食")
@@ -44,7 +45,7 @@ def profile(member: Member, before: datetime) -> list[Item]:
     settled = settled.exclude(category=Record.Category.EVENT).order_by("-importance", "-created_at")
     chosen = [*always, *settled.filter(_OF_HEALTH)[:MOST_OF_HEALTH]]
     chosen += settled.filter(_OF_ONESELF | _OF_FAMILY)[:MOST_OF_PEOPLE]
-    lines = list(with_disputes([Line(fact) for fact in chosen]))
+    lines = [*with_disputes([Line(fact) for fact in chosen]), *allergies.told(before, unless_among=chosen)]
     return items_of(lines, len(lines), BUDGET)
 
 

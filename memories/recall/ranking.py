@@ -1,7 +1,7 @@
 """From a query to ranked candidates and a verdict. It touches no database, so training runs this same code."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -51,6 +51,8 @@ def rank(query: Query, index: Index, router: Router, reranker: Reranker | None =
     scores = score(pool, router)
     if reranker and may_need_memory(pool, router):
         reranking.read(pool, scores, reranker)
+    if not (reranker and reranker.is_tuned and pool.reranked):
+        router = replace(router, cover=router.rough_cover)
     pool, scores, followed = follow(pool, index, router)
     judgement = judge(query, pool, scores, router)
     scores = _with_literal(pool, newest_first(pool, scores, router.successor))

@@ -22,7 +22,7 @@ def read(pool: Pool, scores: Vectors, reranker: Reranker, most: int = MOST) -> N
     if size(pool.query.text) > LONGEST_QUESTION:
         return
     best = [row for row in np.argsort(-scores, kind="stable") if not pool.only_asks[row]][:most]
-    texts = [_as_read(pool, pool.entries[row]) for row in best]
+    texts = [as_read(pool, pool.entries[row]) for row in best]
     tokens = np.cumsum([(size(pool.query.text) + size(text)) / LETTERS_A_TOKEN for text in texts])
     wanted = max(FEWEST, int((scores[best] > scores.max() - WITHIN_REACH).sum()))
     if count := min(wanted, int((tokens <= SECONDS * reranker.tokens_a_second).sum())):
@@ -33,7 +33,7 @@ def read(pool: Pool, scores: Vectors, reranker: Reranker, most: int = MOST) -> N
         pool.reranked = {pool.entries[row].id: float(answer) for row, answer in zip(best, answers, strict=False)}
 
 
-def _as_read(pool: Pool, entry: Entry) -> str:
+def as_read(pool: Pool, entry: Entry) -> str:
     """A fact names its speaker, where a question says "I"."""
     speakers = pool.query.speakers or frozenset([pool.query.asker] if pool.query.asker else [])
     return entry.text if entry.kind == "utterance" else in_own_voice(entry.text, speakers)
@@ -41,14 +41,15 @@ def _as_read(pool: Pool, entry: Entry) -> str:
 
 def second_signals(pool: Pool, first: Vectors, expected: Vectors) -> dict[str, Vectors]:
     """The reranker counts by how far it differs from what was `expected`, so one that it did not read loses nothing."""
-    query, surprise = pool.query, pool.answers - expected
+    query = pool.query
+    # What advice must respect is no answer to the request, which is all that the reranker knows of.
+    surprise = (pool.answers - expected) * (not (query.cues["wants_ideas"] or query.is_long))
     chances = softmax(first + 2 * surprise)
     focus = pool.clauses[pool.focus]
     return {
         "first": first - first.max(),
         "surprise": surprise,
         "surprise_of_speaker": surprise * bool(query.speakers),
-        "surprise_of_advice": surprise * max(query.cues["wants_ideas"], query.is_long),
         # One answer of several is often more like the others than like the question.
         "like_the_best": (focus @ focus.T).clip(0) @ chances,
     }

@@ -6,14 +6,18 @@ from inference.engines import Vectors
 from memories.recall.pool import Pool
 from memories.recall.router.head import Head
 
-MOST_SHOWN = 14
+MOST_SHOWN, LONG_LIST = 14, 10
 # In logits.
 WELL_BEHIND = 2.5
 
 
 def shown_rows(pool: Pool, scores: Vectors, cover: float, head: Head) -> set[int]:
     rows, signals, asked = best_rows(pool, scores), show_signals(pool, scores, cover), pool.query.cues
-    is_needed = head(signals) >= 0
+    # Whatever has all the question's words belongs to a list, and a long one has no room for anything else.
+    listed = asked["several"] * pool.is_told * (1 - pool.other_speaker) * pool.held.all(1) > 0
+    if listed.sum() >= LONG_LIST and len(pool.query.words) > 1:
+        return set([row for row in np.argsort(-scores).tolist() if listed[row]][:MOST_SHOWN])
+    is_needed = (head(signals) >= 0) | listed[rows]
     # Once one thing is asked and answered, a look-alike is only padding, and may be private.
     if cover >= 0.5 and not (asked["several"] or asked["wants_ideas"] or pool.query.is_long or pool.query.periods):
         is_needed &= (signals["words"] > 0) | (signals["behind"] < WELL_BEHIND)

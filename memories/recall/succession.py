@@ -56,6 +56,8 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         "asked_change": pool.expected_meaning.clip(0) * is_change,
         "name": links.name,
         "word": links.word,
+        "focus_word": links.focus_word,
+        "reply": pool.replies_match,
         "changing": pool.changing,
         "sounds_changed": pool.sounds_like("change"),
         "answers": pool.answers,

@@ -49,6 +49,8 @@ class Item:
     note: str = ""
     # Whether a reply is given it.
     shown: bool = True
+    # The days of an event, where its words do not give them.
+    when: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ class Recall:
     left_out: int = 0
     # The next best, to the question's depth.
     further: Sequence[Item] = ()
+    # The items that hold the answer, if any do. There are none if the best record is in the prompt anyway.
+    leading: Sequence[Item] = ()
+    # From about -1 to 1: how plainly it asks for a dose, or whether something is safe to take or eat.
+    risk: float = -1.0
 
     def to_depth(self, depth: int) -> list[Item]:
         return [*self.items, *self.further][:depth]

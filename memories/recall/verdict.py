@@ -21,8 +21,10 @@ from memories.recall.query import Query
 from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
-BEST = 3
+BEST, NEAR = 3, 8
 MANY_WORDS = 5
+# How well the best of some unrelated records seems to answer. An empty memory counts as that.
+UNRELATED = 0.3
 _OWNER = re.compile(r"\b(\w+)(?:['’]s\b|的)")
 OUT_OF_THE_QUESTION, UNLIKELY, CLOSE_CALL = 0.05, 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
@@ -126,7 +128,7 @@ def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:
         "long": query.is_long,
         "dated": bool(query.periods),
         "words": _best_told(pool)[1] if pool else 0.0,
-        "answers": float((pool.answers * pool.is_told).max()) if pool else 0.0,
+        "answers": float((pool.answers * pool.is_told).max()) if pool else UNRELATED,
     }
 
 
@@ -162,6 +164,7 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "whole": pool.whole_meaning[leader],
         "answers": pool.answers[leader],
         "best_answers": pool.answers[best].max(),
+        "any_answers": (pool.answers * pool.is_told * (1 - pool.other_speaker))[np.argsort(-scores)[:NEAR]].max(),
         "answers_lead": pool.answers[best].max() - _rivals(pool.answers, 8),
         "several": asked["several"],
         "open_words": float((1 - pool.held[best].max(0)) @ pool.weights) * comparable,
@@ -182,6 +185,7 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "wrong_owner": (1 - owner) * attribute,
         "owner_only": bool(aim.owner) * owner * (1 - attribute),
         "name_only": bool(named) * (1 - _mean([share for word, share in held.items() if word not in named] or [1])),
+        "name_missing": (1 - min((held[word] for word in named), default=1.0)) * comparable,
         "other_language": not comparable,
         "lacks_time": asked["when"] * (1 - said["dated"][leader]),
         "lacks_amount": asked["amount"] * (1 - said["number"][leader]),
@@ -190,7 +194,6 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "distinct": pool.distinct_meaning[leader],
         "meaning_alone": meaning[leader] * (not pool.held[leader].any()),
         "words_held": np.log1p(min(sum(held.values()), 5)),
-        "few_rivals": len(scores) ** -0.5,
         "about_me": float(asked["about_me"] * (1 - asked["mine"])),
         "promise": asked["promise"] * said["promise"][leader],
         "dated": bool(query.periods),

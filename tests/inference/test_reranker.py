@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from inference import catalogue
+from memories.language import share_found
 from tests.inference.calls import until
+from training.worlds import written_worlds
 
 TEXTS = ["The boiler was repaired in March.", "我对花生过敏", "Paris is the capital of France."]
 
@@ -31,10 +33,27 @@ def test_odd_and_long_texts_get_a_score(reranker):
     assert np.isfinite(reranker.score("why " * 500, ["", "\ud83d", "</s>", "long " * 2000])).sum() == 4
 
 
-def test_a_gguf_named_by_its_path_runs_in_llama_cpp_and_agrees(reranker, model_files, make_models):
+def test_a_gguf_named_by_its_path_runs_as_published_and_tells_answers_less_well(reranker, model_files, make_models):
+    """On two worlds that the tuning has not seen: how often an answer outscores the nearest text to an untold thing."""
     named = make_models(rerank_model=str(model_files.path(catalogue.MMARCO))).reranker(wait=True)
-    question = "When was the boiler fixed?"
-    assert np.allclose(named.score(question, TEXTS), reranker.score(question, TEXTS), atol=1)
+    worlds = [each for each in written_worlds() if each.name in ("home-en-galway-postman", "home-zh-qingdao-nurse")]
+
+    def telling(scorer):
+        answered, untold = [], []
+        for world in worlds:
+            said = [each for each in world.messages if each.role == "user"]
+            for asked in world.examples:
+                if asked.kind == "direct":
+                    answer = next(each.text for each in said if each.labels & asked.evidence)
+                    answered += [*scorer.score(asked.text, [answer])]
+                elif asked.kind == "unknown":
+                    nearest = max(said, key=lambda each: share_found(asked.text, each.text))
+                    untold += [*scorer.score(asked.text, [nearest.text])]
+        return np.greater.outer(answered, untold).mean()
+
+    assert (reranker.is_tuned, named.is_tuned) == (True, False)
+    assert 0.6 < telling(named) < telling(reranker)
+    assert telling(reranker) > 0.9
 
 
 def test_a_chat_model_is_refused_as_the_reranker_and_the_cause_is_told(make_models, qwen_path):

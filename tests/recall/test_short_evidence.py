@@ -186,7 +186,7 @@ def test_a_password_said_in_passing_is_hidden_until_one_tap_keeps_it(ada, ben):
 
 
 def test_the_stable_prompt_is_read_while_the_member_types(ada, model):
-    prepared, model.saves_states = [], True
+    prepared, model.is_local = [], True
     model.prepare = lambda turns, tenant: prepared.append((list(turns), tenant))
     assert ada.htmx("/chat/warm/").status_code == 204
     chat = ada.say("hello")["conversation"]
@@ -235,3 +235,17 @@ def test_a_fact_in_the_words_of_its_message_is_no_rival_to_it(ada):
         Question("when is choir", ada.member, spaces.reach(ada.member, ada.space), timezone.now())
     ).ranking
     assert [hit.entry.kind for hit in ranking.hits] == ["utterance"]
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "answer"),
+    [
+        ("刚搬到城西一个小公寓 每月2800 门禁密码5093 旧押金咋要回来", "门禁密码多少", "5093"),
+        ("我俩搬到闺女空着那套房来了老房子租出去一个月一千六合同都得写啥", "老房子租了多少钱", "一千六"),
+    ],
+)
+def test_a_message_without_commas_that_ends_by_asking_still_tells(ada, model, told, asked, answer):
+    ada.converse(told, "周末想去爬山")
+    settle()
+    ada.say(asked)
+    assert answer in model.last_prompt

@@ -20,7 +20,7 @@ class ScriptedChat:
 
     name = "scripted"
     context_tokens = 8192
-    is_starter = saves_states = False
+    is_starter = is_local = False
 
     def __init__(self):
         self.answer = "Noted."
@@ -80,7 +80,7 @@ class UnhurriedReranker:
     tokens_a_second = float("inf")
 
     def __init__(self, real):
-        self.real, self.name, self.known = real, real.name, {}
+        self.real, self.name, self.is_tuned, self.known = real, real.name, real.is_tuned, {}
 
     def score(self, question, texts):
         known = self.known.setdefault(question, {})

@@ -1,5 +1,6 @@
 """BERT's layers as a graph of ONNX Runtime's fused operators, with weights and activations in eight bits."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ FUSED = "com.microsoft"
 LARGEST_STEP = 63
 
 
-def serialised(stored: Stored) -> bytes:
-    """From `embeddings`, a row for each token of one text, to `states`."""
-    graph = _Graph(stored)
+def serialised(stored: Stored, tuning: Mapping[str, NDArray]) -> bytes:
+    """From `embeddings`, a row for each token of one text, to `states`. `tuning` has low-rank changes to matrices."""
+    graph = _Graph(stored, tuning)
     states = graph.norm("token_embd_norm", "embeddings")
     for block in (f"blk.{number}" for number in range(stored.values["bert.block_count"])):
         asked = [graph.linear(f"{block}.attn_{part}", states) for part in "qkv"]
@@ -33,8 +34,8 @@ def serialised(stored: Stored) -> bytes:
 
 
 class _Graph:
-    def __init__(self, stored: Stored) -> None:
-        self._stored = stored
+    def __init__(self, stored: Stored, tuning: Mapping[str, NDArray]) -> None:
+        self._stored, self._tuning = stored, tuning
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
@@ -45,6 +46,8 @@ class _Graph:
 
     def linear(self, name: str, states: str) -> str:
         matrix, bias = self._pair(name)
+        if f"{name}.up" in self._tuning:
+            matrix = matrix + self._tuning[f"{name}.up"].astype(np.float32) @ self._tuning[f"{name}.down"]
         scales = np.abs(matrix).max(1) / LARGEST_STEP
         steps = np.rint(matrix.T / scales).astype(np.int8)
         return self.add(

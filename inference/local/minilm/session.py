@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -9,6 +10,9 @@ import onnxruntime
 from inference.engines import Vectors
 from inference.local.minilm.graph import serialised
 from inference.local.minilm.stored import Stored, floats
+
+# What training/tuning.py has taught the reranker.
+TUNING = Path(__file__).with_name("tuning.npz")
 
 
 class Session:
@@ -18,9 +22,10 @@ class Session:
         options.intra_op_num_threads = 1
         # An arena would keep what the last text left in it.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(serialised(stored), options, ["CPUExecutionProvider"])
-        self._tensors = stored.tensors
         self.ranks = "cls.weight" in stored.tensors
+        graph = serialised(stored, dict(np.load(TUNING)) if self.ranks else {})
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._tensors = stored.tensors
         self.pools = not self.ranks
         self.dimensions: int = 1 if self.ranks else stored.values["bert.embedding_length"]
 

@@ -19,10 +19,12 @@ class Router:
     hop: Head
     bridge: Head
     successor: Head
-    # These four say yes at a chance of one half or more.
+    # These five say yes at a chance of one half or more.
     need: Head
     related: Head
     cover: Head
+    # In its place, where the tuned reranker has not read the candidates.
+    rough_cover: Head
     show: Head
 
 

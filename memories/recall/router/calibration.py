@@ -29,6 +29,8 @@ class Calibration:
     need: Vectors
     # Another, among vectors alone: towards clauses that tell of a change.
     changing: Vectors
+    # A third, like the first: towards asking for a dose, or whether something is safe to take or eat.
+    risk: Vectors
 
     def questions(self, vectors: Vectors) -> Vectors:
         """Scaled so that the dot product with a statement is about 1 for an answer."""
@@ -38,7 +40,13 @@ class Calibration:
         return unit(vectors - self.statement_centre)
 
     def need_of(self, text: str, vector: Vectors) -> float:
-        return float(_described([text], unit(vector - self.question_centre)[None])[0] @ self.need)
+        return self._along(self.need, text, vector)
+
+    def risk_of(self, text: str, vector: Vectors) -> float:
+        return self._along(self.risk, text, vector)
+
+    def _along(self, direction: Vectors, text: str, vector: Vectors) -> float:
+        return float(_described([text], unit(vector - self.question_centre)[None])[0] @ direction)
 
 
 def probes() -> dict[str, list[str]]:
@@ -55,12 +63,15 @@ def calibrate(embedder: Embedder, without: Collection[str] = ()) -> Calibration:
     said, changes = embedder.embed([*answers, *sections["statements"]]), embedder.embed(sections["changes"])
     question_centre, statement_centre = asked.mean(0), said.mean(0)
     asked, said, pairs = unit(asked - question_centre), unit(said - statement_centre), len(questions)
+    risky, alike = sections["asks what is safe"], sections["only sounds so"]
+    of_risk = np.concatenate([unit(embedder.embed(risky + alike, queries=True) - question_centre), asked[pairs:]])
     return Calibration(
         question_centre,
         statement_centre,
         answer_cosine=np.maximum((asked[:pairs] * said[:pairs]).sum(1).mean(), np.float32(0.05)),
         need=_direction(_described(personal + general, asked[pairs:]), len(personal)),
         changing=_direction(np.concatenate([unit(changes - statement_centre), said]), len(changes)),
+        risk=_direction(_described(risky + alike + personal + general, of_risk), len(risky)),
     )
 
 

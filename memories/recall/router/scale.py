@@ -12,7 +12,7 @@ class ScaledReranker:
     """It gives about 1 to an answer, and 0 to the answer to another question."""
 
     def __init__(self, reranker: Reranker) -> None:
-        self.name, self._reranker = reranker.name, reranker
+        self.name, self.is_tuned, self._reranker = reranker.name, reranker.is_tuned, reranker
         pairs = [line.split(" | ") for line in probes()["pairs"]][::2]
         scores = np.array([reranker.score(asked, [said, pairs[at - 1][1]]) for at, (asked, said) in enumerate(pairs)])
         # Servers often give chances.
