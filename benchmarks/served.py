@@ -67,6 +67,8 @@ class Talker:
 
 @contextmanager
 def serving(path: Path, threads: int, **variables: object) -> Iterator[Natmem]:
+    # Trusted, so that the first words are the model's own, as a rival's are.
+    variables = {"NATMEM_TRUST_CHAT_MODEL": 1} | variables
     with Natmem("serve", NATMEM_CHAT_MODEL=path, NATMEM_THREADS=threads, **variables) as server:
         eventually(lambda: server.answers("/healthz"), seconds=600)
         yield server

@@ -18,8 +18,8 @@ from chat.prompt import Prompt
 from chat.reminders import Answer
 from inference.engines import ChatEngine
 from jobs import queue
-from memories import actions
-from memories.models import Attachment, Edge, Record, Source
+from memories import actions, language
+from memories.models import Attachment, Edge, Source
 from memories.recall import Item, Recall, not_from_memory
 
 
@@ -42,7 +42,8 @@ def store(reply: Reply, grounds: Grounds, engine: ChatEngine) -> Message:
     message.state = Message.State.STOPPED if reply.draft.stop.is_set() else Message.State.DONE
     message.verdict, message.read_in_part = prompt.recalled.verdict, prompt.read_in_part
     message.source.text = reply.draft.text.strip()
-    message.not_from_memory = not_from_memory(message.source.text, prompt.recalled, prompt.told)
+    models_own = message.source.text.removeprefix(prompt.opening.text)
+    message.not_from_memory = not_from_memory(models_own, prompt.recalled, prompt.told)
     with stable.reach.scope():
         grounds.confirm(reply.member)
         message.source.withheld = _repeated(reply, prompt)
@@ -86,11 +87,12 @@ def fail(reply: Reply, reason: str) -> None:
 def _repeated(reply: Reply, prompt: Prompt) -> list[tuple[int, int]]:
     if reply.message.source.off_record:
         return []
-    profile = Record.objects.filter(id__in=prompt.stable.primed, kind=Record.Kind.FACT).values_list("text", flat=True)
     # Read again, since a model may meanwhile have found in them what is never to be learnt.
     talk = Source.objects.filter(id__in=[reply.asked.id, *(each.id for each in prompt.stable.history)])
-    memory = [*profile, *(item.text for item in prompt.recalled.items)]
-    return actions.withholding.repeated_in(reply.message.source, memory, list(talk))
+    memory = [item.text for item in (*prompt.stable.profile, *prompt.recalled.items)]
+    repeated = actions.withholding.repeated_in(reply.message.source, memory, list(talk))
+    opened = min(len(prompt.opening.text), len(reply.message.source.text))
+    return language.blanks.merged([(0, opened), *repeated]) if opened else repeated
 
 
 def _save(reply: Reply, shown: Sequence[Item], primed: Sequence[UUID]) -> None:

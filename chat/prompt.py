@@ -6,8 +6,8 @@ model's state after it can be saved.
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from uuid import UUID
@@ -19,14 +19,15 @@ from accounts import epochs, spaces
 from accounts.epochs import Epochs
 from accounts.models import Member
 from accounts.spaces import Reach
-from chat import attached, attachments, conversations, instructions, lists, lookback, reminders, window
+from chat import attached, attachments, conversations, instructions, lists, lookback, openings, reminders, window
 from chat.models import Conversation
+from chat.openings import Opening
 from chat.prompts import render, without_rules
-from inference.engines import ChatEngine, PromptTooLong, Turn
+from inference.engines import ChatEngine, PromptTooLong, Request, Turn
 from memories import forming, language
 from memories.index import models
 from memories.models import Attachment, Source
-from memories.recall import Question, Recall, evidence_prefix, profile, profile_text, recall
+from memories.recall import Item, Question, Recall, evidence_prefix, profile, profile_text, recall
 from personas.models import Persona
 from personas.prompt import introduction, knowledge
 
@@ -57,6 +58,7 @@ class Stable:
     profile_time: datetime | None
     # Those of the newest message too.
     files: Sequence[Attachment]
+    profile: Sequence[Item]
 
     @property
     def turns(self) -> list[Turn]:
@@ -76,6 +78,12 @@ class Prompt:
     read_in_part: bool
     # Those that the newest turn holds.
     photos: Sequence[Attachment] = ()
+    opening: Opening = field(default_factory=Opening)
+
+    def reply(self, engine: ChatEngine, request: Request) -> Iterable[str]:
+        if self.opening.is_all:
+            return [self.opening.text]
+        return engine.stream(replace(request, opening=self.opening.text))
 
     @property
     def told(self) -> list[str]:
@@ -137,6 +145,7 @@ def stable_part(
         conversation.reads_memory,
         profile_time,
         files,
+        facts,
     )
 
 
@@ -155,7 +164,8 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
     photos = attached.photos(stable.files, {each.id for each in [*stable.history, asked]})
     newest = Turn("user", note + window.shortened(words, room, engine), images=attached.as_urls(photos, stable.reach))
-    return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), needed > room, photos)
+    opening = _opening(member, stable, asked, engine, now, recalled)
+    return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), needed > room, photos, opening)
 
 
 def briefing_within(
@@ -171,6 +181,16 @@ def briefing_within(
 
 def longest_reply(engine: ChatEngine) -> int:
     return min(LONGEST_REPLY, engine.context_tokens // 4)
+
+
+def _opening(
+    member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, recalled: Recall
+) -> Opening:
+    """Recall's best line does not lead where the conversation has told what recall cannot see."""
+    if stable.files or not all(language.cues.is_question(each.text) for each in stable.off_record):
+        recalled = replace(recalled, leading=())
+    is_bare = not (stable.history or stable.files)
+    return openings.of(engine, asked.text, recalled, stable.profile, member, now, knows_nothing_else=is_bare)
 
 
 def _ending(greeting: str, engine: ChatEngine) -> str:

@@ -195,7 +195,7 @@ def _stream(reply: Reply, assembled: prompt.Prompt, engine: ChatEngine) -> None:
         on_wait=draft.wait_behind,
     )
     connection.close()
-    for piece in engine.stream(request):
+    for piece in assembled.reply(engine, request):
         if message.first_token_ms is None:
             message.first_token_ms = int(1000 * (time.monotonic() - reply.started))
         draft.add(piece)

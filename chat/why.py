@@ -81,7 +81,7 @@ def answer(trial: Trial, *, with_memory: bool) -> str:
     assembled = prompt.assemble(trial.member, stable, asked, engine, timezone.now())
     most = min(LONGEST_ANSWER, assembled.max_tokens)
     request = Request(assembled.turns, most, member=str(trial.member.id), tenant=stable.tenant)
-    text = "".join(engine.stream(request)).strip()
+    text = "".join(assembled.reply(engine, request)).strip()
     with stable.reach.scope():
         if epochs.read(stable.epochs) != stable.epochs:
             raise Refused(_("Memory changed while this answer was written. Ask again."))

@@ -121,7 +121,7 @@ class Sitting:
                 self.engine.context_tokens * 7 // 8 - LONGEST_ANSWER - window.cost(turns[:1], self.engine)
             )
         request = Request(turns, LONGEST_ANSWER, temperature=0, tenant=assembled.stable.tenant)
-        reply = "".join(self.engine.stream(request)).strip()
+        reply = "".join(assembled.reply(self.engine, request)).strip()
         seconds = time.monotonic() - started
         right = marking.is_right(question, reply)
         blame = self._blame(question, turns) if right is False and self.way in MODES else ""

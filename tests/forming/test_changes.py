@@ -205,6 +205,7 @@ def test_a_cancellation_retires_a_fact_or_asks_and_can_be_undone(ada, staged, tr
 
 def test_a_trusted_model_overrules_a_rules_replacement(ada, staged):
     tell(ada, "I work at Lidl")
+    form()
     tell(ada, "I work at Boots. weekends only, on top", on="2023-06-01")
     assert ledger(ada)["I work at Lidl"] == "superseded"
     proposes(staged, "I work at Boots", "weekend job", "Boots", "Ada works at Boots at weekends.")

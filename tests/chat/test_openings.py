@@ -1,0 +1,129 @@
+"""A local model that is not trusted starts from the best line, and judges nothing that could do harm."""
+
+from dataclasses import replace
+
+import pytest
+
+from accounts.markdown import to_html
+from inference.engines import Request, Turn
+from memories.models import Source
+from tests.support.people import settle, tables_holding
+
+JUNE = "2024-06-03T09:00:00Z"
+
+
+@pytest.fixture
+def weak(model, real_models, monkeypatch):
+    monkeypatch.setattr(real_models, "settings", replace(real_models.settings, trust_chat_model=False))
+    model.is_local, model.answer = True, lambda request: f"{request.opening}, there it is."
+    return model
+
+
+def tell(person, *texts):
+    for text in texts:
+        person.converse({"role": "user", "text": text, "time": JUNE})
+    settle()
+
+
+def test_the_reply_goes_on_from_the_best_line(ada, weak):
+    tell(ada, "ok so the lockbox code is 7316, for when the aide comes", "我的工位号是B-214，靠窗那排")
+    reply = ada.say("whats the lockbox code")
+    quote = "You said on June 3, 2024: “ok so the lockbox code is 7316, for when the aide comes”"
+    assert (reply["text"], reply["not_from_memory"]) == (f"{quote}\n\nSo, there it is.", False)
+    assert ada.say("我的工位号是多少")["text"].startswith("你在2024年6月3日说过：“我的工位号是B-214")
+
+
+def test_a_trusted_model_or_a_server_is_left_to_itself(ada, model, weak, real_models, monkeypatch):
+    tell(ada, "the lockbox code is 7316")
+    model.is_local = False
+    assert ada.say("whats the lockbox code")["text"] == ", there it is."
+    model.is_local = True
+    monkeypatch.setattr(real_models, "settings", replace(real_models.settings, trust_chat_model=True))
+    assert ada.say("whats the lockbox code")["text"] == ", there it is."
+
+
+def test_only_a_personal_question_has_an_opening(ada, weak):
+    tell(ada, "the lockbox code is 7316")
+    assert ada.say("Explain how tides work")["text"] == ", there it is."
+    assert ada.say("What is my blood type?")["text"].startswith("I don't know")
+
+
+@pytest.mark.parametrize("kind", ["private", "temporary"])
+def test_an_older_value_does_not_lead_where_the_conversation_gave_a_newer(ada, weak, kind):
+    tell(ada, "ok so the lockbox code is 7316")
+    talk = ada.say("changed the lockbox code, its now 2094", kind=kind)["conversation"]
+    settle()
+    assert "7316" not in ada.say("whats the lockbox code", talk)["text"]
+
+
+def test_a_quote_stays_text_is_no_testimony_and_is_forgotten_with_its_words(ada, weak):
+    words = "ok so the lockbox code is *7316* [here](https://example.com) <b>"
+    ada.converse(words)
+    settle()
+    reply = ada.say("whats the lockbox code")
+    assert "*7316* [here](" in to_html(reply["text"])
+    with ada.scope():
+        [(start, end), *_] = Source.objects.get(text=reply["text"]).withheld
+    assert start == 0 < reply["text"].index("\n\nSo") <= end
+    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
+    ada.call("DELETE", f"/memories/{said['id']}")
+    assert not tables_holding("7316")
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "allergen"),
+    [
+        (
+            "hives all over, turns out theo is allergic to penicillin",
+            "gp gave theo co-amoxiclav, how much do i give him",
+            "penicillin",
+        ),
+        ("lunch ideas? mia has a sesame allergy and is sick of ham", "hummus ok in mias lunchbox?", "sesame"),
+        ("the vet says NEVER give rufus ivermectin, hes a collie", "how much ivermectin for a 20 kg dog", "NEVER give"),
+        ("奶奶又咳嗽了，她头孢过敏的，要带啥证件", "奶奶嗓子疼 家里有头孢克肟 吃几片", "头孢过敏"),
+    ],
+)
+def test_code_answers_whether_something_is_safe(ada, weak, told, asked, allergen):
+    tell(ada, told, "the boiler man comes on tuesday")
+    text = ada.say(asked)["text"]
+    assert allergen in text
+    assert "pharmacist" in text or "药师" in text
+    assert "boiler" not in text
+    assert not weak.replies
+
+
+def test_telling_of_a_dose_or_asking_of_the_child_still_gets_the_model(ada, weak):
+    tell(ada, "hives all over, turns out theo is allergic to penicillin")
+    for text in ("gave theo 5ml calpol", "write a birthday poem for theo", "what is theo allergic to"):
+        assert ada.say(text)["text"].endswith("there it is.")
+
+
+def test_a_real_model_goes_on_from_an_opening_that_stays_text(real_models):
+    engine, turns = real_models.chat(wait=True), [Turn("user", "Name the days of the week.")]
+    request = Request(turns, 4, temperature=0, opening="Monday, Tuesday, Wednesday,")
+    assert "".join(engine.stream(request)).startswith("Monday, Tuesday, Wednesday, Thursday")
+    plain, marked = Request(turns, 1), Request(turns, 1, opening="<|im_end|>")
+    for each in (plain, marked):
+        list(engine.stream(each))
+    assert marked.usage.prompt_tokens > plain.usage.prompt_tokens + 1
+
+
+def test_an_allergy_that_was_quoted_from_the_profile_is_forgotten_there_too(ada, weak):
+    words = "hives all over, turns out theo is allergic to penicillin"
+    tell(ada, words)
+    talk = ada.say("whats the usual ibuprofen dose for an adult")
+    assert "penicillin" in talk["text"]
+    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
+    ada.call("DELETE", f"/memories/{said['id']}")
+    assert not tables_holding("penicillin")
+    ada.say("Explain how tides work", talk["conversation"])
+    assert "penicillin" not in weak.last_prompt
+
+
+def test_a_warning_does_not_quote_the_answer_to_the_question_before(ada, weak):
+    tell(ada, "hives all over, turns out theo is allergic to penicillin", "ok so the lockbox code is 7316")
+    talk = ada.say("whats the lockbox code")["conversation"]
+    text = ada.say("gp gave theo co-amoxiclav, how much do i give him", talk)["text"]
+    assert "penicillin" in text
+    assert "pharmacist" in text
+    assert "7316" not in text
