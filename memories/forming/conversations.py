@@ -70,8 +70,10 @@ def look_for_changes(job: Job) -> None:
         messages = loading.messages(sources)
     if sources and job.target_id:
         parts = [Quote(message, 0, min(len(message.text), transcript.LONGEST_MESSAGE)) for message in messages]
-        known = SpaceMemory(space, messages, timezone.now()).facts_related_to(parts, CLOSE)
-        is_near = any(fact.quotes.keys().isdisjoint(each.id for each in sources) for fact in known)
+        memory = SpaceMemory(space, messages, timezone.now())
+        is_near = any(
+            part.message.id not in fact.quotes for part in parts for fact in memory.facts_related_to([part], CLOSE)
+        )
         wait = timedelta() if is_near else max(timedelta(), sources[0].created_at + GATHERING - timezone.now())
         queue.enqueue(read_facts, space, job.target_id, job.member_id, wait)
 

@@ -311,6 +311,12 @@ def test_a_message_near_a_known_fact_is_read_at_once_and_others_soon_however_man
     assert abs(due_in(far) - first) < timedelta(seconds=1)
     assert staged.stages.count("distil") == 2
 
+    talk = ada.say("Remember that the boiler is serviced in May")["conversation"]
+    settle()
+    assert due_in(talk)
+    ada.say("boiler service is june now", talk)
+    assert due_in(talk) is None
+
 
 def test_facts_that_were_read_early_are_not_read_again_with_their_episode(ada, staged):
     staged.answers["narrate"] = TRIP
