@@ -215,6 +215,12 @@ def test_questions_for_the_agenda():
     what's coming up                        | 03-12 03-26
     what have i got in the next 3 days      | 03-12 03-15
     what's happening in April               | 04-01 04-30
+    whats on the week of 20 march           | 03-18 03-24
+    anything w/c april 1st                  | 04-01 04-07
+    what have i got the week of march 24    | 03-24 03-30
+    are we free the weekend of 23 march     | 03-23 03-24
+    anything on the weekend of mar 23-24    | 03-23 03-24
+    3月20号那周有什么安排                     | 03-18 03-24
     下周有什么安排                            | 03-18 03-24
     我明天下午有空吗                          | 03-13 03-13
     这几天都有啥事                            | 03-12 03-16

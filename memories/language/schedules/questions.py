@@ -19,6 +19,10 @@ _SOON = re.compile(
     r"(?i)\b(?:coming up|upcoming|(?:my|our|the) (?:agenda|calendar|diary|schedule|week(?: ahead)?))\b"
     r"|(?:接下来|最近|近期|之后)(?=.{0,80}(?:安排|日程|行程|计划))|我的(?:日程|安排|行程)"
 )
+_SPAN_OF = re.compile(
+    r"(?i)\b(?:(?P<end>weekend|wknd)|week|wk) (?:of|from|commencing|beginning|starting)\b|\bw/c\b"
+    r"|那[一个]{0,2}(?:(?P<末>周末)|周|星期|礼拜)"
+)
 _ENGLISH_FRAME = frozenset(
     """a about again agenda ahead all am an and any anything anywhere appointment appointments are around at be big
     booked busy calendar can check coming commitment commitments could diary do does doing done due during else event
@@ -50,10 +54,15 @@ def asked_days(text: str, now: datetime) -> Asked | None:
     """`now` is in the asker's zone. Days that are over are for ranking, which also finds what was done on them."""
     if len(text) > LONGEST:
         return None
-    text = re.sub(r"(?i)\b(?:the |this coming )(?=weekend)", "this ", re.sub(r"(?i)of the week\b", "this week", text))
+    text = re.sub(r"(?i)of the week\b", "this week", text)
+    text = re.sub(r"(?i)\b(?:the |this coming )(?=weekend(?! of))", "this ", text)
+    widened = _SPAN_OF.search(text)
+    text = _SPAN_OF.sub(" ", text) if widened and periods_in(text, now) else text
     periods, today = periods_in(text, now), now.date()
     if periods:
         first, last = min(each.start for each in periods).date(), max(each.end for each in periods).date() - DAY
+        if widened and first == last:
+            first, last = _around(first, only_weekend=bool(widened["end"] or widened["末"]))
     elif _SOON.search(text):
         first, last = today, today + SOON
     else:
@@ -66,3 +75,11 @@ def asked_days(text: str, now: datetime) -> Asked | None:
     says_so = bool(_ASKS_WHAT_IS_ON.search(rest) or _SOON.search(text))
     words = re.findall(r"[a-z0-9]+|[^\W\da-z_]+", _CHINESE_FRAME.sub(" ", _SOON.sub(" ", rest)).lower())
     return Asked(max(first, today), last, [word for word in words if word not in _ENGLISH_FRAME], says_so)
+
+
+def _around(day: date, *, only_weekend: bool) -> tuple[date, date]:
+    """To some people the week of a Sunday ends on it, and to others it starts there. They get the days to come."""
+    monday = day - day.weekday() * DAY
+    if only_weekend:
+        return min(day, monday + 5 * DAY), monday + 6 * DAY
+    return (day, day + 6 * DAY) if day.weekday() == 6 else (monday, monday + 6 * DAY)

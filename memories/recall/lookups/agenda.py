@@ -8,6 +8,7 @@ from datetime import datetime, time, timedelta
 
 from django.db.models import Q
 
+from memories.index.chunking import clauses
 from memories.language.cues import is_question
 from memories.language.schedules import Told, is_called_off, scheduled
 from memories.language.schedules.mentions import mention_in
@@ -91,7 +92,8 @@ def _unread(asked: Asked, question: Question) -> list[Line]:
     lines = []
     for record in unread.exclude(source__in=question.in_prompt).order_by("-said_at"):
         said_at = record.said_at.astimezone((record.author or question.member).zone)
-        for span in sentences(record.text):
+        # A request for help often gives a date in passing, and a long sentence may give several.
+        for span in [*clauses(record.text), *sentences(record.text)]:
             words = record.text[slice(*span)]
             when = None if is_question(words) else scheduled(Told(words, said_at, "event"))
             if when and any(when.between(asked.first, asked.last, question.member.zone)):

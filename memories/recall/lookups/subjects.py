@@ -6,6 +6,7 @@ from copy import copy
 
 from memories.index.chunking import clauses
 from memories.language import cues, naming
+from memories.language.script import sentences
 from memories.language.voice import borrowed
 from memories.ledger import subjects
 from memories.ledger.subjects import Subject
@@ -28,6 +29,7 @@ _WANTS_ALL = re.compile(
     r"(?i)\b(?:about|abt|on|of|summari[sz]e|who(?:['’]?s| is))\b"
     r"|知道|了解|记[得住着]|情况|信息|资料|进展|介绍|总结|是谁|[说讲]{2}"
 )
+_ASKS_MEMORY = re.compile(r"(?i)\b(?:know|remember|recall|told|said|saved|stored|everything)\b|知道|了解|记[得住着]")
 
 
 def listed(question: Question) -> list[Line] | None:
@@ -42,7 +44,11 @@ def listed(question: Question) -> list[Line] | None:
         directory, meant = subjects.around(who, question.member.name)
         facts = {fact: subject for subject in meant for fact in subjects.current_facts(directory, subject)}
         lines = [Line(_as_about(fact, subject)) for fact, subject in facts.items()]
-        return [*with_disputes(lines), *_unformed(meant, question)] if lines else None
+        # With no fact about it, "Tell me about Paris" may well be no question for memory.
+        if not lines and not _ASKS_MEMORY.search(frame):
+            return None
+        names = [name for subject in meant for name in subject.names.values() if not naming.as_role(name)]
+        return [*with_disputes(lines), *_unformed(names if lines else [who], question)] or None
 
 
 def _as_about(fact: Record, subject: Subject) -> Record:
@@ -52,9 +58,8 @@ def _as_about(fact: Record, subject: Subject) -> Record:
     return shown
 
 
-def _unformed(meant: Sequence[Subject], question: Question) -> list[Line]:
+def _unformed(names: Sequence[str], question: Question) -> list[Line]:
     """Messages that no model has read for facts, and documents."""
-    names = [name for subject in meant for name in subject.names.values() if not naming.as_role(name)]
     found = subjects.naming_any(names).filter(status=Record.Status.ACTIVE, role=Source.Role.USER)
     found = found.exclude(source__in=question.in_prompt).select_related("author").order_by("-said_at")
     unread = found.filter(kind=Record.Kind.UTTERANCE).exclude(source__read_by=Source.Reader.MODEL)
@@ -70,5 +75,7 @@ def _telling(record: Record, names: Sequence[str]) -> Iterator[Line]:
         clause = record.text[slice(*span)]
         asks = cues.is_question(clause) or cues.is_request(clause) or (_WANTS_ALL.search(clause) and len(clause) < 40)
         if not asks and any(naming.occurs(name, clause) for name in names):
-            yield Line(record, span, focus_only=record.kind == Record.Kind.UTTERANCE)
+            # What follows the name in its sentence is mostly about it too.
+            end = next(last for _, last in [*sentences(record.text), (0, span[1])] if last >= span[1])
+            yield Line(record, (span[0], end), focus_only=record.kind == Record.Kind.UTTERANCE)
             return
