@@ -5,7 +5,7 @@ first, it mostly answers from that. No opening keeps it from calling a medicine 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -19,11 +19,13 @@ from memories import forming, language
 from memories.models import Record
 from memories.recall import Item, Recall, names_an_allergy
 
-MOST_QUOTED, MOST_WARNINGS = 8, 3
+MOST_QUOTED, MOST_WARNINGS = 15, 3
 # A question that is wrongly taken for risky loses only a weak model's words, so an allergy at stake lowers the line.
 PLAINLY_RISKY, PERHAPS_RISKY = 0.1, -0.3
 # An escaped opening bracket would start a formula, and no link is made without a closing one.
 _MARKUP = re.compile(r"[\\`*_\]<>$~|&]")
+_PARAGRAPH_END = re.compile(r"(?<=[^\s:：])\s{0,2}\n\n")
+MOST_TOKENS_AFTER = 160
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,16 @@ class Opening:
     text: str = ""
     # The model adds nothing.
     is_all: bool = False
+
+    def ended(self, pieces: Iterable[str]) -> Iterator[str]:
+        """After its answer such a model rambles, or echoes its prompt. So the reply ends with that paragraph."""
+        written = ""
+        for piece in pieces:
+            if end := _PARAGRAPH_END.search(written + piece, len(self.text)):
+                yield piece[: max(0, end.start() - len(written))]
+                return
+            written += piece
+            yield piece
 
 
 def of(
@@ -52,9 +64,12 @@ def of(
         if recalled.risk > (PERHAPS_RISKY if at_stake else PLAINLY_RISKY):
             known = [item for item in profile if names_an_allergy(item.text)]
             # After "him" or "it", the best line may be about the question before.
-            stands_alone = set(language.terms(recalled.asked)) <= set(language.terms(asked))
+            is_sure = recalled.verdict == "found" and set(language.terms(recalled.asked)) <= set(language.terms(asked))
             # A warning need not be the best line, nor name an allergy.
-            near = [*best[: int(stands_alone)], *_sharing_a_word(_told(recalled.items), asked)[:MOST_WARNINGS]]
+            near = [
+                *best[: int(is_sure)],
+                *_sharing_a_word(_told(recalled.items), asked)[:MOST_WARNINGS],
+            ]
             quotes = _quotes([*at_stake[:MOST_WARNINGS], *near] or known[:MOST_WARNINGS], member, now)
             refusal = _(
                 "This model is too small to judge a dose, or what is safe to take or eat. "

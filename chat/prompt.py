@@ -83,7 +83,10 @@ class Prompt:
     def reply(self, engine: ChatEngine, request: Request) -> Iterable[str]:
         if self.opening.is_all:
             return [self.opening.text]
-        return engine.stream(replace(request, opening=self.opening.text))
+        if not self.opening.text:
+            return engine.stream(request)
+        most = min(request.max_tokens, openings.MOST_TOKENS_AFTER)
+        return self.opening.ended(engine.stream(replace(request, opening=self.opening.text, max_tokens=most)))
 
     @property
     def told(self) -> list[str]:
@@ -187,7 +190,7 @@ def _opening(
     member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, recalled: Recall
 ) -> Opening:
     """Recall's best line does not lead where the conversation has told what recall cannot see."""
-    if stable.files or not all(language.cues.is_question(each.text) for each in stable.off_record):
+    if stable.files or not all(language.may_ask(each.text) for each in stable.off_record):
         recalled = replace(recalled, leading=())
     is_bare = not (stable.history or stable.files)
     return openings.of(engine, asked.text, recalled, stable.profile, member, now, knows_nothing_else=is_bare)

@@ -1,6 +1,7 @@
 """What code alone can read from English and Chinese text. No database and no model."""
 
-from memories.language import blanks, commands, cues, lists
+from memories.language import blanks, commands, lists
+from memories.language.phrases import may_ask
 from memories.language.schedules import Schedule, schedule_of
 from memories.language.schedules.facts import REMINDER, date_all
 from memories.language.script import has_chinese, sentences
@@ -15,12 +16,12 @@ __all__ = [
     "blanks",
     "commands",
     "content_words",
-    "cues",
     "date_all",
     "has_chinese",
     "is_small_talk",
     "lists",
     "mask",
+    "may_ask",
     "schedule_of",
     "secret_clauses",
     "sentences",

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from inference.engines import Vectors
-from memories.language.cues import is_change, is_ending, is_one_off, is_standing
+from memories.language.cues import is_change, is_ending, is_one_off, is_question, is_standing
 from memories.language.script import simplified
 
 _MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
@@ -62,7 +62,7 @@ SAID = Cues(
     standing=is_standing,
     one_off=is_one_off,
     promise=(
-        r"promis\w+|(?:said|told [\w ]{1,24}) (?:i|we)(?:'d| would|'ll| will)|my word|agreed to|owe|committed|swore"
+        r"promis\w+|(?:said|told [\w ]{1,24}) (?:i|we)(?:'?d| would|'?ll| will)|my word|agreed to|owe|committed|swore"
         r"|volunteered|offered to|i'll|remind me",
         "答应|承诺|保证|说好|说定|约好|应承|许诺|欠|提醒我",
     ),
@@ -119,7 +119,7 @@ ASKED = Cues(
     earlier=(r"used? to|before|previous\w*|former\w*|old|originally|first", "以前|之前|原来|原先|最初|曾经"),
     past=(r"did|was|were|happened|has|had", r"[了过]|是(?:在?哪|什么时候|怎么|几|何时).{0,200}的\W{0,40}$"),
     promise=(
-        r"promis\w+|(?:say|said|tell|told) (?:\w+ ){0,3}(?:i|we)(?:'d| would)|agreed?|owe|commit\w*|supposed to"
+        r"promis\w+|(?:say|said|tell|told) (?:\w+ ){0,3}(?:i|we)(?:'?d| would)|agreed?|owe|commit\w*|supposed to"
         r"|undert\w+|offer\w*",
         "答应|承诺|保证|说好|约好|许诺|欠",
     ),
@@ -139,3 +139,8 @@ ASKED = Cues(
         "什么是|是什么意思|区别|解释|翻译|原理|为什么会|怎么做|等于|介绍|一首|笑话|如何",
     ),
 )
+
+
+def may_ask(text: str) -> bool:
+    """It errs towards yes, where `is_question` errs towards no."""
+    return is_question(text) or "unpunctuated" in ASKED.found_in(text)

@@ -40,7 +40,7 @@ def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collecti
     items, room = [], budget - HEADING_TOKENS
     for place, line in enumerate(wanted):
         # The best lines may take more than an even share, as long as the rest keep something.
-        share = max(room // (len(wanted) - place), room // 4 if place < 3 else 0, min(room, 60))
+        share = max(room // (len(wanted) - place), room // 4 if place < 3 else 0, min(room, 80 if place < 2 else 60))
         note = _note(line)
         allowance = share - LINE_TOKENS - tokens(note)
         if line.record.kind == Record.Kind.EPISODE and place:

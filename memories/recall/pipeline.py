@@ -7,7 +7,8 @@ from itertools import takewhile
 
 from inference.engines import ModelError
 from memories.index.vectors import table_of
-from memories.language.cues import is_question
+from memories.language.cues import is_request
+from memories.language.phrases import ASKED, may_ask
 from memories.recall import router
 from memories.recall.embedding import current_embedding, current_reranker
 from memories.recall.follow_ups import in_context
@@ -25,7 +26,7 @@ from memories.recall.verdict import Verdict
 
 # Some hits turn out to be duplicates, or retracted.
 SPARE_HITS = 10
-SEVERAL = 3
+NEAREST, OF_A_LIST, LONG_SHOT = 3, 5, 0.15
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ def explain(question: Question) -> Explanation:
         items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
         further = further_items(lines, items, question.depth)
     verdict = "found" if counted else _as_shown(judgement.verdict, hits, lines)
-    personal = judgement.need >= 0.5 and _wants_a_fact(query)
+    personal = judgement.need >= 0.5 and _wants_a_fact(question.text, query)
     recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
-    leading = _leading(counted or _best(given, query), items, question)
+    leading = _leading(counted or _best(_near(given, hits), query, verdict), items, question)
     risk = query.meaning.calibration.risk_of(query.text, query.meaning.vectors[0]) if query.meaning else -1.0
     return Explanation(query, ranking, replace(recalled, leading=leading, risk=risk))
 
@@ -87,10 +88,18 @@ def _read(question: Question) -> tuple[Query, StoredIndex]:
         return read_query(*asked, question.member.name, index, None), index
 
 
-def _best(lines: Sequence[Line], query: Query) -> list[Line]:
-    """One line, or a few for a list, with the question or answer that goes with the last."""
+def _near(lines: Sequence[Line], hits: Sequence[Hit]) -> list[Line]:
+    """A model may be given a long shot. On the screen it would only show something private."""
+    wordless = [hit for hit in hits[1:] if not hit.words]
+    far = {hit.entry.id for hit in wordless if hits[0].words > 0.99 or hit.chance < LONG_SHOT * hits[0].chance}
+    return [line for line in lines if far.isdisjoint([line.record.id, line.stands_for])]
+
+
+def _best(lines: Sequence[Line], query: Query, verdict: Verdict) -> list[Line]:
+    """One line for one sure answer, and otherwise a few, with the question or answer that goes with the last."""
     current = [line for line in lines if query.cues["earlier"] or not line.is_earlier]
-    count = SEVERAL if query.cues["several"] else 1
+    is_one = verdict == "found" and not query.cues["earlier"]
+    count = OF_A_LIST if query.cues["several"] else 1 if is_one else NEAREST
     return [*current[:count], *takewhile(lambda line: line.link, current[count:])]
 
 
@@ -110,8 +119,9 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
     return verdict if is_there or best.kind != "utterance" else "unsure"
 
 
-def _wants_a_fact(query: Query) -> bool:
-    """Advice may draw on memory, but is free to name what memory does not."""
-    asks = is_question(query.text) or query.is_bare
+def _wants_a_fact(typed: str, query: Query) -> bool:
+    """Advice may draw on memory, but is free to name what memory does not. A follow-up's query holds more words."""
+    cues = ASKED.marks(typed)
+    asks = may_ask(typed) or query.is_bare or (is_request(typed) and cues["several"])
     asks = asks or any(query.cues[name] for name in ("unpunctuated", "recalls", "when", "name"))
-    return bool(asks and not query.is_long and not query.cues["wants_ideas"])
+    return bool(asks and not query.is_long and not cues["wants_ideas"])

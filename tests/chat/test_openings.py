@@ -1,6 +1,7 @@
 """A local model that is not trusted starts from the best line, and judges nothing that could do harm."""
 
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -31,6 +32,32 @@ def test_the_reply_goes_on_from_the_best_line(ada, weak):
     quote = "You said on June 3, 2024: “ok so the lockbox code is 7316, for when the aide comes”"
     assert (reply["text"], reply["not_from_memory"]) == (f"{quote}\n\nSo, there it is.", False)
     assert ada.say("我的工位号是多少")["text"].startswith("你在2024年6月3日说过：“我的工位号是B-214")
+
+
+def test_the_reply_ends_with_the_paragraph_that_answers(ada, weak):
+    tell(ada, "ok so the lockbox code is 7316")
+    weak.answer = lambda request: f"{request.opening} it is:\n\n7316.\n\nYou are a helpful assistant."
+    assert ada.say("whats the lockbox code")["text"].endswith("So it is:\n\n7316.")
+    assert ada.say("Explain how tides work")["text"].endswith("helpful assistant.")
+
+
+def test_an_earlier_value_is_quoted_when_a_follow_up_asks_for_it(ada, weak):
+    tell(ada, "ok so the lockbox code is 7316")
+    ada.converse("the lockbox is sticking, set its code to 2094 yesterday and could hardly open it")
+    settle()
+    talk = ada.say("when did i change the lockbox code", kind="temporary")["conversation"]
+    assert "7316" in ada.say("and what was it before that?", talk)["text"]
+
+
+def test_lists_come_from_what_was_said_in_passing_though_no_model_has_read_it(ada, weak):
+    day = datetime.now(UTC) + timedelta(days=7)
+    braces = f"what can a kid eat after getting braces, finn gets his fitted on {day.day} {day:%B} at 2.15"
+    ada.converse(braces, "whats a fair price for a used snare drum, finn has joined the pipe band", "i like paris")
+    settle()
+    assert "braces" in ada.say("whats on next week")["text"]
+    about = ada.say("tell me everything u know about finn")["text"]
+    assert ("fitted" in about, "pipe band" in about, "paris" in about) == (True, True, False)
+    assert "finn" not in ada.say("Tell me about Paris")["text"]
 
 
 def test_a_trusted_model_or_a_server_is_left_to_itself(ada, model, weak, real_models, monkeypatch):

@@ -108,6 +108,9 @@ def test_a_follow_up_is_read_with_the_turns_before_it(ada):
         (["Who is my supervisor?", "That is Odalys."], "Where does she sit?", "Odalys", "supervisor"),
         (["What's my shoe size? Mei asked.", "38."], "and hers?", "shoe size", "38"),
         (["我的生日是哪天？", "五月三号。"], "那我妈妈的呢？", "生日", "五月"),
+        (["whens the physio", "On Friday, 8 January."], "where is she based", "physio", "Friday"),
+        (["whens the physio", "You said so on December 28."], "where is she based", "physio", "December"),
+        (["Who is my supervisor?", "That is April."], "Where does she sit?", "April", "supervisor"),
         (["Who is my supervisor?", "That is Odalys."], "Why is the sky blue?", "sky", "Odalys"),
     ],
 )
