@@ -72,9 +72,11 @@ def named_day(match: Match[str], today: Today) -> Days:
     return today.shifted("day", _DAYS[match[1]])
 
 
-@rule(
-    RULES, rf"(?P<every>每个?)?(?:{_SHIFT})?{_WEEK}(?:的?{_WEEK})?(?P<weekday>[一二三四五六日天末](?![次起直共些下]))?"
-)
+# 一 also opens words such as 一起 and 一下, and 三次 is a count.
+_WEEKDAY = "(?:一(?![起直共些]|下(?![午班雨]))|[二三四五六日天末])(?!次)"
+
+
+@rule(RULES, rf"(?P<every>每个?)?(?:{_SHIFT})?{_WEEK}(?:的?{_WEEK})?(?P<weekday>{_WEEKDAY})?")
 def week_or_weekday(match: Match[str], today: Today) -> Days | None:
     shift, weekday = _SHIFTS.get(match["shift"]), match["weekday"]
     if match["every"]:

@@ -96,7 +96,7 @@ def chinese_days(match: Match[str], today: Today) -> Days:
 
 @rule(
     _RULES,
-    rf"(?P<every>每个?)?(?:(?P<shift>上上|下下|上|下|这|本)个?)?{WEEK}(?P<weekday>[一二三四五六日天末])(?=下午|起)",
+    rf"(?P<every>每个?)?(?:(?P<shift>上上|下下|上|下|这|本)个?)?{WEEK}(?P<weekday>一)(?=起)",
 )
 def weekday_before_more(match: Match[str], today: Today) -> Days | None:
     return week_or_weekday(match, today)
