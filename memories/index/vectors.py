@@ -53,6 +53,13 @@ def store(table: VectorTable, space_id: UUID, vectors: Mapping[UUID, Vectors]) -
         )
 
 
+def discard(ids: Collection[UUID]) -> None:
+    """Under every embedder, so that they are made again."""
+    with connection.cursor() as cursor:
+        for table in VectorTable.objects.all():
+            cursor.execute(f"DELETE FROM {table.name} WHERE record_id = ANY(%s::uuid[])", [array(ids)])
+
+
 def has_graph(table: VectorTable, space: str) -> str:
     """An SQL condition."""
     return f"EXISTS (SELECT FROM {table.name} WHERE space_id = {space} AND in_graph AND part = 0)"

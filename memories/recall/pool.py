@@ -122,7 +122,9 @@ class Pool:
             if entry.vectors is not None:
                 start, count = self.starts[row], len(entry.clauses)
                 embedded[row], self.wholes[row] = True, entry.vectors[0]
-                self.clauses[start : start + count] = entry.vectors[-count:]
+                # After an upgrade, a text may be cut in other places than when it was embedded.
+                fits = len(entry.vectors) == count + 1
+                self.clauses[start : start + count] = entry.vectors[1:] if fits else entry.vectors[0]
         asked, changing = np.zeros((1, dimensions), np.float32), np.zeros(dimensions, np.float32)
         if meaning:
             asked, changing = meaning.calibration.questions(meaning.vectors), meaning.calibration.changing
@@ -136,8 +138,8 @@ class Pool:
         as_expected = (self.wholes @ expected + self.best_clause(self.clauses @ expected)) / 2
         self.expected_meaning = np.where(embedded, as_expected, self.keywords)
         # Look-alikes differ in what is left once all that they share is taken out.
-        distinct = unit(self.wholes - self.wholes.sum(0) / (embedded.sum() + 5))
-        self.distinct_meaning = np.where(embedded, distinct @ asked[0], self.keywords)
+        self.distinct = unit(self.wholes - self.wholes.sum(0) / (embedded.sum() + 5)) * embedded[:, None]
+        self.distinct_meaning = np.where(embedded, self.distinct @ asked[0], self.keywords)
         # Some records are a little like everything.
         self.hub = self.wholes @ self.wholes.sum(0) / (len(self.entries) + 5)
         self.changing = self.best_clause(self.clauses @ changing)

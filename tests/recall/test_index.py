@@ -1,3 +1,4 @@
+import re
 import uuid
 import zlib
 
@@ -10,15 +11,16 @@ from hypothesis import strategies as st
 
 from inference.engines import ModelUnavailable
 from inference.vectors import unit
-from jobs import worker
+from jobs import queue, worker
 from jobs.models import Lane
-from memories.index import search, vectors
+from memories.index import chunking, search, vectors
 from memories.index.chunking import CHUNK_SIZE, chunks, clauses, size
 from memories.index.embedding import adopt
 from memories.index.engines import models
 from memories.index.readings import Reading, read
+from memories.index.rereading import read_again
 from memories.language.search_terms import terms
-from memories.models import Backlog, Posting, Record
+from memories.models import Backlog, Posting, Record, StoredReading
 from memories.recall import reindex_progress
 from memories.recall.router.calibration import calibrate
 from tests.support.people import settle
@@ -174,3 +176,29 @@ def test_calibration_puts_a_narrow_embedder_on_the_same_scale(real_models):
     calibration = calibrate(narrow)
     answer, other = calibration.statements(said) @ calibration.questions(asked)[0]
     assert answer > 0.5 > 0.2 > other
+
+
+def test_a_text_that_an_older_release_cut_elsewhere_is_recalled_and_then_embedded_again(ada, monkeypatch):
+    text = (
+        "今天带奶奶去医院复查 医生说血压有点高 下周还要再去一次。记得带上她的医保卡 还有上次的化验单 早上不能吃东西"
+    )
+    with monkeypatch.context() as older:
+        older.setattr(chunking, "_PAUSE", re.compile("，"))
+        ada.converse(text)
+        settle()
+        as_stored = read("", text).packed()
+
+    def parts():
+        with ada.scope():
+            ids = Record.objects.values_list("id", flat=True)
+            return [len(each) for each in vectors.load(vectors.table_of(models().embedder()), list(ids)).values()]
+
+    assert parts() == [3]
+    with ada.scope():
+        StoredReading.objects.update(packed=read("", text).packed())
+    assert "化验单" in ada.recalled("我奶奶复查要带什么")
+    with ada.scope():
+        StoredReading.objects.update(packed=as_stored, is_stale=True)
+        queue.enqueue(read_again, ada.space, ada.space.id, ada.id)
+    settle()
+    assert parts() == [len(clauses(text)) + 1] != [3]

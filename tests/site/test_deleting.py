@@ -35,6 +35,7 @@ WITHOUT_CONTENT = {
     "memories/forgetting/graph.py": "Edge",
     "memories/index/embedding.py": "Backlog",
     "memories/index/rereading.py": "Posting|StoredReading",
+    "memories/index/vectors.py": ".DELETE FROM",
     "memories/migrations/0003_keeping_up.py": ".DELETE FROM jobs_job",
     "natmem_site/operating/installation.py": "Trial",
     "natmem_site/operating/sign_ins.py": "Session",
