@@ -220,6 +220,9 @@ def test_questions_for_the_agenda():
     what have i got the week of march 24    | 03-24 03-30
     are we free the weekend of 23 march     | 03-23 03-24
     anything on the weekend of mar 23-24    | 03-23 03-24
+    whats on the week starting friday       | 03-15 03-21
+    anything on a week from friday?         | 03-22 03-22
+    那周五有什么安排                          | 03-15 03-15
     3月20号那周有什么安排                     | 03-18 03-24
     下周有什么安排                            | 03-18 03-24
     我明天下午有空吗                          | 03-13 03-13

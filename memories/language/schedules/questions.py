@@ -20,8 +20,8 @@ _SOON = re.compile(
     r"|(?:接下来|最近|近期|之后)(?=.{0,80}(?:安排|日程|行程|计划))|我的(?:日程|安排|行程)"
 )
 _SPAN_OF = re.compile(
-    r"(?i)\b(?:(?P<end>weekend|wknd)|week|wk) (?:of|from|commencing|beginning|starting)\b|\bw/c\b"
-    r"|那[一个]{0,2}(?:(?P<末>周末)|周|星期|礼拜)"
+    r"(?i)\b(?:(?P<end>weekend|wknd)|week|wk) (?:of|(?P<start>commencing|beginning|starting))\b|\bw/c\b"
+    r"|(?<=[号日])的?那[一个]{0,2}(?:(?P<末>周末)|周|星期|礼拜)(?![一二三四五六日天])"
 )
 _ENGLISH_FRAME = frozenset(
     """a about again agenda ahead all am an and any anything anywhere appointment appointments are around at be big
@@ -62,7 +62,7 @@ def asked_days(text: str, now: datetime) -> Asked | None:
     if periods:
         first, last = min(each.start for each in periods).date(), max(each.end for each in periods).date() - DAY
         if widened and first == last:
-            first, last = _around(first, only_weekend=bool(widened["end"] or widened["末"]))
+            first, last = _around(first, widened)
     elif _SOON.search(text):
         first, last = today, today + SOON
     else:
@@ -77,9 +77,9 @@ def asked_days(text: str, now: datetime) -> Asked | None:
     return Asked(max(first, today), last, [word for word in words if word not in _ENGLISH_FRAME], says_so)
 
 
-def _around(day: date, *, only_weekend: bool) -> tuple[date, date]:
+def _around(day: date, named: re.Match[str]) -> tuple[date, date]:
     """To some people the week of a Sunday ends on it, and to others it starts there. They get the days to come."""
     monday = day - day.weekday() * DAY
-    if only_weekend:
+    if named["end"] or named["末"]:
         return min(day, monday + 5 * DAY), monday + 6 * DAY
-    return (day, day + 6 * DAY) if day.weekday() == 6 else (monday, monday + 6 * DAY)
+    return (day, day + 6 * DAY) if named["start"] or day.weekday() == 6 else (monday, monday + 6 * DAY)
