@@ -1,5 +1,6 @@
 """Says which words of an echo must go. Those of a bystander's go only where they surely retell what is lost."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
@@ -10,6 +11,8 @@ from memories.forgetting.statements import Other, Statement
 from memories.forgetting.values import Fallout
 from memories.language.script import Span, sentences
 from memories.models import Edge, Record, Source
+
+_QUOTATION = re.compile('[“”"「」]')
 
 
 class Lost:
@@ -48,6 +51,7 @@ class Lost:
         for statement in {each for mark in found & echo.marks for each in self._by_mark.get(mark, ())}:
             shared = (statement.words | statement.codes) & found
             is_retold = statement.is_retold_in(found) or (whole is not None and whole <= statement.words)
+            is_retold = is_retold or _quotes(text[slice(*span)], statement)
             # Without its code, it may only name the matter, as a question or a request to forget does.
             only_names = bool(statement.codes) and not statement.codes & found
             confirms = is_retold and not only_names
@@ -76,6 +80,12 @@ def staying_in_view(echo_ids: Collection[UUID], fallout: Fallout) -> dict[UUID, 
     for reply_id, record_id in pairs:
         by_reply[reply_id] += [others[record_id]] if record_id in others else []
     return by_reply
+
+
+def _quotes(sentence: str, statement: Statement) -> bool:
+    """Word for word, between quotation marks or up to one, however few of the words are distinctive."""
+    said, *pieces = ("".join(filter(str.isalnum, each)) for each in [statement.text, *_QUOTATION.split(sentence)])
+    return len(pieces) > 1 and said in pieces
 
 
 def _telling(statement: Statement, is_retold: bool) -> set[str]:
