@@ -8,22 +8,29 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from django.utils import translation
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from accounts.models import Member
+from chat.prompts import without_rules
 from inference.engines import ChatEngine
 from memories import forming, language
-from memories.models import Record
-from memories.recall import Item, Recall, names_an_allergy
+from memories.models import Record, Source
+from memories.recall import Item, Recall, names_an_allergy, risk_of
+from personas.prompt import knowledge
+
+if TYPE_CHECKING:
+    from chat.prompt import Stable
 
 MOST_QUOTED, MOST_WARNINGS = 15, 3
 # A question that is wrongly taken for risky loses only a weak model's words, so an allergy at stake lowers the line.
 PLAINLY_RISKY, PERHAPS_RISKY = 0.1, -0.3
 # An escaped opening bracket would start a formula, and no link is made without a closing one.
 _MARKUP = re.compile(r"[\\`*_\]<>$~|&]")
+_STOP = re.compile(r"[.,;!](?= )|[，。；！\n]")
 _PARAGRAPH_END = re.compile(r"(?<=[^\s:：])\s{0,2}\n\n")
 MOST_TOKENS_AFTER = 160
 
@@ -45,45 +52,60 @@ class Opening:
             yield piece
 
 
-def of(
-    engine: ChatEngine,
-    asked: str,
-    recalled: Recall,
-    profile: Sequence[Item],
-    member: Member,
-    now: datetime,
-    *,
-    knows_nothing_else: bool,
-) -> Opening:
-    """`knows_nothing_else`: the prompt holds no earlier talk or file that could answer."""
+def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", member: Member, now: datetime) -> Opening:
     if not engine.is_local or forming.trust.standing(engine).is_trusted:
         return Opening()
-    best = _told(recalled.leading)
-    at_stake = [item for item in [*best[:1], *_sharing_a_word(profile, asked)] if names_an_allergy(item.text)]
+    leading = () if _tells_what_recall_cannot_see(stable) else recalled.leading
+    best = _told(leading)
     with translation.override("zh-hans" if language.has_chinese(asked) else "en"):
-        if recalled.risk > (PERHAPS_RISKY if at_stake else PLAINLY_RISKY):
-            known = [item for item in profile if names_an_allergy(item.text)]
-            # After "him" or "it", the best line may be about the question before.
-            is_sure = recalled.verdict == "found" and set(language.terms(recalled.asked)) <= set(language.terms(asked))
-            # A warning need not be the best line, nor name an allergy.
-            near = [
-                *best[: int(is_sure)],
-                *_sharing_a_word(_told(recalled.items), asked)[:MOST_WARNINGS],
-            ]
-            quotes = _quotes([*at_stake[:MOST_WARNINGS], *near] or known[:MOST_WARNINGS], member, now)
+        if (warnings := _warnings(asked, recalled, best, stable)) is not None:
             refusal = _(
                 "This model is too small to judge a dose, or what is safe to take or eat. "
                 "Check the label, and ask a pharmacist or doctor."
             )
-            return Opening(f"{quotes}\n\n{refusal}".strip(), is_all=True)
+            return Opening(f"{_quotes(warnings, member, now)}\n\n{refusal}".strip(), is_all=True)
         if not recalled.personal:
             return Opening()
         if recalled.verdict == "none" or (recalled.verdict == "unsure" and recalled.is_beside_the_point):
-            return Opening(_("I don't know: I found nothing about that in memory.") * knows_nothing_else)
-        if not 0 < len(best) == len(recalled.leading) <= MOST_QUOTED:
+            is_unknown = _knows_nothing_else(stable, asked)
+            return Opening(_("I don't know: I found nothing about that in memory.") * is_unknown)
+        if not 0 < len(best) == len(leading) <= MOST_QUOTED:
             return Opening()
         doubt = _("I'm not sure. This is the nearest that I have.") * (recalled.verdict != "found")
         return Opening("\n\n".join(filter(None, [doubt, _quotes(best, member, now), _("So")])))
+
+
+def _warnings(asked: str, recalled: Recall, best: Sequence[Item], stable: "Stable") -> list[Item] | None:
+    """What to quote for a question of safety, or None for any other."""
+    known = [item for item in [*_sentences_of(stable.history), *stable.profile] if names_an_allergy(item.text)]
+    at_stake = [item for item in [*best[:1], *_sharing_a_word(known, asked)] if names_an_allergy(item.text)]
+    if risk_of(recalled.asked or asked) <= (PERHAPS_RISKY if at_stake else PLAINLY_RISKY):
+        return None
+    # After "him" or "it", the best line may be about the question before.
+    is_sure = recalled.verdict == "found" and set(language.terms(recalled.asked)) <= set(language.terms(asked))
+    # A warning need not be the best line, nor name an allergy.
+    near = [*best[: int(is_sure)], *_sharing_a_word(_told(recalled.items), asked)[:MOST_WARNINGS]]
+    return [*at_stake[:MOST_WARNINGS], *near] or known[:MOST_WARNINGS]
+
+
+def _sentences_of(history: Sequence[Source]) -> Iterator[Item]:
+    """Neither the profile nor recall has what this conversation shows."""
+    for said in reversed(history):
+        if said.role == Source.Role.USER and said.author:
+            for start, end in language.sentences(said.text):
+                words = said.text[start:end]
+                yield Item(said.id, Record.Kind.UTTERANCE, words, said.said_at, said.author.name, [said.id])
+
+
+def _tells_what_recall_cannot_see(stable: "Stable") -> bool:
+    clauses = (clause for said in stable.off_record for clause in _STOP.split(said.text) if clause.strip())
+    return bool(stable.files) or not all(map(language.may_ask, clauses))
+
+
+def _knows_nothing_else(stable: "Stable", asked: str) -> bool:
+    """The system turn has the member's name and instructions."""
+    told = f"{without_rules(stable.system)} {knowledge(stable.persona, asked)} name called 名字 叫"
+    return not (stable.history or stable.files or set(language.terms(asked)) <= set(language.terms(told)))
 
 
 def _told(items: Sequence[Item]) -> list[Item]:
@@ -109,5 +131,6 @@ def _quote(item: Item, member: Member, now: datetime) -> str:
         line = _("You said on %(day)s: “%(words)s”")
     else:
         line = _("From %(speaker)s, on %(day)s: “%(words)s”")
-    line = line % {"day": day, "speaker": item.speaker, "words": item.text} + f" ({item.when})" * bool(item.when)
+    line %= {"day": day, "speaker": item.speaker, "words": item.text}
+    line += "".join(f" ({note})" for note in (item.when, _("May have changed") * item.is_in_doubt) if note)
     return _MARKUP.sub(r"\\\g<0>", " ".join(line.split()))

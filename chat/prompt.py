@@ -167,7 +167,7 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
     photos = attached.photos(stable.files, {each.id for each in [*stable.history, asked]})
     newest = Turn("user", note + window.shortened(words, room, engine), images=attached.as_urls(photos, stable.reach))
-    opening = _opening(member, stable, asked, engine, now, recalled)
+    opening = openings.of(engine, asked.text, recalled, stable, member, now)
     return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), needed > room, photos, opening)
 
 
@@ -184,16 +184,6 @@ def briefing_within(
 
 def longest_reply(engine: ChatEngine) -> int:
     return min(LONGEST_REPLY, engine.context_tokens // 4)
-
-
-def _opening(
-    member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, recalled: Recall
-) -> Opening:
-    """Recall's best line does not lead where the conversation has told what recall cannot see."""
-    if stable.files or not all(language.may_ask(each.text) for each in stable.off_record):
-        recalled = replace(recalled, leading=())
-    is_bare = not (stable.history or stable.files)
-    return openings.of(engine, asked.text, recalled, stable.profile, member, now, knows_nothing_else=is_bare)
 
 
 def _ending(greeting: str, engine: ChatEngine) -> str:

@@ -10,6 +10,7 @@ from datetime import datetime
 
 from accounts.scope import in_force
 from memories.language.cues import is_question
+from memories.language.phrases import may_ask
 from memories.language.script import HAN, sentences
 from memories.language.search_terms import terms
 from memories.language.voice import borrowed
@@ -17,9 +18,10 @@ from memories.models import Posting, Record, Source
 from memories.recall.lines import Line, with_facts
 
 WORDS = re.compile("all?erg[iy]|anaphyla|epi-?pen|intoleran|co?eliac|过敏|過敏|不耐受|乳糜泻", re.IGNORECASE)
-_INDEXED = "allergy allergies alergic alergy anaphylaxis anaphylactic epipen intolerant coeliac celiac 敏 耐 糜"
+_INDEXED = "allergy allergies alergic alergy anaphylaxis anaphylactic epipen epi intolerant coeliac celiac 敏 耐 糜"
 # In Chinese, a space is a pause.
 _PHRASE = re.compile(rf"(?:[^,.;!?，。；！？\n ]|(?<![{HAN}]) )+[?？]?")
+_GOES_ON = re.compile(r"(?i)\b(?:so|but|what|which|how)\b|[能该要].{0,4}(?:什么|啥|怎么|哪)")
 MESSAGES_READ, MOST_LINES = 60, 8
 
 
@@ -34,7 +36,8 @@ def told(before: datetime, unless_among: Collection[Record]) -> list[Line]:
     said = said.filter(status=Record.Status.ACTIVE, role=Source.Role.USER, speaker="").select_related("author")
     lines = [line for record in said.order_by("-said_at", "id")[:MESSAGES_READ] for line in _telling(record)]
     lines = [line for line in (with_facts(lines) if lines else ()) if line.record.source_id]
-    return [_in_whole_sentences(line) for line in lines if line.fact not in unless_among][:MOST_LINES]
+    known = [fact for fact in unless_among if names_an_allergy(fact.text)]
+    return [_in_whole_sentences(line) for line in lines if line.fact not in known][:MOST_LINES]
 
 
 def _telling(record: Record) -> Iterator[Line]:
@@ -44,11 +47,19 @@ def _telling(record: Record) -> Iterator[Line]:
         phrase.span()
         for phrase in _PHRASE.finditer(record.text)
         if names_an_allergy(phrase[0])
-        and not is_question(phrase[0].strip())
+        and _tells(phrase[0].strip())
         and not any(start < phrase.end() and phrase.start() < end for start, end in lent)
     ]
     if spans:
         yield Line(record, (spans[0][0], spans[-1][1]))
+
+
+def _tells(phrase: str) -> bool:
+    """A question often starts with what it tells: "theo has a nut allergy so what can i bake?"."""
+    named = WORDS.search(phrase)
+    assert named
+    asks_after = _GOES_ON.search(phrase, named.end()) and not may_ask(phrase[: named.end()])
+    return bool(asks_after) or not is_question(phrase)
 
 
 def _in_whole_sentences(line: Line) -> Line:

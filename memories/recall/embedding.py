@@ -17,7 +17,7 @@ from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories.index.embedding import adopt
 from memories.index.engines import models
-from memories.recall.query import Embedding
+from memories.recall.query import Embedding, essence
 from memories.recall.router import calibration, priors
 from memories.recall.router.calibration import Calibration
 from memories.recall.router.scale import ScaledReranker
@@ -34,6 +34,15 @@ def current_embedding() -> Embedding:
         if embedder.name not in _calibrations:
             _calibrations[embedder.name] = _kept_or_made(embedder)
     return Embedding(embedder, _calibrations[embedder.name])
+
+
+def risk_of(text: str) -> float:
+    """From about -1 to 1: how plainly it asks for a dose, or what is safe to take or eat. -1 with no embedder."""
+    try:
+        embedding, text = current_embedding(), essence(text)
+        return embedding.calibration.risk_of(text, embedding.embedder.embed([text], queries=True)[0])
+    except ModelError:
+        return -1.0
 
 
 def current_reranker() -> Reranker | None:

@@ -15,7 +15,7 @@ from memories.language.script import HAN, Span, is_chinese
 from memories.language.secrets import MASK
 from memories.language.words import is_small_talk
 from memories.models import Edge, Record, Source
-from memories.recall.lines import Line, is_a_state
+from memories.recall.lines import SAID_EARLIER, Line, is_a_state
 from memories.recall.values import Item
 
 # A line's date, speaker and quotation marks, and the words that introduce the evidence.
@@ -25,6 +25,7 @@ CHUNKS_A_MESSAGE = 2
 # An episode retells much besides what was asked.
 MOST_OF_AN_EPISODE = 50
 ANOTHER_OCCASION = timedelta(minutes=5)
+_DOUBTS = (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED)
 _ONE_TOKEN = re.compile(rf"[{HAN}]|[^A-Za-z\s]")
 
 
@@ -144,6 +145,7 @@ def _item(line: Line, span: Span, note: str) -> Item:
         behind,
         note,
         when=_when(line).removeprefix("on "),
+        is_in_doubt=line.dispute == SAID_EARLIER or _may_be_over(line.fact or record),
     )
 
 
@@ -166,13 +168,16 @@ def _note(line: Line) -> str:
         line.dispute: bool(line.dispute),
         line.link: bool(line.link),
         "its password was not remembered": MASK * 3 in record.text,
-        "may have changed since": fact.review
-        in (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED),
+        "may have changed since": fact.review in _DOUBTS,
         f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
             fact.due_at and not when
         ),
     }
     return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def _may_be_over(fact: Record) -> bool:
+    return fact.review in _DOUBTS or bool(fact.promise and fact.is_settled)
 
 
 def _when(line: Line) -> str:

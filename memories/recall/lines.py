@@ -23,6 +23,7 @@ LINES_WITH_PARTNERS = 2
 # A clause of which facts quote this much says no more than they do.
 QUOTED_SHARE = 0.6
 WORDS_AN_EPISODE = 2
+SAID_EARLIER = "said earlier, and may have changed since"
 Kind, Status = Record.Kind, Record.Status
 
 
@@ -264,7 +265,7 @@ def with_disputes(lines: Sequence[Line]) -> Iterator[Line]:
     for line in lines:
         values = {each for pair in pairs if (line.fact or line.record) in pair for each in pair}
         for place, value in enumerate(sorted(values, key=lambda each: (each.said_at, each.created_at), reverse=True)):
-            dispute = "said earlier, and may have changed since" if place else "the latest word on this"
+            dispute = SAID_EARLIER if place else "the latest word on this"
             yield Line(value, dispute=dispute, shown=line.shown, stands_for=line.stands_for or line.record.id)
         if not values:
             yield line

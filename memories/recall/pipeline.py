@@ -67,8 +67,7 @@ def explain(question: Question) -> Explanation:
     personal = judgement.need >= 0.5 and _wants_a_fact(question.text, query)
     recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
     leading = _leading(counted or _best(_near(given, hits), query, verdict), items, question)
-    risk = query.meaning.calibration.risk_of(query.text, query.meaning.vectors[0]) if query.meaning else -1.0
-    return Explanation(query, ranking, replace(recalled, leading=leading, risk=risk))
+    return Explanation(query, ranking, replace(recalled, leading=leading))
 
 
 def ranked(question: Question) -> tuple[Query, Ranking]:

@@ -103,7 +103,7 @@ class Query:
 
 
 def read_query(text: str, time: datetime, asker: str, index: Index, embedding: Embedding | None) -> Query:
-    text = _essence(text)
+    text = essence(text)
     is_long = size(text) > LONG
     possible = set() if is_long else possible_speaker_keys(text)
     counts = index.count(possible | set(terms(text)))
@@ -122,7 +122,7 @@ def read_query(text: str, time: datetime, asker: str, index: Index, embedding: E
     return Query(text, time, found, speakers, periods, speaker_key(asker), counts, meaning)
 
 
-def _essence(text: str) -> str:
+def essence(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         text = f"{text[: MOST_CHARACTERS // 2]}\n{text[-MOST_CHARACTERS // 2 :]}"
     unlabelled, labels = _TURN_LABEL.subn("", text)

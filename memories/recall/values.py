@@ -51,6 +51,8 @@ class Item:
     shown: bool = True
     # The days of an event, where its words do not give them.
     when: str = ""
+    # It may no longer hold.
+    is_in_doubt: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,6 @@ class Recall:
     further: Sequence[Item] = ()
     # The items that hold the answer, if any do. There are none if the best record is in the prompt anyway.
     leading: Sequence[Item] = ()
-    # From about -1 to 1: how plainly it asks for a dose, or whether something is safe to take or eat.
-    risk: float = -1.0
 
     def to_depth(self, depth: int) -> list[Item]:
         return [*self.items, *self.further][:depth]

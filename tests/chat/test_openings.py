@@ -7,7 +7,7 @@ import pytest
 
 from accounts.markdown import to_html
 from inference.engines import Request, Turn
-from memories.models import Source
+from memories.models import Record, Source
 from tests.support.people import settle, tables_holding
 
 JUNE = "2024-06-03T09:00:00Z"
@@ -75,10 +75,10 @@ def test_only_a_personal_question_has_an_opening(ada, weak):
     assert ada.say("What is my blood type?")["text"].startswith("I don't know")
 
 
-@pytest.mark.parametrize("kind", ["private", "temporary"])
-def test_an_older_value_does_not_lead_where_the_conversation_gave_a_newer(ada, weak, kind):
+@pytest.mark.parametrize(("kind", "more"), [("private", ""), ("temporary", ""), ("temporary", ". Is that a good one?")])
+def test_an_older_value_does_not_lead_where_the_conversation_gave_a_newer(ada, weak, kind, more):
     tell(ada, "ok so the lockbox code is 7316")
-    talk = ada.say("changed the lockbox code, its now 2094", kind=kind)["conversation"]
+    talk = ada.say(f"changed the lockbox code, its now 2094{more}", kind=kind)["conversation"]
     settle()
     assert "7316" not in ada.say("whats the lockbox code", talk)["text"]
 
@@ -154,3 +154,34 @@ def test_a_warning_does_not_quote_the_answer_to_the_question_before(ada, weak):
     assert "penicillin" in text
     assert "pharmacist" in text
     assert "7316" not in text
+
+
+def test_a_dose_is_not_left_to_the_model_where_memory_is_off(ada, weak):
+    text = ada.say("how much co-amoxiclav for a 4 year old", kind="temporary", reads_memory=False)["text"]
+    assert "pharmacist" in text
+
+
+def test_an_allergy_that_was_told_a_moment_ago_is_quoted_in_the_warning(ada, weak):
+    talk = ada.say("hives all over, turns out theo is allergic to penicillin", kind="temporary")["conversation"]
+    text = ada.say("gp gave theo co-amoxiclav, how much do i give him", talk)["text"]
+    assert ("penicillin" in text, "pharmacist" in text) == (True, True)
+
+
+def test_what_the_prompt_itself_tells_is_not_called_unknown(ada, weak):
+    assert "don't know" not in ada.say("What is my name?")["text"]
+
+
+def test_a_quote_says_that_its_fact_is_in_doubt(ada, weak):
+    fact = ada.remember("My dentist is Dr Okonkwo")
+    settle()
+    with ada.scope():
+        Record.objects.filter(id=fact).update(review=Record.Review.ENDED)
+    assert "Okonkwo” (May have changed)" in ada.say("Who is my dentist?")["text"]
+
+
+def test_a_quote_in_a_teammates_reply_goes_with_its_words(ada, ben, garden, weak):
+    said = ada.converse("i am pregnant", kind="group", project_id=str(garden.id))
+    settle()
+    assert "i am pregnant" in ben.say("who is pregnant?", project_id=str(garden.id))["text"]
+    ada.call("DELETE", f"/messages/{said['message_ids'][0]}")
+    assert not tables_holding("i am pregnant")

@@ -20,6 +20,9 @@ def system_turn(person, model):
         ("vet says biscuit is alergic to chicken thats why he chews his paws", "biscuit is alergic to chicken"),
         ("my daughter has coeliac so no gluten at all, any cake that isnt dry?", "coeliac so no gluten"),
         ("孙子放假来住 他吃鹌鹑蛋过敏 中午做点什么菜好", "孙子放假来住 他吃鹌鹑蛋过敏"),
+        ("theo has a nut allergy so what can i bake?", "theo has a nut allergy"),
+        ("mia carries an epi-pen for wasps", "epi-pen for wasps"),
+        ("我儿子花生过敏能吃什么零食", "花生过敏"),
         ("對了，我老婆乳膠過敏，床墊買哪種", "老婆乳膠過敏"),
     ],
 )

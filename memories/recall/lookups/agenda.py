@@ -17,7 +17,7 @@ from memories.language.script import sentences
 from memories.ledger import agenda
 from memories.models import Record, Source
 from memories.recall.items import LINE_TOKENS, items_of, tokens
-from memories.recall.lines import Line, with_facts
+from memories.recall.lines import SAID_EARLIER, Line, with_facts
 from memories.recall.values import Question, Recall
 
 MESSAGES_READ = 200
@@ -67,7 +67,7 @@ def _lines(entries: Sequence[agenda.Entry]) -> Iterator[Line]:
     for fact, (entry, *others) in by_fact.items():
         days = [str(each.when) for each in (entry, *others)]
         days = days if len(days) <= DAYS_NAMED else [days[0], f"and {len(others)} more times until {days[-1]}"]
-        dispute = "said earlier, and may have changed since" * (entry.is_unsure and not fact.review)
+        dispute = SAID_EARLIER * (entry.is_unsure and not fact.review)
         # The note has the date, so the words need not spell it out again.
         shown = copy(fact)
         shown.text = entry.title

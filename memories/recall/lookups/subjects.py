@@ -29,7 +29,7 @@ _WANTS_ALL = re.compile(
     r"(?i)\b(?:about|abt|on|of|summari[sz]e|who(?:['’]?s| is))\b"
     r"|知道|了解|记[得住着]|情况|信息|资料|进展|介绍|总结|是谁|[说讲]{2}"
 )
-_ASKS_MEMORY = re.compile(r"(?i)\b(?:know|remember|recall|told|said|saved|stored|everything)\b|知道|了解|记[得住着]")
+_EVERYTHING = re.compile(r"(?i)\b(?:everything|all)\b|所有|全部|都")
 
 
 def listed(question: Question) -> list[Line] | None:
@@ -44,11 +44,12 @@ def listed(question: Question) -> list[Line] | None:
         directory, meant = subjects.around(who, question.member.name)
         facts = {fact: subject for subject in meant for fact in subjects.current_facts(directory, subject)}
         lines = [Line(_as_about(fact, subject)) for fact, subject in facts.items()]
-        # With no fact about it, "Tell me about Paris" may well be no question for memory.
-        if not lines and not _ASKS_MEMORY.search(frame):
+        # With no fact about it, ranking does better, unless every mention is wanted.
+        if not lines and not _EVERYTHING.search(frame):
             return None
         names = [name for subject in meant for name in subject.names.values() if not naming.as_role(name)]
-        return [*with_disputes(lines), *_unformed(names if lines else [who], question)] or None
+        lines = [*with_disputes(lines), *_unformed(names if lines else [who], question)]
+        return lines if any(line.record.kind != Record.Kind.PASSAGE for line in lines) else None
 
 
 def _as_about(fact: Record, subject: Subject) -> Record:
