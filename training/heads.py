@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from inference.engines import Reranker, Vectors
-from memories.recall import hops, reranking, stopping, verdict
+from memories.recall import hops, reminding, reranking, stopping, verdict
 from memories.recall.pool import Pool
 from memories.recall.ranking import WORTH_A_HOP, first_scores, follow, score
 from memories.recall.router import Router
@@ -34,7 +34,7 @@ def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> 
     answerable = [case for case in cases if case.evidence.any()]
     whole = [case for case in answerable if case.variant == "whole"]
     fresh = [case for case in cases if not tunes_the_reranker(case.world)]
-    router = Router(fit_scorer(answerable), *[UNTRAINED] * 10)
+    router = Router(fit_scorer(answerable), fit_reminder(whole), *[UNTRAINED] * 10)
     for case in [*cases, *probes]:
         # Of a probe, only the best answer is wanted.
         most = reranking.FEWEST if case.example.kind in ("personal", "general") else reranking.MOST
@@ -86,6 +86,12 @@ def fit_scorer(cases: Sequence[Case]) -> Head:
     )
     head = fit([signals(case.pool) for case in cases], choice(targets, [*map(weight, cases)]), 0.01, against)
     return Head(head.weights)
+
+
+def fit_reminder(cases: Sequence[Case]) -> Head:
+    cases = [case for case in cases if reminding.applies(case.pool)]
+    examples = [reminding.reminder_signals(case.pool, signals(case.pool)) for case in cases]
+    return Head(fit(examples, choice([*map(_matches, cases)], [1] * len(cases)), 0.02, against=("hub",)).weights)
 
 
 def fit_stand_in(cases: Sequence[Case]) -> Head:

@@ -3,14 +3,16 @@
 from inference.engines import Vectors
 from memories.index.engines import models
 from memories.recall.query import Embedding
-from memories.recall.router import Router
+from memories.recall.router import Router, trained
 from memories.recall.router.calibration import calibrate
 from memories.recall.router.scale import ScaledReranker
-from training.cases import training_cases
+from training.cases import cases_of, training_cases
+from training.crowding import crowded
 from training.embeddings import CachedEmbedder, CachedReranker, Kept
-from training.heads import fit_scorer, train
+from training.heads import train
 from training.lessons import Lesson, lessons
 from training.priors import fit_answers, fit_wordings
+from training.worlds import FOR_TUNING, tunes_the_reranker, written_worlds
 
 
 def refit_priors(kept_in: str) -> tuple[dict[str, dict[str, float]], Vectors]:
@@ -18,12 +20,10 @@ def refit_priors(kept_in: str) -> tuple[dict[str, dict[str, float]], Vectors]:
 
 
 def lessons_for_the_reranker(kept_in: str) -> list[Lesson]:
-    published = models().reranker(wait=True)
-    if published is None or published.is_tuned:
-        raise SystemExit("Set NATMEM_RERANK_MODEL to the path of the reranker's GGUF, so that it runs as published.")
     embedder = CachedEmbedder(models().embedder(wait=True), Kept(kept_in))
-    cases, _ = training_cases(Embedding(embedder, calibrate(embedder)))
-    return list(lessons(cases, fit_scorer([case for case in cases if case.evidence.any()]), published))
+    embedding = Embedding(embedder, calibrate(embedder))
+    worlds = [world for world in crowded(written_worlds()) if tunes_the_reranker(world.name)]
+    return list(lessons(cases_of(worlds + written_worlds(FOR_TUNING), embedding), trained().scorer))
 
 
 def refit(kept_in: str) -> Router:

@@ -25,7 +25,7 @@ MATRICES = {
     "ffn_down": "output.dense",
 }
 BLOCKS, RANK, MOST_TOKENS = range(3, 12), 8, 110
-BATCH, RATE, WARM_UP, RANKING_WEIGHT = 6, 1e-3, 30, 0.5
+PASSES, BATCH, RATE, WARM_UP, RANKING_WEIGHT = 2, 6, 1e-3, 30, 0.5
 
 
 class Changed(torch.nn.Module):
@@ -62,7 +62,7 @@ lessons = [(asked, texts) for asked, texts in json.loads(Path(sys.argv[1]).read_
 # Like lengths go together, which spares padding.
 lessons.sort(key=lambda each: max(len(tokenizer(each[0], text).input_ids) for text in each[1]) + 4 * chance.random())
 batches = [lessons[start : start + BATCH] for start in range(0, len(lessons), BATCH)]
-chance.shuffle(batches)
+batches = [batch for _ in range(PASSES) for batch in chance.sample(batches, len(batches))]
 weights, scale = [each for each in model.parameters() if each.requires_grad], torch.tensor([0.6, 0.5]).requires_grad_()
 optimiser = torch.optim.Adam([*weights, scale])
 for step, batch in enumerate(batches):

@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "worlds"
+# These tune the reranker, and no head learns from them.
+FOR_TUNING = FOLDER.with_name("tuning_worlds")
 _LABEL = re.compile(r" ([#~])([a-z]\w*)")
 
 
@@ -41,8 +43,8 @@ class World:
     examples: list[Example] = field(default_factory=list)
 
 
-def written_worlds() -> list[World]:
-    return [parse(path.stem, path.read_text(encoding="utf-8")) for path in sorted(FOLDER.glob("*.txt"))]
+def written_worlds(folder: Path = FOLDER) -> list[World]:
+    return [parse(path.stem, path.read_text(encoding="utf-8")) for path in sorted(folder.glob("*.txt"))]
 
 
 def tunes_the_reranker(name: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from inference.engines import Reranker, Vectors
 from memories.language.script import Span
-from memories.recall import candidates, hops, reranking, stopping
+from memories.recall import candidates, hops, reminding, reranking, stopping
 from memories.recall.entries import Entry, Index
 from memories.recall.pool import Pool
 from memories.recall.query import Query
@@ -76,6 +76,9 @@ def first_scores(pool: Pool, router: Router) -> tuple[Vectors, Vectors]:
     found = signals(pool)
     expected = router.stand_in(found)
     pool.answers = pool.each([pool.reranked.get(e.id, guess) for e, guess in zip(pool.entries, expected, strict=True)])
+    if reminding.applies(pool):
+        reminded = router.reminder(reminding.reminder_signals(pool, found))
+        return router.scorer(reminding.of_voice(found)) + reminded, expected
     return router.scorer(found), expected
 
 

@@ -22,7 +22,7 @@ from memories.recall.router import Router
 
 Verdict = Literal["found", "unsure", "none"]
 BEST, NEAR = 3, 8
-MANY_WORDS = 5
+MANY_WORDS, MUCH_OF_THE_WORDS = 5, 0.4
 # How well the best of some unrelated records seems to answer. An empty memory counts as that.
 UNRELATED = 0.3
 _OWNER = re.compile(r"\b(\w+)(?:['’]s\b|的)")
@@ -58,10 +58,12 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     if pool is None:
         return Judgement(need)
     is_close_call = need >= CLOSE_CALL and _names_someone_known(pool)
-    need = max(need, 0.5 * (is_close_call or _is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))))
+    was_settled = _was_answered_by_someone(pool)
+    is_held = was_settled or _is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))
+    need = max(need, 0.5 * (is_close_call or is_held))
     # Until a record has its vectors, nothing says that it is unrelated.
     related = 1.0 if any(e.vectors is None for e in pool.entries) else router.related.chance(related_signals(pool))
-    leader = int(scores.argmax())
+    related, leader = max(related, 0.5 * was_settled), int(scores.argmax())
     clause = pool.entries[leader].text[slice(*pool.focus_span(leader))]
     if not _is_testimony(pool, leader) or belongs_to_another(clause, query.text, query.asker):
         return Judgement(need, related)
@@ -96,6 +98,18 @@ def _is_lookup(pool: Pool) -> bool:
         and (query.is_bare or (wanted & entry.names and not is_question(query.text)))
         and wanted <= entry.terms.keys()
         for entry, told in zip(pool.entries, pool.is_told, strict=True)
+    )
+
+
+def _was_answered_by_someone(pool: Pool) -> bool:
+    """One person asked much the same, and another spoke next. "I'll do it" has none of the question's words."""
+    speakers = {(e.conversation, e.position): e.speaker_key for e in pool.entries}
+    return any(
+        e.speaker_key
+        and e.position is not None
+        and speakers.get((e.conversation, e.position + 1)) not in (None, "", e.speaker_key)
+        for e, share in zip(pool.entries, pool.held @ pool.weights * pool.only_asks, strict=True)
+        if share >= MUCH_OF_THE_WORDS
     )
 
 

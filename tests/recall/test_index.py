@@ -179,9 +179,7 @@ def test_calibration_puts_a_narrow_embedder_on_the_same_scale(real_models):
 
 
 def test_a_text_that_an_older_release_cut_elsewhere_is_recalled_and_then_embedded_again(ada, monkeypatch):
-    text = (
-        "今天带奶奶去医院复查 医生说血压有点高 下周还要再去一次。记得带上她的医保卡 还有上次的化验单 早上不能吃东西"
-    )
+    text = "今天带奶奶去医院复查 医生说血压有点高 下周还要再去一次。记得带上她的医保卡 还有上次的化验单 早上不能吃东西"
     with monkeypatch.context() as older:
         older.setattr(chunking, "_PAUSE", re.compile("，"))
         ada.converse(text)

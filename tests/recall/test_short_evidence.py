@@ -103,6 +103,7 @@ def test_the_model_is_told_who_asks_and_where(ada, garden, model):
     [
         ("who can take the recycling to the tip on friday?", "I'll do it", "who is taking the recycling to the tip"),
         ("周五的发版谁来盯一下？", "我来吧", "周五发版谁盯"),
+        ("年会场地谁去订？", "我去吧", "年会场地是谁负责？"),
         ("let's move the retro to the small room", "+1", "who agreed to move the retro"),
     ],
 )

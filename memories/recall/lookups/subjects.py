@@ -74,7 +74,9 @@ def _unformed(names: Sequence[str], question: Question) -> list[Line]:
 def _telling(record: Record, names: Sequence[str]) -> Iterator[Line]:
     for span in clauses(record.text) if record.kind == Record.Kind.PASSAGE or not borrowed(record.text) else ():
         clause = record.text[slice(*span)]
-        asks = cues.is_question(clause) or cues.is_request(clause) or (_WANTS_ALL.search(clause) and len(clause) < 40)
+        asks = cues.is_question(clause) or (_WANTS_ALL.search(clause) and len(clause) < 40)
+        # "A note for our sitter Paige" tells who she is, where more follows.
+        asks = asks or (cues.is_request(clause) and span[1] == len(record.text))
         if not asks and any(naming.occurs(name, clause) for name in names):
             # What follows the name in its sentence is mostly about it too.
             end = next(last for _, last in [*sentences(record.text), (0, span[1])] if last >= span[1])

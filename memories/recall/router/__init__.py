@@ -13,6 +13,8 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 @dataclass(frozen=True)
 class Router:
     scorer: Head
+    # For a long message of several sentences.
+    reminder: Head
     # What the reranker would say of a candidate.
     stand_in: Head
     rescorer: Head
