@@ -20,7 +20,7 @@ from training.worlds import tunes_the_reranker
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
 NEEDED_BUT_REFUSED = 0.025
 RELATED_BUT_REFUSED = 0.001
-UNKNOWN_BUT_FOUND = 0.1
+UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.06, 0.1
 NEEDED_BUT_HIDDEN = 0.045
 # A stale value does more harm than a current one in second place.
 CHANGE_WEIGHT = 6
@@ -52,8 +52,8 @@ def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> 
         successor=fit_successor({case: followed[case] for case in answerable}),
         need=fit_need([*cases, *probes], router),
         related=fit_related(cases),
-        cover=fit_cover({case: followed[case] for case in [*fresh, *among_friends]}),
-        rough_cover=fit_cover(unread),
+        cover=fit_cover({case: followed[case] for case in [*fresh, *among_friends]}, UNKNOWN_BUT_FOUND),
+        rough_cover=fit_cover(unread, UNKNOWN_BUT_ROUGHLY_FOUND),
     )
     shown = {case: followed[case] for case in whole if not tunes_the_reranker(case.world)}
     return replace(router, show=fit_show(shown, router))
@@ -174,7 +174,7 @@ def fit_related(cases: Sequence[Case]) -> Head:
     return _shifted(head, [each for each, yes in zip(examples, related, strict=True) if yes], RELATED_BUT_REFUSED)
 
 
-def fit_cover(followed: Followed) -> Head:
+def fit_cover(followed: Followed, wrongly_found: float) -> Head:
     examples, covered, kept = [], [], []
     for case, (pool, scores) in followed.items():
         leads = case.among(case.example.evidence | case.example.stale, pool)[np.argsort(-scores)[: verdict.BEST]].any()
@@ -201,7 +201,7 @@ def fit_cover(followed: Followed) -> Head:
     head = fit(examples, yes_or_no(covered, weights), 0.005, against)
     is_usual = [case.variant == "whole" and not (case.example.reply or case.pool.query.speakers) for case in kept]
     unknown = [each for each, yes, counts in zip(examples, covered, is_usual, strict=True) if counts and not yes]
-    return _shifted(head, unknown, 1 - UNKNOWN_BUT_FOUND)
+    return _shifted(head, unknown, 1 - wrongly_found)
 
 
 def fit_show(followed: Followed, router: Router) -> Head:
