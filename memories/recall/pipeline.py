@@ -9,11 +9,13 @@ from inference.engines import ModelError
 from memories.index.vectors import table_of
 from memories.language.cues import is_request
 from memories.language.phrases import ASKED, may_ask
+from memories.language.search_terms import terms
 from memories.recall import router
 from memories.recall.embedding import current_embedding, current_reranker
 from memories.recall.follow_ups import in_context
 from memories.recall.items import further_items, items_of
-from memories.recall.lines import Line, lines_of
+from memories.recall.leftovers import with_leftovers_in_doubt
+from memories.recall.lines import SAID_EARLIER, Line, lines_of
 from memories.recall.lookups import looked_up
 from memories.recall.lookups.agenda import with_days_named
 from memories.recall.lookups.tallies import tallied
@@ -60,6 +62,7 @@ def explain(question: Question) -> Explanation:
     with question.reach.scope():
         rules = newer_prohibitions(question.profile_time) if question.profile_time else []
         lines = lines_of(hits, ranking.hits, query.cues, with_earlier=question.with_earlier_values)
+        lines = list(with_leftovers_in_doubt(lines, terms(query.text)))
         given = [line for line in lines if line.shown or question.is_search]
         items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
         further = further_items(lines, items, question.depth)
@@ -113,6 +116,8 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
     """The message that covered the question may have been left out, because its fact was retracted."""
     if not lines:
         return "none"
+    if lines[0].dispute == SAID_EARLIER:
+        return "unsure"
     best = hits[0].entry
     is_there = any(best.id in (line.record.id, line.stands_for) for line in lines)
     return verdict if is_there or best.kind != "utterance" else "unsure"

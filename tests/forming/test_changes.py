@@ -264,3 +264,26 @@ def test_an_export_keeps_each_value_apart_and_in_its_history(ada, ben, staged):
     bring(ben, b"".join(export.lines(ada.member)))
     old, new = records(ben)
     assert (old.superseded_by, old.lineage == new.lineage) == (new.id, False)
+
+
+def test_a_detail_of_what_was_replaced_is_in_doubt_unless_the_old_thing_is_asked_about(ada, staged):
+    proposes(staged, "we drive a vauxhall corsa", "car", "corsa", "Ada drives a Vauxhall Corsa.", "Ada")
+    tell(ada, "we drive a vauxhall corsa")
+    form()
+    judges(staged, "new")
+    proposes(
+        staged, "its number plate is LD19 KWE", "plate", "LD19 KWE", "Ada's Corsa has the number plate LD19 KWE.", "Ada"
+    )
+    tell(ada, "about the corsa, its number plate is LD19 KWE", on="2023-05-20")
+    form()
+    assert ada.recall("What is my number plate?")["verdict"] == "found"
+
+    judges(staged, "conflict")
+    proposes(staged, "we drive a dacia now", "car", "dacia", "Ada drives a Dacia.", "Ada")
+    tell(ada, "we drive a dacia now", on="2023-06-01")
+    form()
+    assert ledger(ada)["Ada drives a Vauxhall Corsa."] == "superseded"
+    assert ada.recall("What is my number plate?")["verdict"] == "unsure"
+    ada.say("What is my number plate?")
+    assert "may have changed since): " in staged.prompts[-1][1]
+    assert ada.recall("What is the number plate of my Corsa?")["verdict"] == "found"

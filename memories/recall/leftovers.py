@@ -1,0 +1,39 @@
+"""When a car is replaced, the fact about "Ada's Skoda" and its number plate stays, but may answer for the wrong car."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from memories.language.search_terms import terms, words
+from memories.ledger import subjects
+from memories.models import Record
+from memories.recall.lines import SAID_EARLIER, Line
+
+_OWNED = re.compile(r"(?i)(?:['’]s |\b(?:my|our) |的)(\w{2,30})")
+
+
+def with_leftovers_in_doubt(lines: Sequence[Line], asked: Collection[str]) -> Iterator[Line]:
+    """`asked` are the question's terms. Whoever names the old thing means it."""
+    for line in lines:
+        fact = line.fact or line.record
+        applies = (
+            line.shown and not line.dispute and (fact.kind, fact.status) == (Record.Kind.FACT, Record.Status.ACTIVE)
+        )
+        yield replace(line, dispute=SAID_EARLIER) if applies and _is_of_something_replaced(fact, asked) else line
+
+
+def _is_of_something_replaced(fact: Record, asked: Collection[str]) -> bool:
+    """It is of a thing that an earlier value named, and that the later value does not."""
+    firsts = (word for phrase in _OWNED.findall(fact.text) for word in words(phrase)[:1])
+    if not (owned := [word for word in firsts if terms(word)[0] not in asked]):
+        return False
+    past = subjects.naming_any(owned).filter(kind=Record.Kind.FACT, status=Record.Status.SUPERSEDED)
+    past = past.filter(subject=fact.subject, author_id=fact.author_id).exclude(superseded_by=fact.id)
+    later = Record.objects.filter(id__in=past.values("superseded_by"), said_at__gt=fact.said_at).in_bulk()
+    return bool(later) and any(
+        terms(word)[0] in set(terms(old.text)) - set(terms(later[old.superseded_by].text))
+        for old in past.filter(superseded_by__in=later)
+        for word in owned
+        # "Ada's manager" is an attribute, which the later value may only have put in other words.
+        if old.superseded_by and terms(word)[0] not in terms(old.attribute)
+    )
