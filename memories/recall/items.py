@@ -26,6 +26,7 @@ CHUNKS_A_MESSAGE = 2
 MOST_OF_AN_EPISODE = 50
 ANOTHER_OCCASION = timedelta(minutes=5)
 _DOUBTS = (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED)
+_GAPS = re.compile(r"…(?:[\s,.，。]{0,3}…)+")
 _ONE_TOKEN = re.compile(rf"[{HAN}]|[^A-Za-z\s]")
 
 
@@ -130,7 +131,7 @@ def _item(line: Line, span: Span, note: str) -> Item:
     record, (start, end) = line.record, span
     is_whole = span == (0, len(record.text))
     text = "…" * (start > 0) + _without(line.outdated, record.text, start, end) + "…" * (end < len(record.text))
-    text = collapsed(text)
+    text = _GAPS.sub("…", collapsed(text))
     if line.is_earlier:
         text = f"（以前的情况，现已改变）{text}" if is_chinese(text) else f"(earlier, no longer current) {text}"
     sources, behind = [record.source_id] if record.source_id else [], [line.fact.id] if line.fact else []

@@ -22,6 +22,14 @@ def with_leftovers_in_doubt(lines: Sequence[Line], asked: Collection[str]) -> It
         yield replace(line, dispute=SAID_EARLIER) if applies and _is_of_something_replaced(fact, asked) else line
 
 
+def rests_on_doubt(lines: Sequence[Line], asked: Collection[str]) -> bool:
+    """Only a line that may no longer hold has one of the question's words. An episode merely retells it."""
+    held: dict[bool, set[str]] = {True: set(), False: set()}
+    for line in (each for each in lines if each.record.kind != Record.Kind.EPISODE):
+        held[line.dispute == SAID_EARLIER].update(terms(line.record.text))
+    return any(len(term) > 1 and term in asked for term in held[True] - held[False])
+
+
 def _is_of_something_replaced(fact: Record, asked: Collection[str]) -> bool:
     """It is of a thing that an earlier value named, and that the later value does not."""
     firsts = (word for phrase in _OWNED.findall(fact.text) for word in words(phrase)[:1])

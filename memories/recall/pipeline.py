@@ -14,8 +14,8 @@ from memories.recall import router
 from memories.recall.embedding import current_embedding, current_reranker
 from memories.recall.follow_ups import in_context
 from memories.recall.items import further_items, items_of
-from memories.recall.leftovers import with_leftovers_in_doubt
-from memories.recall.lines import SAID_EARLIER, Line, lines_of
+from memories.recall.leftovers import rests_on_doubt, with_leftovers_in_doubt
+from memories.recall.lines import Line, lines_of
 from memories.recall.lookups import looked_up
 from memories.recall.lookups.agenda import with_days_named
 from memories.recall.lookups.tallies import tallied
@@ -67,6 +67,7 @@ def explain(question: Question) -> Explanation:
         items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
         further = further_items(lines, items, question.depth)
     verdict = "found" if counted else _as_shown(judgement.verdict, hits, lines)
+    verdict = "unsure" if verdict == "found" and rests_on_doubt(given, terms(query.text)) else verdict
     personal = judgement.need >= 0.5 and _wants_a_fact(question.text, query)
     recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
     leading = _leading(counted or _best(_near(given, hits), query, verdict), items, question)
@@ -116,8 +117,6 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
     """The message that covered the question may have been left out, because its fact was retracted."""
     if not lines:
         return "none"
-    if lines[0].dispute == SAID_EARLIER:
-        return "unsure"
     best = hits[0].entry
     is_there = any(best.id in (line.record.id, line.stands_for) for line in lines)
     return verdict if is_there or best.kind != "utterance" else "unsure"

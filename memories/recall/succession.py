@@ -41,6 +41,9 @@ def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndar
         row for row in lasting if (new := pool.entries[row]).time > old.time and new.speaker_key == old.speaker_key
     ]
     later = [row for row in later if said["change"][row] or not _defines_another(pool, leader, row)]
+    # Nothing that was said afterwards changes what happened in March.
+    for past in (each for each in pool.query.periods if each.start <= old.time < each.end <= pool.query.time):
+        later = [row for row in later if pool.entries[row].time < past.end]
     rows, links = np.array([leader, *later]), links_to(pool, leader)
     is_change = np.maximum((pool.sounds_like("change") + 0.3).clip(0, 1.3), 0.7 * said["change"])
     rivals = np.sort(scores[later])
