@@ -1,5 +1,6 @@
 """The read path, from top to bottom."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +8,6 @@ from itertools import takewhile
 
 from inference.engines import ModelError
 from memories.index.vectors import table_of
-from memories.language.cues import is_request
 from memories.language.phrases import ASKED, may_ask
 from memories.language.search_terms import terms
 from memories.recall import router
@@ -28,6 +28,7 @@ from memories.recall.verdict import Verdict
 
 # Some hits turn out to be duplicates, or retracted.
 SPARE_HITS = 10
+_LISTS = re.compile(r"(?i)\W*(?:please |pls )?(?:list |列出|列一?下)")
 NEAREST, OF_A_LIST, LONG_SHOT = 3, 5, 0.15
 
 
@@ -124,7 +125,6 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
 
 def _wants_a_fact(typed: str, query: Query) -> bool:
     """Advice may draw on memory, but is free to name what memory does not. A follow-up's query holds more words."""
-    cues = ASKED.marks(typed)
-    asks = may_ask(typed) or query.is_bare or (is_request(typed) and cues["several"])
+    asks = may_ask(typed) or query.is_bare or _LISTS.match(typed)
     asks = asks or any(query.cues[name] for name in ("unpunctuated", "recalls", "when", "name"))
-    return bool(asks and not query.is_long and not cues["wants_ideas"])
+    return bool(asks and not query.is_long and "wants_ideas" not in ASKED.found_in(typed))

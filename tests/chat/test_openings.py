@@ -71,7 +71,9 @@ def test_a_trusted_model_or_a_server_is_left_to_itself(ada, model, weak, real_mo
 
 def test_only_a_personal_question_has_an_opening(ada, weak):
     tell(ada, "the lockbox code is 7316")
-    assert ada.say("Explain how tides work")["text"] == ", there it is."
+    for request in ("Explain how tides work", "make up a game for all of us", "write a song about my lockbox"):
+        assert ada.say(request)["text"] == ", there it is."
+    assert "7316" in ada.say("list my codes")["text"]
     assert ada.say("What is my blood type?")["text"].startswith("I don't know")
 
 
