@@ -125,6 +125,6 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
 
 def _wants_a_fact(typed: str, query: Query) -> bool:
     """Advice may draw on memory, but is free to name what memory does not. A follow-up's query holds more words."""
-    asks = may_ask(typed) or query.is_bare or _LISTS.match(typed)
+    asks = may_ask(typed) or query.is_bare or bool(_LISTS.match(typed))
     asks = asks or any(query.cues[name] for name in ("unpunctuated", "recalls", "when", "name"))
     return bool(asks and not query.is_long and "wants_ideas" not in ASKED.found_in(typed))
