@@ -187,3 +187,13 @@ def test_a_quote_in_a_teammates_reply_goes_with_its_words(ada, ben, garden, weak
     assert "i am pregnant" in ben.say("who is pregnant?", project_id=str(garden.id))["text"]
     ada.call("DELETE", f"/messages/{said['message_ids'][0]}")
     assert not tables_holding("i am pregnant")
+
+
+def test_an_allergy_that_was_quoted_from_the_conversation_is_forgotten_there_too(ada, weak):
+    words = "hives all over, turns out theo is allergic to penicillin"
+    talk = ada.say(words)["conversation"]
+    assert "penicillin" in ada.say("gp gave theo co-amoxiclav, how much do i give him", talk)["text"]
+    settle()
+    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
+    ada.call("DELETE", f"/memories/{said['id']}")
+    assert not tables_holding("penicillin")
