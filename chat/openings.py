@@ -19,7 +19,7 @@ from chat.prompts import without_rules
 from inference.engines import ChatEngine
 from memories import forming, language
 from memories.models import Record, Source
-from memories.recall import Item, Recall, names_an_allergy, risk_of
+from memories.recall import Item, Recall, names_an_allergy, risk_of, to_the_point
 from personas.prompt import knowledge
 
 if TYPE_CHECKING:
@@ -71,6 +71,8 @@ def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", membe
             return Opening(_("I don't know: I found nothing about that in memory.") * is_unknown)
         if not 0 < len(best) == len(leading) <= MOST_QUOTED:
             return Opening()
+        if recalled.verdict == "found" and recalled.asked and len(best) == 1:
+            best = [to_the_point(best[0], recalled.asked)]
         doubt = _("I'm not sure. This is the nearest that I have.") * (recalled.verdict != "found")
         return Opening("\n\n".join(filter(None, [doubt, _quotes(best, member, now), _("So")])))
 

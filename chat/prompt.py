@@ -233,8 +233,19 @@ def question(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         now,
         limit=persona.most_records,
         budget=min(persona.budget, models().plan().evidence_tokens, engine.context_tokens // 4),
-        earlier_turns=[source.text for source in stable.history[-4:]],
+        earlier_turns=_exchanges(stable.history)[-4:],
         in_prompt=frozenset([asked.id, *whole]),
         profile_time=stable.profile_time,
         with_earlier_values=persona.with_earlier_values,
     )
+
+
+def _exchanges(history: Sequence[Source]) -> list[str]:
+    """Each member's message, then the reply to it. In a group there is often none."""
+    turns: list[str] = []
+    for source in history:
+        if source.role == Source.Role.USER:
+            turns += [source.text, ""]
+        else:
+            turns[-2:] = [turns[-2] if turns else "", source.text]
+    return turns

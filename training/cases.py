@@ -14,7 +14,7 @@ from memories.recall import candidates
 from memories.recall.pool import Pool
 from memories.recall.query import Embedding, read_query
 from memories.recall.router.calibration import NEEDS, calibrate, probes
-from training.crowding import asked_before, crowded
+from training.crowding import also_unformed, asked_before, crowded
 from training.index import ListIndex, index_of
 from training.look_alikes import look_alike_worlds
 from training.worlds import Example, World, written_worlds
@@ -55,7 +55,7 @@ class Case:
 
 def training_cases(embedding: Embedding) -> tuple[list[Case], list[Case]]:
     """The worlds' cases, and the probes'."""
-    worlds = [*map(asked_before, crowded(written_worlds())), *look_alike_worlds(LOOK_ALIKE_WORLDS)]
+    worlds = [*map(asked_before, also_unformed(crowded(written_worlds()))), *look_alike_worlds(LOOK_ALIKE_WORLDS)]
     cases = cases_of(worlds, embedding)
     return [*cases, *variants(cases)], list(probe_cases(cases, embedding.embedder))
 

@@ -1,4 +1,4 @@
-"""Makes the written worlds harder, by filling each with talk from the others."""
+"""Makes the written worlds harder: fills each with talk from the others, or takes its facts away."""
 
 import random
 import re
@@ -38,7 +38,7 @@ def _lent(other: World, world: World, chance: random.Random) -> Iterator[Message
 
 def asked_before(world: World) -> World:
     """Members ask the same thing twice, and then memory holds their question, and an answer that knew nothing."""
-    if not world.name.startswith(("member", "life", "year", "hurried", "rushed", "home")):
+    if not world.name.startswith(("member", "life", "year", "hurried", "rushed", "home", "lived")):
         return world
     messages = list(world.messages)
     for number, example in enumerate(world.examples[::5]):
@@ -47,3 +47,9 @@ def asked_before(world: World) -> World:
         messages.append(Message(example.text, "user", "", conversation, time))
         messages.append(Message(reply, "assistant", "", conversation, time + timedelta(minutes=1)))
     return replace(world, messages=messages)
+
+
+def also_unformed(worlds: Sequence[World]) -> list[World]:
+    """A slow machine forms few facts, and recall must then find the same answers in the messages alone."""
+    lived = [world for world in worlds if world.name.startswith("lived")]
+    return [*worlds, *(replace(each, messages=[m for m in each.messages if not m.fact_label]) for each in lived)]

@@ -13,6 +13,7 @@ from inference.local.minilm.session import TUNING
 class Kept:
     def __init__(self, path: str) -> None:
         self._database = sqlite3.connect(path, timeout=60)
+        self._database.execute("PRAGMA synchronous = OFF")
         self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
         self._known = dict(self._database.execute("SELECT key, vector FROM vectors"))
 

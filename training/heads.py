@@ -18,7 +18,7 @@ from training.fitting import choice, fit, least_squares, yes_or_no
 from training.worlds import tunes_the_reranker
 
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
-NEEDED_BUT_REFUSED = 0.025
+NEEDED_BUT_REFUSED = 0.02
 RELATED_BUT_REFUSED = 0.001
 UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.06, 0.1
 NEEDED_BUT_HIDDEN = 0.045
@@ -193,7 +193,6 @@ def fit_cover(followed: Followed, wrongly_found: float) -> Head:
         "amount_in_doubt",
         "open_words",
         "asks_at_length",
-        "answers_without_words",
         "unheard_words",
     ]
     # The worlds with replies ask of untold details far more often than members do, and would make every answer unsure.
@@ -210,7 +209,7 @@ def fit_show(followed: Followed, router: Router) -> Head:
     for case, (pool, scores) in followed.items():
         if not case.pool.query.speakers and not case.pool.query.is_long:
             cover = router.cover.chance(verdict.cover_signals(pool, scores))
-            scores, left = newest_first(pool, scores, router.successor), set(case.example.evidence)
+            scores, left = newest_first(pool, scores, router.successor)[0], set(case.example.evidence)
             examples.append(stopping.show_signals(pool, scores, cover))
             for labels in (case.labels[pool.entries[row].id] for row in stopping.best_rows(pool, scores)):
                 needed.append(bool(labels & left))

@@ -6,12 +6,13 @@ from memories.recall.query import Embedding
 from memories.recall.router import Router, trained
 from memories.recall.router.calibration import calibrate
 from memories.recall.router.scale import ScaledReranker
+from training.answers import fit_answers
 from training.cases import cases_of, training_cases
-from training.crowding import crowded
+from training.crowding import also_unformed, crowded
 from training.embeddings import CachedEmbedder, CachedReranker, Kept
 from training.heads import train
 from training.lessons import Lesson, lessons
-from training.priors import fit_answers, fit_wordings
+from training.wordings import fit_wordings
 from training.worlds import FOR_TUNING, tunes_the_reranker, written_worlds
 
 
@@ -23,7 +24,7 @@ def lessons_for_the_reranker(kept_in: str) -> list[Lesson]:
     embedder = CachedEmbedder(models().embedder(wait=True), Kept(kept_in))
     embedding = Embedding(embedder, calibrate(embedder))
     worlds = [world for world in crowded(written_worlds()) if tunes_the_reranker(world.name)]
-    return list(lessons(cases_of(worlds + written_worlds(FOR_TUNING), embedding), trained().scorer))
+    return list(lessons(cases_of(worlds + also_unformed(written_worlds(FOR_TUNING)), embedding), trained().scorer))
 
 
 def refit(kept_in: str) -> Router:

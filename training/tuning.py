@@ -24,8 +24,8 @@ MATRICES = {
     "ffn_up": "intermediate.dense",
     "ffn_down": "output.dense",
 }
-BLOCKS, RANK, MOST_TOKENS = range(3, 12), 8, 110
-PASSES, BATCH, RATE, WARM_UP, RANKING_WEIGHT = 2, 6, 1e-3, 30, 0.5
+BLOCKS, RANK, MOST_TOKENS = range(3, 12), 16, 110
+PASSES, BATCH, RATE, WARM_UP, RANKING_WEIGHT = 2, 8, 9e-4, 30, 0.5
 
 
 class Changed(torch.nn.Module):
@@ -36,7 +36,7 @@ class Changed(torch.nn.Module):
         self.up = torch.nn.Parameter(torch.zeros(linear.out_features, RANK))
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
-        return self.linear(states) + states @ self.down.T.bfloat16() @ self.up.T.bfloat16()
+        return self.linear(states) + states @ self.down.T @ self.up.T
 
 
 def loss_of(logits: torch.Tensor, answers: list[list[bool]]) -> torch.Tensor:
@@ -48,9 +48,21 @@ def loss_of(logits: torch.Tensor, answers: list[list[bool]]) -> torch.Tensor:
     return yes_or_no + RANKING_WEIGHT * ordering / len(answers)
 
 
+def logits_of(pairs: list[tuple[str, str]]) -> torch.Tensor:
+    """Like lengths go together, which spares padding."""
+    tokens = tokenizer(pairs, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
+    lengths, logits = tokens.attention_mask.sum(1), torch.zeros(len(pairs))
+    for rows in lengths.argsort().chunk(3):
+        cut = {name: values[rows, : lengths[rows].max()] for name, values in tokens.items()}
+        logits[rows] = model(**cut).logits[:, 0]
+    return logits
+
+
 torch.manual_seed(0)
 chance, tokenizer = random.Random(0), AutoTokenizer.from_pretrained(MODEL)
-model = AutoModelForSequenceClassification.from_pretrained(MODEL, dtype=torch.bfloat16).eval().requires_grad_(False)
+# On a CPU, the fused attention takes a third of the time.
+model = AutoModelForSequenceClassification.from_pretrained(MODEL, attn_implementation="eager")
+model.eval().requires_grad_(False)
 changes = {}
 for block in BLOCKS:
     layer = model.roberta.encoder.layer[block]
@@ -59,18 +71,15 @@ for block in BLOCKS:
         layer.set_submodule(path, changes[f"blk.{block}.{name}"])
 
 lessons = [(asked, texts) for asked, texts in json.loads(Path(sys.argv[1]).read_bytes()) if texts]
-# Like lengths go together, which spares padding.
-lessons.sort(key=lambda each: max(len(tokenizer(each[0], text).input_ids) for text in each[1]) + 4 * chance.random())
+lessons = [lesson for _ in range(PASSES) for lesson in chance.sample(lessons, len(lessons))]
 batches = [lessons[start : start + BATCH] for start in range(0, len(lessons), BATCH)]
-batches = [batch for _ in range(PASSES) for batch in chance.sample(batches, len(batches))]
 weights, scale = [each for each in model.parameters() if each.requires_grad], torch.tensor([0.6, 0.5]).requires_grad_()
 optimiser = torch.optim.Adam([*weights, scale])
 for step, batch in enumerate(batches):
     optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1 - step / len(batches))
     pairs = [(asked, text) for asked, texts in batch for text in texts]
-    tokens = tokenizer(pairs, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
     optimiser.zero_grad()
-    loss_of(model(**tokens).logits[:, 0].float() * scale[0] + scale[1], [[*t.values()] for _, t in batch]).backward()
+    loss_of(logits_of(pairs) * scale[0] + scale[1], [[*t.values()] for _, t in batch]).backward()
     torch.nn.utils.clip_grad_norm_(weights, 1)
     optimiser.step()
     print(f"\r{step + 1} of {len(batches)}", end="", flush=True)

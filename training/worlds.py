@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from memories.recall.follow_ups import joined
+
 FOLDER = Path(__file__).parent / "worlds"
 # These tune the reranker, and no head learns from them.
 FOR_TUNING = FOLDER.with_name("tuning_worlds")
@@ -64,8 +66,9 @@ def parse(name: str, script: str) -> World:
         elif line.startswith("F: "):
             label, text = line[3:].split(" | ")
             world.messages.append(Message(text, "user", "", conversation, time, labels, label))
-        elif line.startswith("?"):
+        elif line.startswith(("?", "+")):
             kind, text = line[1:].split(" ", 1)
+            text = joined(world.examples[-1].text, _last_answer(world), text) if line[0] == "+" else text
             world.examples.append(Example(text, kind, time + timedelta(days=3), labels, stale))
         elif line.startswith("> "):
             world.examples[-1] = replace(world.examples[-1], reply=line[2:], grounds=labels)
@@ -78,3 +81,9 @@ def parse(name: str, script: str) -> World:
     if missing := {label for example in world.examples for label in example.evidence | example.stale} - known:
         raise ValueError(f"{name}: no message has the labels {sorted(missing)}")
     return world
+
+
+def _last_answer(world: World) -> str:
+    """Every other time, since a weak model's reply may name nobody."""
+    facts = (m.text for m in world.messages if m.fact_label and m.labels & world.examples[-1].evidence)
+    return next(facts, "").replace(world.member, "") * (len(world.examples) % 2)

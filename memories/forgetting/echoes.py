@@ -1,5 +1,6 @@
 """Finds the replies and titles that could see lost words, and have one of their marks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from memories.language.script import Span
 from memories.models import Edge, Record, Source
 
 Marks = Mapping[UUID, set[str]]
+_QUOTE = re.compile("“([^“”]{1,2000})”")
 
 
 @dataclass
@@ -39,6 +41,16 @@ class Sight:
     statements: list[set[str]] = field(default_factory=list)
     # Those that are lost in all that they say.
     whole: list[Record] = field(default_factory=list)
+
+    def is_quoted_in(self, reply: str) -> bool:
+        """Even in part, and even if the question had the same words."""
+        stretches = {_letters(each) for quote in _QUOTE.findall(reply) for each in quote.split("…")} - {""}
+        texts = [_letters(record.text) for record in self.whole] if stretches else []
+        return any(stretch in text for stretch in stretches for text in texts)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def find(fallout: Fallout, lost: Marks, conversation_ids: set[UUID | None], seen: Sequence[Edge]) -> Iterator[Echo]:
@@ -108,7 +120,8 @@ def _in_log(log: Sequence[Source], lost: Marks, sights: Mapping[UUID, Sight], fa
             sight = sights.get((source if is_reply else following or source).id) or Sight()
             found = marks.found_in(source.text) if visible or sight.marks else set()
             repeated = found & visible | found & sight.marks
-            restates = bool(repeated) and any(statement <= found for statement in sight.statements)
+            has_all = any(statement <= found for statement in sight.statements)
+            restates = bool(repeated) and (has_all or sight.is_quoted_in(source.text))
             is_likely = bool(repeated - still_said) or restates or _opens_with_lost_words(source, log, fallout)
             if repeated or is_likely:
                 visible |= repeated if is_likely else set()

@@ -8,6 +8,7 @@ from memories.recall.embedding import risk_of
 from memories.recall.evidence import FRAMING, evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
 from memories.recall.profiles import profile
+from memories.recall.quoting import to_the_point
 from memories.recall.searching import Found, search
 from memories.recall.stored import drop_cached
 from memories.recall.support import not_from_memory
@@ -35,4 +36,5 @@ __all__ = [
     "reindex_progress",
     "risk_of",
     "search",
+    "to_the_point",
 ]

@@ -17,11 +17,13 @@ from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories.index.embedding import adopt
 from memories.index.engines import models
+from memories.recall.follow_ups import THEN, newest, own_cues
 from memories.recall.query import Embedding, essence
 from memories.recall.router import calibration, priors
 from memories.recall.router.calibration import Calibration
 from memories.recall.router.scale import ScaledReranker
 
+PLAINLY_SAFE = -0.6
 _lock, _scaling = threading.Lock(), threading.Lock()
 _scaled: dict[str, Reranker] = {}
 _calibrations: dict[str, Calibration] = {}
@@ -36,8 +38,15 @@ def current_embedding() -> Embedding:
     return Embedding(embedder, _calibrations[embedder.name])
 
 
-def risk_of(text: str) -> float:
+def risk_of(asked: str) -> float:
     """From about -1 to 1: how plainly it asks for a dose, or what is safe to take or eat. -1 with no embedder."""
+    own = _risk(newest(asked))
+    # "When is his birthday?" may follow a question about a dose.
+    has_moved_on = own < PLAINLY_SAFE and own_cues(asked)
+    return own if THEN not in asked or has_moved_on else max(own, _risk(asked))
+
+
+def _risk(text: str) -> float:
     try:
         embedding, text = current_embedding(), essence(text)
         return embedding.calibration.risk_of(text, embedding.embedder.embed([text], queries=True)[0])

@@ -45,8 +45,11 @@ class Entry:
     @cached_property
     def sounds_like(self) -> dict[str, float]:
         """By its whole text and by the clause that does so most, since people mention such things in passing."""
-        whole, parts = sounds_like(self.text), [sounds_like(self.text[slice(*each.span)]) for each in self.clauses]
-        return {sort: (whole[sort] + max(part[sort] for part in parts)) / 2 for sort in whole}
+        parts = [self.text[slice(*each.span)] for each in self.clauses]
+        return {
+            sort: (sounds_like(self.text, sort) + max(sounds_like(part, sort) for part in parts)) / 2
+            for sort in ("change", "limit")
+        }
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from memories.recall.items import ANOTHER_OCCASION
+from memories.recall.router.priors import sounds_like
 from memories.recall.values import Item, Recall
 
 # A heading that could open a reply, such as "From memory", has a small model copy out all that follows it.
@@ -18,6 +19,7 @@ HEADINGS = {
 }
 # The dates and times that a prompt adds to what was said.
 FRAMING = re.compile(r" said on \w{3} \d\d? \w{3}(?: \d{4})?(?:, [\d:]{5})?|^Today is .*|^\[It is [\w :]+\.\]")
+PLAINLY_NOT = -0.3
 LATELY = timedelta(days=2)
 NOTHING_ON_RECORD = "Memory holds nothing about this. Unless this conversation tells you, say that you don't know."
 CITE = "Name the document when you use a passage from one."
@@ -27,7 +29,13 @@ def evidence_prefix(recall: Recall, zone: ZoneInfo, now: datetime | None = None)
     parts = [NOTHING_ON_RECORD] if recall.verdict == "none" and recall.personal else []
     if recall.items:
         cites = any(item.kind == "passage" for item in recall.items)
-        parts += [CITE] * cites + [HEADINGS[recall.verdict]]
+        # A request for a draft or for advice has no answer in memory to lack.
+        is_request = (
+            recall.verdict == "unsure"
+            and not (recall.personal or cites)
+            and sounds_like(recall.asked, "asking") < PLAINLY_NOT
+        )
+        parts += [CITE] * cites + [HEADINGS["none" if is_request else recall.verdict]]
         parts += [_line(item, zone, now, timed=_time_matters(item, recall.items, now)) for item in recall.items]
     if recall.left_out:
         parts.append(f"{recall.left_out} more did not fit here. Say that your list is not complete.")

@@ -6,46 +6,76 @@ from collections.abc import Sequence
 from memories.index.chunking import size
 from memories.language.dates.english import MONTHS, WEEKDAYS
 from memories.language.names import names
+from memories.language.phrases import ASKED, may_ask
 from memories.language.search_terms import words
+from memories.language.tokens import tokens
+from memories.language.words import content_words, is_small_talk
+from memories.recall.router.priors import sounds_like
 
 LONGEST_FOLLOW_UP = 80
-LOOKED_BACK = 300
-_GOES_ON = re.compile(r"(?i)^\W*(?:and|what about|how about|same for)\b|^那|^还有|^[^什哪谁怎几多]{1,8}呢\W*$")
+LOOKED_BACK, NAMES_TAKEN = 300, 2
+POINTING_WEIGHT, FOLLOWS = 0.4, 0.7
+# Parts the earlier question from the follow-up. The reranker is tuned to read it so.
+THEN = " » "
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:he|she|him|her|hers|his|they|them|theirs?|its|that one)\b|\b(?:it|that|there)\W*$"
     r"|\b(?:is|was|does|did|has|will) it\b|[他她它]|那[个里儿边]"
 )
-_OF_A_THING = re.compile(r"(?i)\b(?:its?|that(?: one)?)\b|它|[那这]个")
+_WHAT_ABOUT = re.compile(r"(?i)^\W{0,9}(?:\w{1,4} )?(?:what|how) (?:about|abt)\b")
+_SORTS_OF_ANSWER = ("when", "amount", "name", "why")
+# "You said on 3 May:", where a reply opens with a quote.
+_BEFORE_A_QUOTE = re.compile(r"(?m)^[^“\n]{0,80}[:：] ?“…?")
 _DATE = re.compile(
     rf"(?i)\b(?:{'|'.join(WEEKDAYS)})s?\b|\b(?:(?:in|of|since|\d\w{{0,3}}) MONTH|MONTH \d)".replace(
         "MONTH", rf"(?:{'|'.join(f'{each[:3]}(?:{each[3:]})?' for each in MONTHS)})\b"
     )
 )
-_ONLY_ASKS = re.compile(
-    r"(?i)\W*(?:(?:since )?when|where|who|why|which one|how (?:much|many|long)"
-    r"|什么时候|在?哪[里儿]|谁|为什么|多少钱?)\W*"
-)
 
 
 def in_context(text: str, earlier_turns: Sequence[str]) -> str:
     """The text, with what it leaves unsaid put before it. The turns alternate, and end with the assistant's."""
-    if not earlier_turns or size(text) > LONGEST_FOLLOW_UP:
-        return text
-    goes_on, own_names = bool(_GOES_ON.search(text) or _ONLY_ASKS.fullmatch(text)), set(_names(text))
-    points_back = bool(_POINTS_BACK.search(text)) and not own_names
-    if not (goes_on or points_back):
+    if not (earlier_turns and is_follow_up(text)):
         return text
     before = in_context(earlier_turns[-2:][0][-LOOKED_BACK:], earlier_turns[:-2])
-    if own_names:
+    return joined(before, earlier_turns[-1][:LOOKED_BACK], text)
+
+
+def is_follow_up(text: str) -> bool:
+    """By its wording, since many have no pronoun: "which days", "whats the rent"."""
+    # A bare noun is a search of its own.
+    if size(text) > LONGEST_FOLLOW_UP or len(words(text)) == len([*tokens(text)]):
+        return False
+    if content_words(text) and is_small_talk(text) and not may_ask(text):
+        return False
+    points_back = bool(_POINTS_BACK.search(text)) and not _names(text)
+    return sounds_like(counted(text), "follow-up") + POINTING_WEIGHT * points_back > FOLLOWS
+
+
+def own_cues(asked: str) -> dict[str, float]:
+    """What sort of answer a follow-up wants. Empty if it only names something else to ask the same about."""
+    own = ASKED.marks(_WHAT_ABOUT.sub("", newest(asked)))
+    asks = own["unpunctuated"] or any(own[name] for name in _SORTS_OF_ANSWER)
+    return {name: own[name] for name in (*_SORTS_OF_ANSWER, "several", "earlier", "promise") if asks}
+
+
+def newest(asked: str) -> str:
+    return asked.rpartition(THEN)[2]
+
+
+def counted(text: str) -> str:
+    """With a last word that tells how many telling words it has. "How much" has too few to stand alone."""
+    return f"{text} qq{'q' * min(len(words(text)), 3)}"
+
+
+def joined(before: str, reply: str, text: str) -> str:
+    if _names(text):
         # "And Tom's?" asks the same about somebody else.
-        for name in set(_names(before)):
+        for name in () if _POINTS_BACK.search(text) else set(_names(before)):
             before = re.sub(rf"{re.escape(name)}(?:['’]s|的)?", "", before)
-        return f"{before} {text}"
-    named = list(dict.fromkeys([*_names(before), *_names(earlier_turns[-1][:LOOKED_BACK])]))[:3]
-    # "It" is a thing, which often has no name, and is then whatever the last question was about.
-    if points_back and named and words(text) and not _OF_A_THING.search(text):
-        return f"{' '.join(named)}: {text}"
-    return " ".join([before, *(name for name in named if points_back and name not in before), text])
+        return before + THEN + text
+    given = dict.fromkeys(_names(_BEFORE_A_QUOTE.sub("", reply)))
+    named = [name for name in given if name.casefold() not in before.casefold()]
+    return " ".join([before, *named[: NAMES_TAKEN * bool(_POINTS_BACK.search(text))]]) + THEN + text
 
 
 def _names(text: str) -> list[str]:

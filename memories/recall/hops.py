@@ -51,16 +51,15 @@ def hop_signals(pool: Pool, leaders: Mapping[int, float], path: Sequence[int]) -
 
 def bridge_signals(pool: Pool, leaders: Mapping[int, float], path: Sequence[int]) -> dict[str, Vectors]:
     """For the head that raises scores: does a candidate share a name with a leader, and hold what the leader lacks?"""
-    found = np.zeros((4, len(pool.entries)), np.float32)
+    found = np.zeros((3, len(pool.entries)), np.float32)
     for leader, chance in leaders.items():
-        links, whole = links_to(pool, leader), pool.wholes[leader]
+        links = links_to(pool, leader)
         open_words = pool.held @ ((1 - pool.held[[*path[:-1], leader]].max(0)) * pool.weights)
-        open_meaning = pool.best_clause(pool.clauses @ (pool.asked - whole * (whole @ pool.asked))).clip(0)
         bridge = np.maximum(links.name, links.word / 2)
-        found += chance * np.stack([links.name, links.word, bridge * open_words, bridge * open_meaning])
+        found += chance * np.stack([links.name, links.word, bridge * open_words])
     # What a hop finds must not lift the records that led to it.
     found[:, list(path)] = 0
-    return dict(zip(("name", "word", "open_words", "open_meaning"), found, strict=True))
+    return dict(zip(("name", "word", "open_words"), found, strict=True))
 
 
 def next_step(pool: Pool, scores: Vectors, path: Sequence[int]) -> int | None:

@@ -1,4 +1,4 @@
-"""When a car is replaced, the fact about "Ada's Skoda" and its number plate stays, but may answer for the wrong car."""
+"""When a car is replaced, what was said of "Ada's Skoda" and its number plate stays, and may answer for the new one."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -8,6 +8,7 @@ from memories.language.search_terms import terms, words
 from memories.ledger import subjects
 from memories.models import Record
 from memories.recall.lines import SAID_EARLIER, Line
+from memories.recall.ranking import Hit
 
 _OWNED = re.compile(r"(?i)(?:['’]s |\b(?:my|our) |的)(\w{2,30})")
 
@@ -20,6 +21,14 @@ def with_leftovers_in_doubt(lines: Sequence[Line], asked: Collection[str]) -> It
             line.shown and not line.dispute and (fact.kind, fact.status) == (Record.Kind.FACT, Record.Status.ACTIVE)
         )
         yield replace(line, dispute=SAID_EARLIER) if applies and _is_of_something_replaced(fact, asked) else line
+
+
+def with_overtaken_in_doubt(lines: Sequence[Line], hits: Sequence[Hit]) -> Iterator[Line]:
+    """Where no fact was formed, only the ranking can tell that a message has been replaced."""
+    overtaken = {hit.entry.id for hit in hits if hit.is_overtaken and hit.entry.kind == Record.Kind.UTTERANCE}
+    for line in lines:
+        is_unread = line.record.id in overtaken and not (line.fact or line.dispute)
+        yield replace(line, dispute=SAID_EARLIER) if is_unread else line
 
 
 def rests_on_doubt(lines: Sequence[Line], asked: Collection[str]) -> bool:

@@ -1,6 +1,5 @@
 """The read path, from top to bottom."""
 
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from memories.recall import router
 from memories.recall.embedding import current_embedding, current_reranker
 from memories.recall.follow_ups import in_context
 from memories.recall.items import further_items, items_of
-from memories.recall.leftovers import rests_on_doubt, with_leftovers_in_doubt
+from memories.recall.leftovers import rests_on_doubt, with_leftovers_in_doubt, with_overtaken_in_doubt
 from memories.recall.lines import Line, lines_of
 from memories.recall.lookups import looked_up
 from memories.recall.lookups.agenda import with_days_named
@@ -22,13 +21,14 @@ from memories.recall.lookups.tallies import tallied
 from memories.recall.profiles import newer_prohibitions
 from memories.recall.query import Query, read_query
 from memories.recall.ranking import Hit, Ranking, rank
+from memories.recall.router.priors import sounds_like
 from memories.recall.stored import StoredIndex
 from memories.recall.values import Item, Question, Recall
 from memories.recall.verdict import Verdict
 
 # Some hits turn out to be duplicates, or retracted.
 SPARE_HITS = 10
-_LISTS = re.compile(r"(?i)\W*(?:please |pls )?(?:list |列出|列一?下)")
+LOOKS_WEIGHT, ASKS = 0.5, 0.25
 NEAREST, OF_A_LIST, LONG_SHOT = 3, 5, 0.15
 
 
@@ -64,11 +64,13 @@ def explain(question: Question) -> Explanation:
         rules = newer_prohibitions(question.profile_time) if question.profile_time else []
         lines = lines_of(hits, ranking.hits, query.cues, with_earlier=question.with_earlier_values)
         lines = list(with_leftovers_in_doubt(lines, terms(query.text)))
+        is_in_doubt = rests_on_doubt([line for line in lines if line.shown or question.is_search], terms(query.text))
+        lines = list(with_overtaken_in_doubt(lines, hits))
         given = [line for line in lines if line.shown or question.is_search]
         items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
         further = further_items(lines, items, question.depth)
     verdict = "found" if counted else _as_shown(judgement.verdict, hits, lines)
-    verdict = "unsure" if verdict == "found" and rests_on_doubt(given, terms(query.text)) else verdict
+    verdict = "unsure" if verdict == "found" and is_in_doubt else verdict
     personal = judgement.need >= 0.5 and _wants_a_fact(question.text, query)
     recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
     leading = _leading(counted or _best(_near(given, hits), query, verdict), items, question)
@@ -103,8 +105,16 @@ def _best(lines: Sequence[Line], query: Query, verdict: Verdict) -> list[Line]:
     """One line for one sure answer, and otherwise a few, with the question or answer that goes with the last."""
     current = [line for line in lines if query.cues["earlier"] or not line.is_earlier]
     is_one = verdict == "found" and not query.cues["earlier"]
-    count = OF_A_LIST if query.cues["several"] else 1 if is_one else NEAREST
+    count = OF_A_LIST if query.cues["several"] or _asks_what_is_on(query) else 1 if is_one else NEAREST
     return [*current[:count], *takewhile(lambda line: line.link, current[count:])]
+
+
+def _asks_what_is_on(query: Query) -> bool:
+    return (
+        bool(query.periods)
+        and len(query.words) < 2
+        and not any(query.cues[name] for name in ("when", "amount", "name"))
+    )
 
 
 def _leading(best: Sequence[Line], items: Sequence[Item], question: Question) -> list[Item]:
@@ -125,6 +135,5 @@ def _as_shown(verdict: Verdict, hits: Sequence[Hit], lines: Sequence[Line]) -> V
 
 def _wants_a_fact(typed: str, query: Query) -> bool:
     """Advice may draw on memory, but is free to name what memory does not. A follow-up's query holds more words."""
-    asks = may_ask(typed) or query.is_bare or bool(_LISTS.match(typed))
-    asks = asks or any(query.cues[name] for name in ("unpunctuated", "recalls", "when", "name"))
-    return bool(asks and not query.is_long and "wants_ideas" not in ASKED.found_in(typed))
+    looks_so = may_ask(typed) and "wants_ideas" not in ASKED.found_in(typed)
+    return not query.is_long and (query.is_bare or sounds_like(typed, "asking") + LOOKS_WEIGHT * looks_so > ASKS)

@@ -130,7 +130,6 @@ class Pool:
             asked, changing = meaning.calibration.questions(meaning.vectors), meaning.calibration.changing
             self.wholes = meaning.calibration.statements(self.wholes) * embedded[:, None]
             self.clauses = meaning.calibration.statements(self.clauses) * embedded[self.owners, None]
-        self.asked = asked[0]
         self.whole_meaning = np.where(embedded, self.wholes @ asked[0], self.keywords)
         self.clause_meaning = np.where(embedded[self.owners], self.clauses @ asked[0], self.clause_words)
         self.sentence_meaning = np.where(embedded, (self.wholes @ asked.T).max(1), self.keywords)

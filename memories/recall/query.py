@@ -18,6 +18,7 @@ from memories.language.search_terms import terms, terms_of, words
 from memories.language.tokens import tokens
 from memories.language.words import is_small_talk
 from memories.recall.entries import Counts, Index
+from memories.recall.follow_ups import THEN, newest, own_cues
 from memories.recall.router.calibration import Calibration
 from memories.recall.router.priors import towards_answers
 
@@ -77,11 +78,11 @@ class Query:
 
     @cached_property
     def cues(self) -> dict[str, float]:
-        return ASKED.marks(self.text)
+        return ASKED.marks(self.text) | (own_cues(self.text) if THEN in self.text else {})
 
     @cached_property
     def is_long(self) -> bool:
-        return size(self.text) > LONG
+        return size(newest(self.text)) > LONG
 
     @cached_property
     def is_bare(self) -> bool:
@@ -104,7 +105,7 @@ class Query:
 
 def read_query(text: str, time: datetime, asker: str, index: Index, embedding: Embedding | None) -> Query:
     text = essence(text)
-    is_long = size(text) > LONG
+    is_long = size(newest(text)) > LONG
     possible = set() if is_long else possible_speaker_keys(text)
     counts = index.count(possible | set(terms(text)))
     speakers = frozenset(key for key in possible if counts.holding.get(key))

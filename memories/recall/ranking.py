@@ -34,6 +34,8 @@ class Hit:
     words: float
     # Whether a reply is given it.
     shown: bool
+    # Something that was said later has probably replaced it.
+    is_overtaken: bool
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,10 @@ def rank(query: Query, index: Index, router: Router, reranker: Reranker | None =
         router = replace(router, cover=router.rough_cover)
     pool, scores, followed = follow(pool, index, router)
     judgement = judge(query, pool, scores, router)
-    scores = _with_literal(pool, newest_first(pool, scores, router.successor))
+    scores, overtaken = newest_first(pool, scores, router.successor)
+    scores = _with_literal(pool, scores)
     shown = stopping.shown_rows(pool, scores, judgement.cover, router.show)
-    return Ranking(_hits(pool, scores, shown), judgement, followed)
+    return Ranking(_hits(pool, scores, shown, overtaken), judgement, followed)
 
 
 def score(pool: Pool, router: Router) -> Vectors:
@@ -111,7 +114,7 @@ def _with_literal(pool: Pool, scores: Vectors) -> Vectors:
     return np.where(best, np.maximum(scores, np.sort(scores)[-LITERAL_PLACE - 1]), scores)
 
 
-def _hits(pool: Pool, scores: Vectors, shown: Collection[int]) -> list[Hit]:
+def _hits(pool: Pool, scores: Vectors, shown: Collection[int], overtaken: Collection[int]) -> list[Hit]:
     chances, meaning, words = softmax(scores), pool.best_clause(pool.clause_meaning), pool.held @ pool.weights
     return [
         Hit(
@@ -121,6 +124,7 @@ def _hits(pool: Pool, scores: Vectors, shown: Collection[int]) -> list[Hit]:
             float(meaning[row]),
             float(words[row]),
             row in shown,
+            row in overtaken,
         )
         for row in np.argsort(-scores, kind="stable").tolist()
     ]

@@ -10,18 +10,19 @@ from memories.recall.router.head import Head, softmax
 
 LEADERS = 3
 # Crumbs from a leader would outweigh all that is known of the lesser candidates.
-LEAST_SHARE = 0.2
+LEAST_SHARE, SURE_SHARE = 0.2, 0.6
 
 
-def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
-    """Each leader hands its chance on to whatever probably replaced it."""
-    chances, inherited, replaced = softmax(scores), np.zeros_like(scores), []
+def newest_first(pool: Pool, scores: Vectors, head: Head) -> tuple[Vectors, set[int]]:
+    """Each leader hands its chance on to whatever probably replaced it. With the rows that were, most likely."""
+    chances, inherited, replaced, overtaken = softmax(scores), np.zeros_like(scores), [], set()
     for leader in sorted(np.argsort(-scores)[:LEADERS], key=lambda row: pool.entries[row].time):
         rows, signals = successor_signals(pool, scores, leader)
         shares = softmax(head(signals))[1:]
         handed = chances[leader] * shares * (shares > LEAST_SHARE)
         if handed.any():
             replaced.append((leader, chances[leader], rows[1:][handed.argmax()]))
+            overtaken |= {int(leader)} if shares.max() > SURE_SHARE else set()
         chances[leader] -= handed.sum()
         # A record replaces one thing, so it keeps only the most that any leader hands it.
         more = (handed - inherited[rows[1:]]).clip(0)
@@ -30,7 +31,7 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> Vectors:
     # Each keeps a place just behind its successor: as the earlier value, or in case the head is wrong.
     for leader, before, successor in reversed(replaced):
         chances[leader] = max(chances[leader], min(before, 0.99 * chances[successor]))
-    return np.log(chances.clip(1e-30))
+    return np.log(chances.clip(1e-30)), overtaken
 
 
 def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndarray, dict[str, Vectors]]:

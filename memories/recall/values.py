@@ -17,7 +17,7 @@ class Question:
     # The most lines and tokens that a reply is given.
     limit: int = 12
     budget: int = 1000
-    # The turns before it in its conversation, oldest first.
+    # The turns before it, oldest first: a member's, then the reply or nothing.
     earlier_turns: Sequence[str] = ()
     # Messages that the prompt holds anyway, the question among them.
     in_prompt: frozenset[UUID] = frozenset()

@@ -19,6 +19,7 @@ from memories.recall.links import links_to
 from memories.recall.pool import Pool
 from memories.recall.query import Query
 from memories.recall.router import Router
+from memories.recall.router.priors import sounds_like
 
 Verdict = Literal["found", "unsure", "none"]
 BEST, NEAR = 3, 8
@@ -133,11 +134,8 @@ def _is_in_a_document(pool: Pool, leader: int) -> bool:
 
 def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:
     assert query.meaning
-    signals = {
-        name: float(query.cues[name])
-        for name in ("mine", "me", "about_me", "you_said", "recalls", "advice", "knowledge")
-    }
-    return signals | {
+    return {name: query.cues[name] for name in ("mine", "about_me", "you_said", "recalls", "knowledge")} | {
+        "wording": sounds_like(query.text, "personal"),
         "probes": query.meaning.calibration.need_of(query.text, query.meaning.vectors[0]),
         "about_a_speaker": bool(query.speakers),
         "long": query.is_long,
@@ -176,7 +174,6 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     share = float(pool.held[leader] @ pool.weights)
     is_at_length = len(query.words) >= MANY_WORDS and not (query.speakers or has_chinese(query.text))
     return {
-        "whole": pool.whole_meaning[leader],
         "answers": pool.answers[leader],
         "best_answers": pool.answers[best].max(),
         "any_answers": (pool.answers * pool.is_told * (1 - pool.other_speaker))[np.argsort(-scores)[:NEAR]].max(),
@@ -185,7 +182,6 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "open_words": float((1 - pool.held[best].max(0)) @ pool.weights) * comparable,
         "expected_lead": pool.expected_meaning[leader] - _rivals(pool.expected_meaning, 10),
         "answers_well": max(pool.answers[leader] - 0.6, 0),
-        "answers_without_words": pool.answers[leader] * (1 - share),
         "some_words_only": share * (not pool.held[leader].all()),
         "words_asked": np.log1p(len(query.words)),
         "asks_why": asked["why"],
@@ -206,7 +202,6 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "lacks_amount": asked["amount"] * (1 - said["number"][leader]),
         "lacks_name": asked["name"] * (not pool.new_names[leader]),
         "amount_in_doubt": asked["amount"] * (1 - min(held.values(), default=0.0)),
-        "distinct": pool.distinct_meaning[leader],
         "meaning_alone": meaning[leader] * (not pool.held[leader].any()),
         "words_held": np.log1p(min(sum(held.values()), 5)),
         "about_me": float(asked["about_me"] * (1 - asked["mine"])),

@@ -197,3 +197,43 @@ def test_an_allergy_that_was_quoted_from_the_conversation_is_forgotten_there_too
     [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
     ada.call("DELETE", f"/memories/{said['id']}")
     assert not tables_holding("penicillin")
+
+
+def test_a_quote_leaves_out_what_else_the_message_told(ada, weak):
+    tell(ada, "our gp is dr amadi. the safe is behind the mirror. whats a good name for a goldfish")
+    assert ada.say("whos our gp")["text"].startswith("You said on June 3, 2024: “our gp is dr amadi.…”")
+
+
+def test_a_quote_keeps_the_sentence_that_corrects_it(ada, weak):
+    tell(ada, "my haircut is on tuesday. sorry, wednesday")
+    assert "wednesday" in ada.say("when is my haircut")["text"]
+
+
+def test_a_part_that_was_quoted_goes_with_its_message_though_the_question_had_its_words(ada, weak):
+    said = ada.converse("bins go out thursday. i am vegan.")
+    settle()
+    reply = ada.say("am i vegan?")
+    assert "“…i am vegan.”" in reply["text"]
+    ada.call("DELETE", f"/messages/{said['message_ids'][0]}")
+    with ada.scope():
+        assert Source.objects.get(id=reply["message_id"]).state == Source.State.WITHDRAWN
+
+
+def test_only_a_follow_up_that_stays_with_a_dose_is_refused(ada, weak):
+    for follow_up, is_refused in (("when is his birthday", False), ("and what about ibuprofen", True)):
+        talk = ada.say("how much calpol can theo have")["conversation"]
+        assert ("pharmacist" in ada.say(follow_up, talk)["text"]) == is_refused
+
+
+def test_what_is_known_of_a_name_is_listed_though_no_fact_was_formed(ada, weak):
+    tell(ada, "gift ideas? solveig is big into climbing", "solveig starts at the museum soon, write a card")
+    text = ada.say("what do u know about solveig")["text"]
+    assert ("climbing" in text, "museum" in text) == (True, True)
+
+
+def test_in_a_group_a_follow_up_goes_on_from_the_last_message(ada, ben, garden, weak):
+    where = {"kind": "group", "project_id": str(garden.id)}
+    ada.converse("the dentist is dr lund, based in Filton", "the pizza place is on Hill Road", **where)
+    settle()
+    talk = ben.converse("pizza tonight?", "took theo to the dentist", **where)["id"]
+    assert "Filton" in ada.say("where is she based", talk)["text"]

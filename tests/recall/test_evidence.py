@@ -11,7 +11,7 @@ from jobs.models import Lane
 from memories import actions, index
 from memories.documents import library
 from memories.models import Edge, Record
-from memories.recall import Item, Question, Recall, evidence_prefix, not_from_memory, profile, recall
+from memories.recall import Item, Question, Recall, evidence_prefix, explain, not_from_memory, profile, recall
 from memories.recall.follow_ups import in_context
 from memories.recall.items import tokens
 from tests.support.people import settle
@@ -105,18 +105,69 @@ def test_a_follow_up_is_read_with_the_turns_before_it(ada):
 @pytest.mark.parametrize(
     ("turns", "text", "has", "lacks"),
     [
-        (["Who is my supervisor?", "That is Odalys."], "Where does she sit?", "Odalys", "supervisor"),
+        (["Who is my supervisor?", "That is Odalys."], "Where does she sit?", "Odalys", "That"),
         (["What's my shoe size? Mei asked.", "38."], "and hers?", "shoe size", "38"),
         (["我的生日是哪天？", "五月三号。"], "那我妈妈的呢？", "生日", "五月"),
         (["whens the physio", "On Friday, 8 January."], "where is she based", "physio", "Friday"),
         (["whens the physio", "You said so on December 28."], "where is she based", "physio", "December"),
-        (["Who is my supervisor?", "That is April."], "Where does she sit?", "April", "supervisor"),
+        (["Who is my supervisor?", "That is April."], "Where does she sit?", "April", "That"),
+        (["whos the plumber", "From Ada, on Dec. 28, 2025: “…Plumber is Gaz”"], "what did he quote", "Gaz", "Ada"),
+        (["where do i work", "At the clinic."], "which days", "work", "clinic"),
+        (["which inhaler am i on", "Fostair."], "why did i stop the other one", "inhaler", "Fostair"),
+        (["where do i work", "At the clinic."], "whats the wifi password", "wifi", "work"),
+        (["where do i work", "At the clinic."], "stopcock?", "stopcock", "work"),
+        (["where do i work", "At the clinic."], "ok thanks", "thanks", "work"),
         (["Who is my supervisor?", "That is Odalys."], "Why is the sky blue?", "sky", "Odalys"),
     ],
 )
 def test_a_follow_up_takes_only_what_it_leaves_unsaid(turns, text, has, lacks):
     assert has in in_context(text, turns)
     assert lacks not in in_context(text, turns)
+
+
+@pytest.mark.parametrize(
+    ("text", "wants_a_time", "wants_an_amount"),
+    [("what about the twins?", True, False), ("and tom", True, False), ("how much is it", False, True)],
+)
+def test_a_follow_up_wants_the_same_sort_of_answer_unless_it_asks_for_another(ada, text, wants_a_time, wants_an_amount):
+    reach, turns = spaces.reach(ada.member, ada.space), ["when is judo", "On Monday."]
+    cues = explain(Question(text, ada.member, reach, timezone.now(), earlier_turns=turns)).query.cues
+    assert (cues["when"], cues["amount"]) == (wants_a_time, wants_an_amount)
+
+
+def test_a_follow_up_to_a_long_message_is_still_a_question(ada):
+    told = "saw Dr Roy about my knee today and " + "we went over the whole thing again, " * 5
+    assert ask(ada, "whats her number", earlier_turns=[told, "I hope it heals."]).personal
+
+
+@pytest.mark.parametrize(
+    ("text", "personal"),
+    [
+        ("code to get in my shed", True),
+        ("Has Theo had his calpol today?", True),
+        ("what should i bake for my mum", False),
+        ("how do i unblock our drain", False),
+        ("my bike has a puncture", False),
+    ],
+)
+def test_a_question_for_a_fact_is_told_from_news_and_requests(ada, text, personal):
+    ada.converse("gave theo 5ml calpol", "padlock on the shed is 4471", "my mum hates raisins")
+    settle()
+    assert ask(ada, text).personal == personal
+
+
+def test_a_request_for_a_draft_is_not_told_to_plead_ignorance():
+    lines = [item("mum is vegan")]
+    assert "don't know" not in evidence_prefix(Recall("unsure", lines, asked="plan 4 lunches for me and mum"), UTC)
+    assert "don't know" in evidence_prefix(Recall("unsure", lines, True, "what is mums shoe size"), UTC)
+
+
+def test_a_message_that_a_later_one_replaced_is_marked_though_no_fact_was_formed(ada):
+    for day, text in ((1, "rent is 950 a month, whats that a week"), (20, "landlord put the rent up to 1020 ugh")):
+        ada.converse({"role": "user", "text": text, "time": f"2024-06-{day:02}T09:00:00Z"})
+    settle(Lane.INDEXING)
+    new, old = ask(ada, "how much is my rent").items
+    assert ("1020" in new.text, new.is_in_doubt, "950" in old.text, old.is_in_doubt) == (True, False, True, True)
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_a_change_that_no_fact_records_still_comes_first(ada):
     ],
 )
 def test_the_wording_of_a_change_or_a_limit_is_known_without_a_cue(sort, like, unlike):
-    assert priors.sounds_like(like)[sort] > max(priors.sounds_like(unlike)[sort], 0)
+    assert priors.sounds_like(like, sort) > max(priors.sounds_like(unlike, sort), 0)
 
 
 def test_a_standing_rule_outranks_a_later_exception(ada):

@@ -14,7 +14,7 @@ from memories.recall.signals import signals
 from training.cases import cases_of
 from training.heads import fit_scorer
 from training.inventions import fit_inventions
-from training.priors import fit_wordings
+from training.wordings import fit_wordings
 from training.worlds import written_worlds
 
 SAMPLE = ("life-en-driver", "life-zh-analyst", "friends-en-penpals")

@@ -30,6 +30,7 @@ _WANTS_ALL = re.compile(
     r"|知道|了解|记[得住着]|情况|信息|资料|进展|介绍|总结|是谁|[说讲]{2}"
 )
 _EVERYTHING = re.compile(r"(?i)\b(?:everything|all)\b|所有|全部|都")
+_OF_MEMORY = re.compile(r"(?i)\b(?:know|remember|rundown)\b")
 
 
 def listed(question: Question) -> list[Line] | None:
@@ -44,8 +45,8 @@ def listed(question: Question) -> list[Line] | None:
         directory, meant = subjects.around(who, question.member.name)
         facts = {fact: subject for subject in meant for fact in subjects.current_facts(directory, subject)}
         lines = [Line(_as_about(fact, subject)) for fact, subject in facts.items()]
-        # With no fact about it, ranking does better, unless every mention is wanted.
-        if not lines and not _EVERYTHING.search(frame):
+        # With no fact about it, ranking does better, unless every mention is wanted, or all that is known of a name.
+        if not (lines or _EVERYTHING.search(frame) or (_OF_MEMORY.search(frame) and " " not in who)):
             return None
         names = [name for subject in meant for name in subject.names.values() if not naming.as_role(name)]
         lines = [*with_disputes(lines), *_unformed(names if lines else [who], question)]

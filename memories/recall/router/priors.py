@@ -24,13 +24,10 @@ def grams(text: str) -> set[str]:
     return {*tokens, *map(" ".join, itertools.pairwise(tokens))}
 
 
-def sounds_like(text: str) -> dict[str, float]:
-    """How far its wording is that of a `change`, and of a `limit` that advice must respect."""
-    found = grams(text)
-    return {
-        name: sum(weights[gram] for gram in sorted(found & weights.keys())) / len(found) ** 0.5
-        for name, weights in _wordings().items()
-    }
+def sounds_like(text: str, sort: str) -> float:
+    """How far its wording is of that sort: above 0 is more so than not. training/wordings.py has the sorts."""
+    found, weights = grams(text), _wordings()[sort]
+    return sum(weights[gram] for gram in sorted(found & weights.keys())) / len(found) ** 0.5
 
 
 def towards_answers(embedder: str) -> Vectors | None:
