@@ -48,7 +48,7 @@ class Judgement:
     @property
     def is_beside_the_point(self) -> bool:
         """The best record was weighed, and almost surely answers some other question."""
-        return 0 < self.cover < UNLIKELY
+        return 0 < self.cover < OUT_OF_THE_QUESTION
 
 
 def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> Judgement:
