@@ -64,6 +64,15 @@ def people_in(text: str, known: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found + doers))
 
 
+def only_joins(name: str, text: str) -> bool:
+    """Whether it is a name from the text with the next word or the last stuck to it. rjieba takes 罗晓岚开 for one."""
+    told = [word for word, tag in rjieba.tag(text) if len(word) > 1 and tag.startswith(("nr", "ns"))]
+    told += re.findall(f"(?<=[小老阿]){name[0]}", text)
+    return any(
+        all(each in text or _is_grammar(each) for each in name.replace(known, "", 1)) for known in told if known in name
+    )
+
+
 def is_description(value: str) -> bool:
     """A capital does not always make a name: "my boss is SO RUDE", "my wife is French"."""
     return bool(re.fullmatch(r"[A-Z ]{6,}|SO \w+|French|German|Italian|American|Indian|[A-Z]\w+(?:ish|ese)", value))
@@ -85,6 +94,11 @@ def _is_english_name(word: re.Match[str]) -> bool:
     if not word[0].istitle() or _TITLE.search(before) or has_chinese(after[:2]):
         return True
     return not _OPENS_SENTENCE.search(before) or bool(_AFTER_NAME.match(after))
+
+
+def _is_grammar(character: str) -> bool:
+    """A verb, preposition, conjunction, adverb or measure, which is seldom part of a name."""
+    return bool(rjieba.tag(character)[0][1][0] in "vpcdq")
 
 
 def _is_chinese_name(word: str, tag: str) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from memories.language.dates.english import MONTHS, WEEKDAYS
-from memories.language.names import names
+from memories.language.names import names, only_joins
 from memories.language.numerals import CHINESE_NUMBER, ENGLISH_NUMBER, to_number
 from memories.language.script import HAN, has_chinese
 
@@ -50,11 +50,13 @@ def unsupported(claim: str, evidence: str) -> set[str]:
     # Half past four is typed 4.30 as often as 4:30.
     known.update([re.sub(r"^(\d\d?)([.:])(\d\d)$", _other_clock, number) for number in known])
     known.update(str(to_number(number)) for number in _CHINESE_NUMBER.findall(evidence))
-    return {
-        item
-        for item in wanted - known
-        if not (item in evidence if has_chinese(item) else item.removesuffix("s") in known or _spells(pieces, item))
-    }
+
+    def is_there(item: str) -> bool:
+        if has_chinese(item):
+            return item in evidence or only_joins(item, evidence)
+        return item.removesuffix("s") in known or _spells(pieces, item)
+
+    return {item for item in wanted - known if not is_there(item)}
 
 
 def is_name(specific: str) -> bool:

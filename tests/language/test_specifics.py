@@ -34,6 +34,9 @@ def test_names_numbers_and_codes_are_found(text, expected):
         ("It starts at 7:00 on Tuesday", "tuesdays at 7pm"),
         ("生日是10月5日", "我生日十月五号"),
         ("她住在杭州", "我搬到杭州市了"),
+        ("罗晓岚开一辆白色飞度。", "罗晓岚: 我开的是白色飞度"),
+        ("顾敏华家订了牛奶。", "顾敏华: 牛奶续了一年"),
+        ("答应帮同事小邓改简历。", "我答应了同事小邓帮她改简历"),
     ],
 )
 def test_another_way_of_writing_the_same_thing_is_supported(claim, evidence):
@@ -48,6 +51,8 @@ def test_another_way_of_writing_the_same_thing_is_supported(claim, evidence):
         ("Her birthday is 4 March", "my birthday is on the 4th", {"march"}),
         ("It weighs 35 kg", "It weighs 350 kg", {"35"}),
         ("导师是陈教授，在上海", "导师是李教授", {"陈", "上海"}),
+        ("同桌是王小明", "同桌是王小红", {"王小明"}),
+        ("她在北京大学", "她在北京", {"北京大学"}),
     ],
 )
 def test_an_invented_specific_is_unsupported(claim, evidence, invented):
