@@ -69,6 +69,11 @@ def outcome(texts, *fields, **more):
         (["I'll be a while", "got a kiln"], ("got a kiln", "owns", "kiln", "Ana owns a kiln.")),
         (["if i can't have gluten what's left"], ("i can't have gluten", "avoids", "gluten", "Ana avoids gluten.")),
         (["Oskar: I keep bees\nwhat do I say?"], ("I keep bees", "hobby", "bees", "Oskar keeps bees.", "Oskar")),
+        (
+            ["bins go out sunday"],
+            ("bins go out sunday", "bin day", "Sunday", "Bins go out on Sunday.", "household"),
+        ),
+        (["周日倒垃圾"], ("周日倒垃圾", "倒垃圾的日子", "周日", "家里每周日倒垃圾。", "家庭")),
         (["我每天坐轮渡上班，推荐点播客"], ("我每天坐轮渡上班", "通勤方式", "轮渡", "Ana每天坐轮渡上班。")),
     ],
 )

@@ -23,7 +23,12 @@ from memories.language.words import content_words, is_small_talk, share_retold
 
 LONGEST_SENTENCE = 240
 
-_THE_SPEAKER = re.compile(r"(?:the )?(?:user|member|speaker)|i|me|myself|self|we|我们?|用户|本人|自己", re.IGNORECASE)
+# Their household is "we" by another word.
+_THE_SPEAKER = re.compile(
+    r"(?:the )?(?:user|member|speaker)|i|me|myself|self|we|us|(?:the |my |our )?(?:household|family)"
+    r"|我们?|用户|本人|自己|(?:我们?|咱们?|全)家|家[里庭]",
+    re.IGNORECASE,
+)
 _THEIRS = re.compile(rf"^(?:my|our|(?:the )?user['’]s) |^(?={ENGLISH_KIN}$)|^(?:我们?的?|用户的)", re.IGNORECASE)
 
 
