@@ -50,7 +50,9 @@ def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> Iterato
 
     def untold_in(claim: str) -> set[str]:
         # The day of a line is when it was said, which is no evidence of when anything is to happen.
-        is_of_saying = asked["past"] or _DATES_THE_TELLING.search(claim)
+        # Nor is a line from the 7th evidence of 7 anything else.
+        is_a_date = asked["when"] or SAID.marks(claim)["dated"] or "May" in claim
+        is_of_saying = is_a_date and (asked["past"] or _DATES_THE_TELLING.search(claim))
         known = f"{told} {counts}\n{when_said + _other_clocks(when_said) if is_of_saying else ''}"
         return {each for each in unsupported(claim, known) if not _is_spelt_out(each, known)}
 
