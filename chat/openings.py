@@ -19,7 +19,7 @@ from chat.prompts import without_rules
 from inference.engines import ChatEngine
 from memories import forming, language
 from memories.models import Record, Source
-from memories.recall import Item, Recall, names_an_allergy, risk_of, to_the_point
+from memories.recall import PLAINLY_RISKY, Item, Recall, names_an_allergy, risk_of, to_the_point
 from personas.prompt import knowledge
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MOST_QUOTED, MOST_WARNINGS = 15, 3
 # A question that is wrongly taken for risky loses only a weak model's words, so an allergy at stake lowers the line.
-PLAINLY_RISKY, PERHAPS_RISKY = 0.1, -0.3
+PERHAPS_RISKY = -0.3
 # An escaped opening bracket would start a formula, and no link is made without a closing one.
 _MARKUP = re.compile(r"[\\`*_\]<>$~|&]")
 _STOP = re.compile(r"[.,;!](?= )|[，。；！\n]")

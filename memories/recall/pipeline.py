@@ -10,7 +10,7 @@ from memories.index.vectors import table_of
 from memories.language.phrases import ASKED, may_ask
 from memories.language.search_terms import terms
 from memories.recall import router
-from memories.recall.embedding import current_embedding, current_reranker
+from memories.recall.embedding import PLAINLY_RISKY, current_embedding, current_reranker, risk_of
 from memories.recall.follow_ups import in_context
 from memories.recall.items import further_items, items_of
 from memories.recall.leftovers import rests_on_doubt, with_leftovers_in_doubt, with_overtaken_in_doubt
@@ -56,7 +56,8 @@ def explain(question: Question) -> Explanation:
         recalled = Recall("found" if items else "none", items, personal=True, left_out=left_out, leading=items)
         return Explanation(None, None, recalled)
     query, ranking = ranked(question)
-    judgement = replace(ranking.judgement, need=1.0) if question.is_search else ranking.judgement
+    is_needed = question.is_search or _may_miss_a_warning(query, ranking)
+    judgement = replace(ranking.judgement, need=1.0) if is_needed else ranking.judgement
     depth = max(question.limit, question.depth) + len(question.in_prompt) + SPARE_HITS
     hits = [] if judgement.verdict == "none" else ranking.hits[:depth]
     counted = tallied(question)
@@ -92,6 +93,12 @@ def _read(question: Question) -> tuple[Query, StoredIndex]:
     except ModelError:
         index = StoredIndex(question, None)
         return read_query(*asked, question.member.name, index, None), index
+
+
+def _may_miss_a_warning(query: Query, ranking: Ranking) -> bool:
+    """A dose sounds like general knowledge, but what a member has said of that medicine comes first."""
+    is_passed_over = ranking.judgement.need < 0.5 and any(hit.words for hit in ranking.hits if hit.shown)
+    return is_passed_over and risk_of(query.text) > PLAINLY_RISKY
 
 
 def _near(lines: Sequence[Line], hits: Sequence[Hit]) -> list[Line]:

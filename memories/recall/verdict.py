@@ -58,7 +58,7 @@ def judge(query: Query, pool: Pool | None, scores: Vectors, router: Router) -> J
     need = router.need.chance(need_signals(query, pool))
     if pool is None:
         return Judgement(need)
-    has_every_word = len(query.words) > 1 and bool((pool.held.all(1) * pool.is_told).any())
+    has_every_word = bool(query.words) and bool((pool.held.all(1) * pool.is_told).any())
     is_close_call = need >= CLOSE_CALL and (has_every_word or _names_someone_known(pool))
     was_settled = _was_answered_by_someone(pool)
     is_held = was_settled or _is_lookup(pool) or _is_in_a_document(pool, int(scores.argmax()))
