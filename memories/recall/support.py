@@ -38,8 +38,9 @@ def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> Iterato
     evidence = tuple(quoted(item) for item in recall.items)
     lines = [line for turn in conversation for line in turn.splitlines() if not line.endswith(evidence)]
     items = _bearing(recall) + _retold(reply, recall)
-    told = "\n".join([*(FRAMING.sub("", line) for line in lines), *(each for item in items for each in _told(item))])
+    told = "\n".join([*(FRAMING.sub("", line) for line in lines), *(f"{item.text}\n{item.note}" for item in items)])
     told += "".join(f" {item.speaker}" for item in recall.items) + _other_clocks(told) + _other_scales(told)
+    days_named = "\n".join(day for item in items for day in _days_named(item))
     when_said = "\n".join([*lines, *(day for item in items for day in _when_said(item))])
     asked = ASKED.marks(recall.asked)
     # A reply may count the lines, unless there is one, with a number of its own.
@@ -49,19 +50,20 @@ def added_by(reply: str, recall: Recall, conversation: Sequence[str]) -> Iterato
     counts = " ".join(map(str, range(COUNTABLE))) * bool(counts_lines)
 
     def untold_in(claim: str) -> set[str]:
-        # The day of a line is when it was said, which is no evidence of when anything is to happen.
-        # Nor is a line from the 7th evidence of 7 anything else.
-        is_a_date = asked["when"] or SAID.marks(claim)["dated"] or "May" in claim
-        is_of_saying = is_a_date and (asked["past"] or _DATES_THE_TELLING.search(claim))
-        known = f"{told} {counts}\n{when_said + _other_clocks(when_said) if is_of_saying else ''}"
+        known = f"{told} {counts}"
+        # The 7th is no evidence of 7 anything else.
+        if asked["when"] or SAID.marks(claim)["dated"] or "May" in claim:
+            known += f"\n{days_named}"
+            # The day of a line is when it was said, which is no evidence of when anything is to happen.
+            if asked["past"] or _DATES_THE_TELLING.search(claim):
+                known += f"\n{when_said}{_other_clocks(when_said)}"
         return {each for each in unsupported(claim, known) if not _is_spelt_out(each, known)}
 
-    return additions(reply, " ".join([told, *evidence]), untold_in)
+    return additions(reply, " ".join([told, days_named, *evidence]), untold_in)
 
 
-def _told(item: Item) -> Iterator[str]:
-    """Its words, and the days that they name, however a reply may write those."""
-    yield from (item.text, item.note)
+def _days_named(item: Item) -> Iterator[str]:
+    """However a reply may write them."""
     for ahead in (False, True):
         for period in find_periods(f"{item.text} {item.note}", item.time, ahead=ahead):
             is_a_day = period.end - period.start <= timedelta(days=1)

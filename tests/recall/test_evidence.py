@@ -198,7 +198,7 @@ def test_a_name_number_or_code_from_nowhere_is_marked(reply, marked):
         ("piano lesson moved to friday", "Your piano lesson is on Friday. It starts at 4:30 pm.", True),
         ("piano lesson moved to friday", "Your piano lesson is on Friday. Try to arrive 10 minutes early.", False),
         ("piano lesson moved to friday", "Here is your week:\n- Piano lesson on Friday at 16:30", True),
-        ("practised piano for 40 mins", "You said that you practised for 7 minutes.", True),
+        ("practised piano for 40 mins today", "You said that you practised for 7 minutes.", True),
         ("practised piano for 40 mins", "You said on 7 May that you practised for 40 minutes.", False),
         ("钢琴花了一万二", "钢琴花了1.2万。", False),
         ("钢琴课下午四点十分开始", "钢琴课是下午4:10开始。", False),
