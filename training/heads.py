@@ -20,7 +20,7 @@ from training.worlds import tunes_the_reranker
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
 NEEDED_BUT_REFUSED = 0.02
 RELATED_BUT_REFUSED = 0.001
-UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.07, 0.1
+UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.06, 0.1
 NEEDED_BUT_HIDDEN = 0.045
 # A stale value does more harm than a current one in second place.
 CHANGE_WEIGHT = 6
