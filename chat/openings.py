@@ -71,6 +71,9 @@ def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", membe
             return Opening(_("I don't know: I found nothing about that in memory.") * is_unknown)
         if not 0 < len(best) == len(leading) <= MOST_QUOTED:
             return Opening()
+        if not (recalled.asked or recalled.left_out):
+            # A lookup's list is the whole answer, which such a model would only go on to deny.
+            return Opening(_quotes(best, member, now), is_all=True)
         if recalled.verdict == "found" and recalled.asked and len(best) == 1:
             best = [to_the_point(best[0], recalled.asked)]
         doubt = _("I'm not sure. This is the nearest that I have.") * (recalled.verdict != "found")

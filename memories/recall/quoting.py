@@ -24,19 +24,22 @@ def to_the_point(item: Item, asked: str) -> Item:
         start, end = _needed(item.text, spans, asked, reranker)
     except ModelError:
         return item
-    return replace(item, text="…" * (start > 0) + item.text[start:end] + "…" * (end < len(item.text)))
+    kept = item.text[start:end].rstrip(".。") + "…" if item.text[end:].strip() else item.text[start:]
+    return replace(item, text="…" * (start > 0) + kept)
 
 
 def _needed(text: str, spans: list[Span], asked: str, reranker: Reranker) -> Span:
     [whole] = reranker.score(asked, [text])
+    if whole <= SURELY_ANSWERS or ASKED.marks(asked)["several"]:
+        return 0, len(text)
 
-    def answers(rest: list[Span]) -> bool:
-        is_tried = bool(rest) and whole > SURELY_ANSWERS and not ASKED.marks(asked)["several"]
-        return is_tried and reranker.score(asked, [text[rest[0][0] : rest[-1][1]]])[0] > whole - LOSS
+    def is_spare(span: Span, rest: list[Span]) -> bool:
+        without, alone = reranker.score(asked, [text[rest[0][0] : rest[-1][1]], text[slice(*span)]])
+        return bool(without > whole - LOSS and alone < min(without, SURELY_ANSWERS))
 
-    while not _may_correct(text[slice(*spans[-1])], asked) and answers(spans[:-1]):
+    while spans[1:] and not _may_correct(text[slice(*spans[-1])], asked) and is_spare(spans[-1], spans[:-1]):
         spans = spans[:-1]
-    while answers(spans[1:]):
+    while spans[1:] and is_spare(spans[0], spans[1:]):
         spans = spans[1:]
     return spans[0][0], spans[-1][1]
 

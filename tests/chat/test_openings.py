@@ -201,7 +201,7 @@ def test_an_allergy_that_was_quoted_from_the_conversation_is_forgotten_there_too
 
 def test_a_quote_leaves_out_what_else_the_message_told(ada, weak):
     tell(ada, "our gp is dr amadi. the safe is behind the mirror. whats a good name for a goldfish")
-    assert ada.say("whos our gp")["text"].startswith("You said on June 3, 2024: “our gp is dr amadi.…”")
+    assert ada.say("whos our gp")["text"].startswith("You said on June 3, 2024: “our gp is dr amadi…”")
 
 
 def test_a_quote_keeps_the_sentence_that_corrects_it(ada, weak):
@@ -237,3 +237,10 @@ def test_in_a_group_a_follow_up_goes_on_from_the_last_message(ada, ben, garden, 
     settle()
     talk = ben.converse("pizza tonight?", "took theo to the dentist", **where)["id"]
     assert "Filton" in ada.say("where is she based", talk)["text"]
+
+
+def test_a_list_is_not_left_for_the_model_to_deny(ada, weak):
+    tell(ada, "I promised Luca I'd regrout his shower")
+    text = ada.say("did i promise anybody anything")["text"]
+    assert "regrout his shower" in text
+    assert not weak.replies

@@ -28,6 +28,7 @@ _YOUR_PROMISES = re.compile(
 _OF_PROMISES = frozenset(
     terms(
         "promise commitments commit agreed owe made open outstanding left anyone anything people someone others list"
+        " anybody somebody everybody everyone something everything"
         " show tell remind still things say 答应 承诺 保证 许诺 别人 大家 事 事情 做 还有 没做 完成 兑现 列出 人"
     )
 )
