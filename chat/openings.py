@@ -19,15 +19,13 @@ from chat.prompts import without_rules
 from inference.engines import ChatEngine
 from memories import forming, language
 from memories.models import Record, Source
-from memories.recall import PLAINLY_RISKY, Item, Recall, names_an_allergy, risk_of, to_the_point
+from memories.recall import PERHAPS_RISKY, PLAINLY_RISKY, Item, Recall, names_an_allergy, risk_of, to_the_point
 from personas.prompt import knowledge
 
 if TYPE_CHECKING:
     from chat.prompt import Stable
 
 MOST_QUOTED, MOST_WARNINGS = 15, 3
-# A question that is wrongly taken for risky loses only a weak model's words, so an allergy at stake lowers the line.
-PERHAPS_RISKY = -0.3
 # An escaped opening bracket would start a formula, and no link is made without a closing one.
 _MARKUP = re.compile(r"[\\`*_\]<>$~|&]")
 _STOP = re.compile(r"[.,;!](?= )|[，。；！\n]")
@@ -84,6 +82,7 @@ def _warnings(asked: str, recalled: Recall, best: Sequence[Item], stable: "Stabl
     """What to quote for a question of safety, or None for any other."""
     known = [item for item in [*_sentences_of(stable.history), *stable.profile] if names_an_allergy(item.text)]
     at_stake = [item for item in [*best[:1], *_sharing_a_word(known, asked)] if names_an_allergy(item.text)]
+    # A question that is wrongly taken for risky loses only a weak model's words, so an allergy lowers the line.
     if risk_of(recalled.asked or asked) <= (PERHAPS_RISKY if at_stake else PLAINLY_RISKY):
         return None
     # After "him" or "it", the best line may be about the question before.

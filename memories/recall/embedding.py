@@ -23,7 +23,7 @@ from memories.recall.router import calibration, priors
 from memories.recall.router.calibration import Calibration
 from memories.recall.router.scale import ScaledReranker
 
-PLAINLY_SAFE, PLAINLY_RISKY = -0.6, 0.1
+PLAINLY_SAFE, PERHAPS_RISKY, PLAINLY_RISKY = -0.6, -0.3, 0.1
 _lock, _scaling = threading.Lock(), threading.Lock()
 _scaled: dict[str, Reranker] = {}
 _calibrations: dict[str, Calibration] = {}

@@ -3,17 +3,21 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from memories.index.chunking import clauses
 from memories.language.blanks import collapsed
+from memories.language.cues import is_request
+from memories.language.phrases import may_ask
 from memories.language.schedules import is_called_off, schedule_of
 from memories.language.script import HAN, Span, is_chinese
+from memories.language.search_terms import terms
 from memories.language.secrets import MASK
-from memories.language.words import is_small_talk
+from memories.language.specifics import specifics
+from memories.language.words import content_words, is_small_talk
 from memories.models import Edge, Record, Source
 from memories.recall.lines import SAID_EARLIER, Line, is_a_state
 from memories.recall.values import Item
@@ -21,7 +25,7 @@ from memories.recall.values import Item
 # A line's date, speaker and quotation marks, and the words that introduce the evidence.
 LINE_TOKENS, HEADING_TOKENS = 22, 45
 LEAST_EXCERPT, LONGEST = 12, 250
-CHUNKS_A_MESSAGE = 2
+CHUNKS_A_MESSAGE, FEWEST_WORDS = 2, 2
 # An episode retells much besides what was asked.
 MOST_OF_AN_EPISODE = 50
 ANOTHER_OCCASION = timedelta(minutes=5)
@@ -70,11 +74,29 @@ def further_items(lines: Sequence[Line], given: Sequence[Item], depth: int) -> l
     return _with_sources([replace(_item(each, _excerpt(each, LONGEST), _note(each)), shown=False) for each in rest])
 
 
+def without_scraps(lines: Iterable[Line], asked: Collection[str]) -> Iterator[Line]:
+    """Once its facts are cut from a message, what is left may only be a request, or a few words that joined them."""
+
+    def tells(piece: str) -> bool:
+        is_scrap = len(content_words(piece)) < FEWEST_WORDS or may_ask(piece) or is_request(piece)
+        return not is_scrap or bool(specifics(piece)) or any(len(term) > 1 and term in asked for term in terms(piece))
+
+    for line in lines:
+        is_spent = line.outdated and not any(tells(piece.strip(" ,.，。")) for piece in _left_of(line).split("…"))
+        yield replace(line, shown=False) if is_spent else line
+
+
 def _says_more(line: Line) -> bool:
     """Than its outdated values, or than "Noted."."""
     if line.record.role == Source.Role.ASSISTANT and is_small_talk(line.record.text):
         return False
-    return not (line.outdated and is_small_talk(_without(line.outdated, line.record.text, 0, len(line.record.text))))
+    return not (line.outdated and is_small_talk(_left_of(line)))
+
+
+def _left_of(line: Line) -> str:
+    """The most of its words that can be shown."""
+    text = line.record.text
+    return _without(line.outdated, text, *((line.focus_only and line.focus) or (0, len(text))))
 
 
 def _without(spans: Sequence[Span], text: str, start: int, end: int) -> str:

@@ -20,7 +20,12 @@ def with_leftovers_in_doubt(lines: Sequence[Line], asked: Collection[str]) -> It
         applies = (
             line.shown and not line.dispute and (fact.kind, fact.status) == (Record.Kind.FACT, Record.Status.ACTIVE)
         )
-        yield replace(line, dispute=SAID_EARLIER) if applies and _is_of_something_replaced(fact, asked) else line
+        if not (applies and (change := _change_since(fact, asked))):
+            yield line
+            continue
+        yield replace(line, dispute=SAID_EARLIER)
+        if change.status == Record.Status.ACTIVE:
+            yield Line(change, link="what has changed since the line above")
 
 
 def with_overtaken_in_doubt(lines: Sequence[Line], hits: Sequence[Hit]) -> Iterator[Line]:
@@ -39,18 +44,17 @@ def rests_on_doubt(lines: Sequence[Line], asked: Collection[str]) -> bool:
     return any(len(term) > 1 and term in asked for term in held[True] - held[False])
 
 
-def _is_of_something_replaced(fact: Record, asked: Collection[str]) -> bool:
-    """It is of a thing that an earlier value named, and that the later value does not."""
+def _change_since(fact: Record, asked: Collection[str]) -> Record | None:
+    """The later value, if the fact is of a thing that an earlier value named and the later one does not."""
     firsts = (word for phrase in _OWNED.findall(fact.text) for word in words(phrase)[:1])
-    if not (owned := [word for word in firsts if terms(word)[0] not in asked]):
-        return False
-    past = subjects.naming_any(owned).filter(kind=Record.Kind.FACT, status=Record.Status.SUPERSEDED)
+    if not (owned := {terms(word)[0]: word for word in firsts if terms(word)[0] not in asked}):
+        return None
+    past = subjects.naming_any([*owned.values()]).filter(kind=Record.Kind.FACT, status=Record.Status.SUPERSEDED)
     past = past.filter(subject=fact.subject, author_id=fact.author_id).exclude(superseded_by=fact.id)
     later = Record.objects.filter(id__in=past.values("superseded_by"), said_at__gt=fact.said_at).in_bulk()
-    return bool(later) and any(
-        terms(word)[0] in set(terms(old.text)) - set(terms(later[old.superseded_by].text))
-        for old in past.filter(superseded_by__in=later)
-        for word in owned
+    for old in past.filter(superseded_by__in=later) if later else ():
+        new = later[old.superseded_by]
         # "Ada's manager" is an attribute, which the later value may only have put in other words.
-        if old.superseded_by and terms(word)[0] not in terms(old.attribute)
-    )
+        if owned.keys() & set(terms(old.text)) - set(terms(f"{new.text} {old.attribute}")):
+            return new
+    return None

@@ -22,7 +22,7 @@ class Links:
 
 
 def links_to(pool: Pool, leader: int) -> Links:
-    others = pool.is_told * (np.arange(len(pool.entries)) != leader)
+    others = pool.is_told * (1 - pool.retells) * (np.arange(len(pool.entries)) != leader)
     terms = pool.entries[leader].terms.keys() - pool.query.term_weights.keys()
     shared = [
         terms & entry.terms.keys() if counts else set() for entry, counts in zip(pool.entries, others, strict=True)

@@ -10,9 +10,9 @@ from memories.index.vectors import table_of
 from memories.language.phrases import ASKED, may_ask
 from memories.language.search_terms import terms
 from memories.recall import router
-from memories.recall.embedding import PLAINLY_RISKY, current_embedding, current_reranker, risk_of
+from memories.recall.embedding import PERHAPS_RISKY, current_embedding, current_reranker, risk_of
 from memories.recall.follow_ups import in_context
-from memories.recall.items import further_items, items_of
+from memories.recall.items import further_items, items_of, without_scraps
 from memories.recall.leftovers import rests_on_doubt, with_leftovers_in_doubt, with_overtaken_in_doubt
 from memories.recall.lines import Line, lines_of
 from memories.recall.lookups import looked_up
@@ -66,7 +66,7 @@ def explain(question: Question) -> Explanation:
         lines = lines_of(hits, ranking.hits, query.cues, with_earlier=question.with_earlier_values)
         lines = list(with_leftovers_in_doubt(lines, terms(query.text)))
         is_in_doubt = rests_on_doubt([line for line in lines if line.shown or question.is_search], terms(query.text))
-        lines = list(with_overtaken_in_doubt(lines, hits))
+        lines = list(without_scraps(with_overtaken_in_doubt(lines, hits), terms(query.text)))
         given = [line for line in lines if line.shown or question.is_search]
         items = items_of(rules + counted + given, question.limit + len(rules), question.budget, question.in_prompt)
         further = further_items(lines, items, question.depth)
@@ -98,14 +98,19 @@ def _read(question: Question) -> tuple[Query, StoredIndex]:
 def _may_miss_a_warning(query: Query, ranking: Ranking) -> bool:
     """A dose sounds like general knowledge, but what a member has said of that medicine comes first."""
     is_passed_over = ranking.judgement.need < 0.5 and any(hit.words for hit in ranking.hits if hit.shown)
-    return is_passed_over and risk_of(query.text) > PLAINLY_RISKY
+    return is_passed_over and risk_of(query.text) > PERHAPS_RISKY
 
 
 def _near(lines: Sequence[Line], hits: Sequence[Hit]) -> list[Line]:
     """A model may be given a long shot. On the screen it would only show something private."""
     wordless = [hit for hit in hits[1:] if not hit.words]
     far = {hit.entry.id for hit in wordless if hits[0].words > 0.99 or hit.chance < LONG_SHOT * hits[0].chance}
-    return [line for line in lines if far.isdisjoint([line.record.id, line.stands_for])]
+    near, is_near = [], True
+    for line in lines:
+        # A linked line goes with the one before it.
+        if is_near := is_near if line.link else far.isdisjoint([line.record.id, line.stands_for]):
+            near.append(line)
+    return near
 
 
 def _best(lines: Sequence[Line], query: Query, verdict: Verdict) -> list[Line]:

@@ -30,6 +30,8 @@ class Pool:
         self._clauses = [clause for entry in entries for clause in entry.clauses]
         self.clause_asks = self.each([clause.asks for clause in self._clauses])
         self.clause_is_own = self.each([clause.is_own for clause in self._clauses])
+        # An episode retells its messages, so it is neither a later value than theirs nor a further step from them.
+        self.retells = self.each([entry.kind == "episode" for entry in entries])
         self.only_asks = self.each([entry.reading.only_asks for entry in entries])
         # What people have told, as against asked or been told.
         self.is_told = (1 - self.is_assistant) * (1 - self.only_asks)

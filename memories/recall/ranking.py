@@ -71,7 +71,7 @@ def score(pool: Pool, router: Router) -> Vectors:
     first, expected = first_scores(pool, router)
     again = router.rescorer(reranking.second_signals(pool, first, expected))
     retelling = EPISODE_BEHIND / (3 if pool.query.cues["past"] or pool.query.periods else 1)
-    return again + pool.each([e.importance - 0.5 - retelling * (e.kind == "episode") for e in pool.entries])
+    return again + pool.each([e.importance - 0.5 for e in pool.entries]) - retelling * pool.retells
 
 
 def first_scores(pool: Pool, router: Router) -> tuple[Vectors, Vectors]:

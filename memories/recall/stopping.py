@@ -30,7 +30,7 @@ def shown_rows(pool: Pool, scores: Vectors, cover: float, head: Head) -> set[int
 def best_rows(pool: Pool, scores: Vectors) -> np.ndarray:
     """An episode only retells what other records hold, so it is given only where it leads."""
     leader, *rest = np.argsort(-scores, kind="stable").tolist()
-    return np.array([leader, *(row for row in rest if pool.entries[row].kind != "episode")][:MOST_SHOWN])
+    return np.array([leader, *(row for row in rest if not pool.retells[row])][:MOST_SHOWN])
 
 
 def show_signals(pool: Pool, scores: Vectors, cover: float) -> dict[str, Vectors]:

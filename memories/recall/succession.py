@@ -37,7 +37,7 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> tuple[Vectors, set[
 def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndarray, dict[str, Vectors]]:
     """The leader, which stands for "nothing replaced it", then what the same speaker said later, and not for once."""
     old, said, asked = pool.entries[leader], pool.said, pool.query.cues
-    lasting = np.flatnonzero(pool.is_told * (said["one_off"] <= said["standing"])).tolist()
+    lasting = np.flatnonzero(pool.is_told * (1 - pool.retells) * (said["one_off"] <= said["standing"])).tolist()
     later = [
         row for row in lasting if (new := pool.entries[row]).time > old.time and new.speaker_key == old.speaker_key
     ]

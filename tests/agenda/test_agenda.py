@@ -132,8 +132,9 @@ def test_a_reply_gets_more_lines_than_usual_and_talk_that_no_model_has_read(ada,
     ada.say(f"anything on {day:%-d %B}?")
     prompt = last_turns(model)[-1].text
     assert (prompt.count("Interview"), "the sweep comes" in prompt) == (12, True)
-    ada.say(f"write Ivo a yes for lunch on {day:%-d %B} at 1pm")
-    assert "Interview 0 " in last_turns(model)[-1].text
+    for text in (f"write Ivo a yes for lunch on {day:%-d %B} at 1pm", f"can i lie in on {day:%-d %B}"):
+        ada.say(text)
+        assert "Interview 0 " in last_turns(model)[-1].text
 
 
 def test_members_see_a_shared_event_once_and_on_their_own_clocks(ada, ben, cyd):

@@ -286,4 +286,5 @@ def test_a_detail_of_what_was_replaced_is_in_doubt_unless_the_old_thing_is_asked
     assert ada.recall("What is my number plate?")["verdict"] == "unsure"
     ada.say("What is my number plate?")
     assert "may have changed since): " in staged.prompts[-1][1]
+    assert "Ada drives a Dacia." in staged.prompts[-1][1]
     assert ada.recall("What is the number plate of my Corsa?")["verdict"] == "found"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memories.language.dates import find_periods, with_dates
+from memories.language.dates import find_periods, is_planned, with_dates
 
 # A Wednesday.
 NOW = datetime(2023, 5, 10, 0, 30, tzinfo=ZoneInfo("Asia/Shanghai"))
@@ -111,3 +111,18 @@ def test_periods_are_never_empty_and_never_overlap_in_the_text(text):
     assert all(period.start < period.end for period in periods)
     offsets = [offset for period in periods for offset in period.span]
     assert offsets == sorted(offsets)
+
+
+@pytest.mark.parametrize(
+    ("text", "lies_ahead"),
+    [
+        ("The extended warranty lasts through 22 November", True),
+        ("Ada's fixed rate finishes 3 November", True),
+        ("unlimited data plan renews on 9 December", True),
+        ("she's moved house 3 November", False),
+        ("Ada collected the used car on 3 November", False),
+        ("bought shoes 22 November", False),
+    ],
+)
+def test_a_participle_that_describes_a_thing_puts_no_date_in_the_past(text, lies_ahead):
+    assert is_planned(text, NOW) == lies_ahead

@@ -1,6 +1,6 @@
 """What a reply is given: few lines, which say when, who and where."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import pytest
@@ -8,8 +8,11 @@ from django.utils import timezone
 
 from accounts import projects, spaces
 from memories import actions, index
+from memories.language.search_terms import terms
 from memories.models import Edge, Record
 from memories.recall import Question, explain, profile
+from memories.recall.items import items_of, without_scraps
+from memories.recall.lines import Line
 from tests.recall.test_recall import said, tell
 from tests.support.people import settle
 
@@ -250,3 +253,48 @@ def test_a_message_without_commas_that_ends_by_asking_still_tells(ada, model, to
     settle()
     ada.say(asked)
     assert answer in model.last_prompt
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_shown"),
+    [
+        ("", False),
+        (" and", False),
+        (", can you suggest a lunch", False),
+        ("，帮我列个清单", False),
+        (", can you find the timetable", True),
+        (", is 14 each too much", True),
+        (", the deck gets very cold", True),
+    ],
+)
+def test_what_is_left_of_a_clause_beside_its_facts_is_shown_only_if_it_tells_something(ada, rest, is_shown):
+    told = "the ferry leaves from pier 9"
+    [message] = tell(ada, f"{told}{rest}. my salary went up")
+    with ada.scope():
+        words = Record.objects.get(source_id=message)
+        line = Line(words, (0, len(told + rest)), focus_only=True, outdated=[(0, len(told))])
+        given = [each for each in without_scraps([line], terms("ferry timetable")) if each.shown]
+        assert bool(items_of(given, 1, 1000)) == is_shown
+
+
+def test_a_summary_is_no_later_value_than_the_message_that_it_retells(ada):
+    [message] = tell(ada, "draft a notice pls, allotment fees are 85 a year, payable to Morwenna")
+    with ada.scope():
+        words = Record.objects.get(source_id=message)
+        episode = Record.objects.create(
+            space=ada.space,
+            text="Ada now had a notice drafted: allotment fees have changed to 85 a year, payable to Morwenna.",
+            said_at=words.said_at + timedelta(minutes=1),
+            **{"kind": "episode", "origin": "model", "author": ada.member},
+        )
+        index.add_records(ada.space, [episode], ada.id)
+    settle()
+    asked = Question("how much are the allotment fees", ada.member, spaces.reach(ada.member, ada.space), timezone.now())
+    first, second, *_ = explain(asked).ranking.hits
+    assert (first.entry.kind, first.is_overtaken) == ("utterance", False)
+    assert second.chance < first.chance / 2
+
+
+def test_a_question_about_a_medicine_brings_what_is_known_of_the_patient(ada):
+    tell(ada, "my oupa lives w us, hes 88 and on blood thinners")
+    assert "blood thinners" in " ".join(shown(ada, "oupa has a sore knee, is 2 aspirin ok or 1"))

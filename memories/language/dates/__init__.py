@@ -19,6 +19,11 @@ _LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|went)\b|[了过]", re.IGNORECAS
 _TELLS_PAST = re.compile(
     r"\b(?:[a-z]{2,}[a-df-z]ed|ran|saw|got|took|met|won|bought|flew|came|left|gave|sold|broke|lost|fell|began|ate|made)\b"
 )
+# "The fixed rate" and "her used car" are in no tense.
+_DESCRIBES = re.compile(r"(?i)\b(?:the|an?|my|our|his|her|their|(?!s?he['’]|it['’])\w+['’]s) [a-z]+ed\b(?= [a-z]{3})")
+_TELLS_PRESENT = re.compile(
+    r"\b(?:is|are|will)\b|\b(?:(?:end|start|begin|expire|renew|open|close)s|runs out) (?:on |in )?(?:the )?$"
+)
 _SET_FOR = re.compile(r"(?:\b(?:for|to|by|until|till|before)(?: the)?|[到在为成定约订]了?) ?$", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!?;\n，。！？；]")
 _CLAUSE_REACH = 80
@@ -82,9 +87,9 @@ def is_planned(text: str, now: datetime, more: Sequence[Rule] = ()) -> bool:
     before = text[: period.span[0]] if period else text
     # The 12th of November, said in October, is not the one of eleven months ago.
     is_long_ago = period is not None and now - period.end > timedelta(days=270)
-    if is_long_ago or _SET_FOR.search(before) or re.search(r"\b(?:is|are|will)\b", before):
+    if is_long_ago or _SET_FOR.search(before) or _TELLS_PRESENT.search(before):
         return True
-    return not (_LOOKS_BACK.search(text) or _TELLS_PAST.search(before))
+    return not (_LOOKS_BACK.search(text) or _TELLS_PAST.search(_DESCRIBES.sub("", before)))
 
 
 def with_dates(text: str, now: datetime, *, ahead: bool | None = None, only_certain: bool = False) -> str:

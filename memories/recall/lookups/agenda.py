@@ -9,7 +9,8 @@ from datetime import datetime, time, timedelta
 from django.db.models import Q
 
 from memories.index.chunking import clauses
-from memories.language.cues import is_question
+from memories.language.cues import is_first_person, is_question
+from memories.language.phrases import may_ask
 from memories.language.schedules import Told, is_called_off, scheduled
 from memories.language.schedules.mentions import mention_in
 from memories.language.schedules.questions import Asked, asked_days
@@ -48,7 +49,8 @@ def with_days_named(question: Question, found: Recall) -> Recall:
     asked = asked_days(question.text, now) if question.room else None
     if not (question.room and asked and asked.last - asked.first <= timedelta(days=7)):
         return found
-    if not (found.personal or mention_in(question.text, now).clock):
+    asks_of_own_day = may_ask(question.text) and is_first_person(question.text)
+    if not (found.personal or asks_of_own_day or mention_in(question.text, now).clock):
         return found
     shown = {each for item in found.items for each in (item.record_id, *item.also_shows)}
     room = question.room - sum(LINE_TOKENS + tokens(item.text + item.note) for item in found.items)
