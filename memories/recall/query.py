@@ -30,12 +30,13 @@ MOST_BARE_WORDS = 2
 CHARACTER_WEIGHT = 0.6
 DATE_WEIGHT = 0.7
 _TURN_LABEL = re.compile(r"^\W?\w{1,20}\W?[:：]\s*", re.MULTILINE)
-_ASKS_WHEN = re.compile(r"(?i)\b(?:what|which) (?:time|day|date|night|evening)\b|[周期]几|几[点号]|哪天")
+# Ways of asking that the tokeniser would cut into words to look for.
+_ASKING = re.compile(r"(?i)\b(?:what|which) (?:time|day|date|night|evening)\b|[周期]几|几[点号]|哪天|来着")
 # Words that say what sort of answer is wanted, and that the answer itself need not hold.
 _FRAME = frozenset(
     """kind kinds type types sort name names named called many much long ago likely currently current now still days
     mention mentioned remind remember tell say said ever usually get got thing things one
-    叫 名字 现在 目前 时候 平时 一般 记得 告诉 帮 事 用 去 做""".split()  # noqa: SIM905
+    叫 名字 现在 目前 时候 平时 一般 记得 告诉 帮 事 用 去 做 还有 一共 总共 到底 究竟""".split()  # noqa: SIM905
 )
 
 
@@ -114,7 +115,7 @@ def read_query(text: str, time: datetime, asker: str, index: Index, embedding: E
     periods = [] if is_long else find_periods(text, time)
     for period in periods:
         undated = undated.replace(text[slice(*period.span)], " ")
-    found = [word for word in dict.fromkeys(words(_ASKS_WHEN.sub(" ", undated))) if word not in _FRAME]
+    found = [word for word in dict.fromkeys(words(_ASKING.sub(" ", undated))) if word not in _FRAME]
     meaning = None
     if embedding:
         pieces = [text[start:end] for start, end in sentences(text) if is_long and size(text[start:end]) > 20]

@@ -27,6 +27,7 @@ MANY_WORDS, MUCH_OF_THE_WORDS = 5, 0.4
 # How well the best of some unrelated records seems to answer. An empty memory counts as that.
 UNRELATED = 0.3
 _OWNER = re.compile(r"\b(\w+)(?:['’]s\b|的)")
+_OWN = re.compile(r"(?i)\b(?:my|our) (?:\d+ )?\w+|我[们家的]{1,2}\w{2}")
 OUT_OF_THE_QUESTION, UNLIKELY, CLOSE_CALL = 0.05, 0.15, 0.25
 DOUBTS = ("lacks_time", "lacks_amount", "lacks_name", "other_speaker", "focus_asks")
 
@@ -92,6 +93,13 @@ def _names_someone_known(pool: Pool) -> bool:
     return any(told and named & entry.names for entry, told in zip(pool.entries, pool.is_told, strict=True))
 
 
+def _speaks_of_their_own(pool: Pool) -> bool:
+    """People leave out "my" and capitals, but the member has told of "my nan" and of Ida."""
+    holding = (pool.entries[row] for row in np.flatnonzero(pool.held.any(1) * pool.is_told))
+    own = {term for entry in holding for term in (*entry.names, *terms(" ".join(_OWN.findall(entry.text))))}
+    return any(terms_of(word)[0] in own for word in pool.query.words if len(word) > 1)
+
+
 def _is_lookup(pool: Pool) -> bool:
     """A bare name, code or noun that memory holds, such as "K-471" or "stopcock?"."""
     query, wanted = pool.query, pool.query.term_weights.keys()
@@ -141,6 +149,7 @@ def need_signals(query: Query, pool: Pool | None) -> dict[str, float]:
         "long": query.is_long,
         "dated": bool(query.periods),
         "words": _best_told(pool)[1] if pool else 0.0,
+        "own_word": bool(pool and _speaks_of_their_own(pool)),
         "answers": float((pool.answers * pool.is_told).max()) if pool else UNRELATED,
     }
 
@@ -173,10 +182,15 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     comparable = is_chinese(query.text) == is_chinese(entry.text)
     share = float(pool.held[leader] @ pool.weights)
     is_at_length = len(query.words) >= MANY_WORDS and not (query.speakers or has_chinese(query.text))
+    told = (pool.answers * pool.is_told * (1 - pool.other_speaker) * (1 - pool.retells))[np.argsort(-scores)[:NEAR]]
+    *_, second, most = np.sort(np.append(told, [0, 0]))
     return {
         "answers": pool.answers[leader],
         "best_answers": pool.answers[best].max(),
-        "any_answers": (pool.answers * pool.is_told * (1 - pool.other_speaker))[np.argsort(-scores)[:NEAR]].max(),
+        "any_answers": told.max(),
+        "any_answers_surely": max(most - 0.9, 0),
+        # What was told has often been told twice, or has a fact or an earlier value. A look-alike stands alone.
+        "another_answers": second,
         "answers_lead": pool.answers[best].max() - _rivals(pool.answers, 8),
         "several": asked["several"],
         "open_words": float((1 - pool.held[best].max(0)) @ pool.weights) * comparable,
