@@ -12,14 +12,13 @@ from memories.index.chunking import clauses
 from memories.language.blanks import collapsed
 from memories.language.cues import is_request
 from memories.language.phrases import may_ask
-from memories.language.schedules import is_called_off, schedule_of
 from memories.language.script import HAN, Span, is_chinese
 from memories.language.search_terms import terms
-from memories.language.secrets import MASK
 from memories.language.specifics import specifics
 from memories.language.words import content_words, is_small_talk
 from memories.models import Edge, Record, Source
-from memories.recall.lines import SAID_EARLIER, Line, is_a_state
+from memories.recall.lines import Line, is_a_state
+from memories.recall.notes import is_in_doubt, note_of, when_of
 from memories.recall.values import Item
 
 # A line's date, speaker and quotation marks, and the words that introduce the evidence.
@@ -29,7 +28,6 @@ CHUNKS_A_MESSAGE, FEWEST_WORDS = 2, 2
 # An episode retells much besides what was asked.
 MOST_OF_AN_EPISODE = 50
 ANOTHER_OCCASION = timedelta(minutes=5)
-_DOUBTS = (Record.Review.ENDED, Record.Review.DENIED, Record.Review.OUTDATED, Record.Review.REVIVED)
 _GAPS = re.compile(r"…(?:[\s,.，。]{0,3}…)+")
 _ONE_TOKEN = re.compile(rf"[{HAN}]|[^A-Za-z\s]")
 
@@ -47,7 +45,7 @@ def items_of(lines: Sequence[Line], limit: int, budget: int, in_prompt: Collecti
     for place, line in enumerate(wanted):
         # The best lines may take more than an even share, as long as the rest keep something.
         share = max(room // (len(wanted) - place), room // 4 if place < 3 else 0, min(room, 80 if place < 2 else 60))
-        note = _note(line)
+        note = note_of(line)
         allowance = share - LINE_TOKENS - tokens(note)
         if line.record.kind == Record.Kind.EPISODE and place:
             allowance = min(allowance, MOST_OF_AN_EPISODE)
@@ -71,7 +69,7 @@ def further_items(lines: Sequence[Line], given: Sequence[Item], depth: int) -> l
             (second if is_again else first).append(line)
             sources.add(line.record.source_id or line.record.id)
     rest = [*first, *second][: depth - len(given)]
-    return _with_sources([replace(_item(each, _excerpt(each, LONGEST), _note(each)), shown=False) for each in rest])
+    return _with_sources([replace(_item(each, _excerpt(each, LONGEST), note_of(each)), shown=False) for each in rest])
 
 
 def without_scraps(lines: Iterable[Line], asked: Collection[str]) -> Iterator[Line]:
@@ -95,17 +93,7 @@ def _says_more(line: Line) -> bool:
 
 def _left_of(line: Line) -> str:
     """The most of its words that can be shown."""
-    text = line.record.text
-    return _without(line.outdated, text, *((line.focus_only and line.focus) or (0, len(text))))
-
-
-def _without(spans: Sequence[Span], text: str, start: int, end: int) -> str:
-    pieces: list[str] = []
-    for first, last in sorted(spans):
-        if first < end and last > start:
-            pieces += [text[start : max(start, first)]] * (first > start or not pieces)
-            start = min(last, end)
-    return "…".join([*pieces, text[start:end]]).strip()
+    return line.words_in(*(line.focus if line.focus_only and line.focus else (0, len(line.record.text))))
 
 
 def _once_each(lines: Sequence[Line]) -> Iterator[Line]:
@@ -152,7 +140,7 @@ def _excerpt(line: Line, allowance: int) -> Span:
 def _item(line: Line, span: Span, note: str) -> Item:
     record, (start, end) = line.record, span
     is_whole = span == (0, len(record.text))
-    text = "…" * (start > 0) + _without(line.outdated, record.text, start, end) + "…" * (end < len(record.text))
+    text = "…" * (start > 0) + line.words_in(start, end) + "…" * (end < len(record.text))
     text = _GAPS.sub("…", collapsed(text))
     if line.is_earlier:
         text = f"（以前的情况，现已改变）{text}" if is_chinese(text) else f"(earlier, no longer current) {text}"
@@ -167,8 +155,8 @@ def _item(line: Line, span: Span, note: str) -> Item:
         None if is_whole else span,
         behind,
         note,
-        when=_when(line).removeprefix("on "),
-        is_in_doubt=line.dispute == SAID_EARLIER or _may_be_over(line.fact or record),
+        when=when_of(line).removeprefix("on "),
+        is_in_doubt=is_in_doubt(line),
     )
 
 
@@ -176,43 +164,6 @@ def _speaker(record: Record) -> str:
     if record.role == Source.Role.ASSISTANT:
         return "the assistant"
     return record.speaker or (record.author.name if record.author else "a former member")
-
-
-def _note(line: Line) -> str:
-    record, fact, when = line.record, line.fact or line.record, _when(line)
-    notes = {
-        when: bool(when),
-        f"from the document {record.cue}": record.kind == Record.Kind.PASSAGE,
-        "a summary of a conversation": record.kind == Record.Kind.EPISODE,
-        f"about {fact.subject}": bool(fact.subject) and fact.subject not in record.text,
-        "their own view of themselves": fact.self_view,
-        "for that occasion only": not fact.lasting and not fact.promise,
-        f"a promise, {fact.promise}" + ", no longer current" * fact.is_settled: bool(fact.promise),
-        line.dispute: bool(line.dispute),
-        line.link: bool(line.link),
-        "its password was not remembered": MASK * 3 in record.text,
-        "may have changed since": fact.review in _DOUBTS,
-        f"due {fact.due_at and fact.due_at.astimezone(fact.author.zone if fact.author else None).date()}": bool(
-            fact.due_at and not when
-        ),
-    }
-    return "; ".join(note for note, applies in notes.items() if applies)
-
-
-def _may_be_over(fact: Record) -> bool:
-    return fact.review in _DOUBTS or bool(fact.promise and fact.is_settled)
-
-
-def _when(line: Line) -> str:
-    return line.when or _unsaid_date(line.fact or line.record)
-
-
-def _unsaid_date(fact: Record) -> str:
-    """Of an event that was "pushed back a day", or a reminder."""
-    once = schedule_of(fact) if fact.status == Record.Status.ACTIVE and not fact.recurrence else None
-    if not once or re.search(rf"(?<!\d)0?{once.start.day}(?!\d)", fact.text) or is_called_off(fact.text, fact.value):
-        return ""
-    return "" if fact.promise and not once.zone else f"on {once}"
 
 
 def _with_sources(items: Sequence[Item]) -> list[Item]:

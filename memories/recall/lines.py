@@ -50,6 +50,15 @@ class Line:
     # Its place on the agenda, on the asker's clocks.
     when: str = ""
 
+    def words_in(self, start: int, end: int) -> str:
+        """That stretch of its text, with a gap for each part that is left out."""
+        text, pieces = self.record.text, list[str]()
+        for first, last in sorted(self.outdated):
+            if first < end and last > start:
+                pieces += [text[start : max(start, first)]] * (first > start or not pieces)
+                start = min(last, end)
+        return "…".join([*pieces, text[start:end]]).strip()
+
 
 def lines_of(
     hits: Sequence[Hit], ranked: Sequence[Hit], asked: Mapping[str, float], *, with_earlier: bool

@@ -95,7 +95,7 @@ def _names_someone_known(pool: Pool) -> bool:
 
 def _speaks_of_their_own(pool: Pool) -> bool:
     """People leave out "my" and capitals, but the member has told of "my nan" and of Ida."""
-    holding = (pool.entries[row] for row in np.flatnonzero(pool.held.any(1) * pool.is_told))
+    holding = (pool.entries[row] for row in np.flatnonzero(pool.held.any(1) * pool.is_told).tolist())
     own = {term for entry in holding for term in (*entry.names, *terms(" ".join(_OWN.findall(entry.text))))}
     return any(terms_of(word)[0] in own for word in pool.query.words if len(word) > 1)
 

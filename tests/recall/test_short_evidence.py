@@ -298,3 +298,20 @@ def test_a_summary_is_no_later_value_than_the_message_that_it_retells(ada):
 def test_a_question_about_a_medicine_brings_what_is_known_of_the_patient(ada):
     tell(ada, "my oupa lives w us, hes 88 and on blood thinners")
     assert "blood thinners" in " ".join(shown(ada, "oupa has a sore knee, is 2 aspirin ok or 1"))
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "note"),
+    [
+        ("the boiler was serviced yesterday", "when was the boiler serviced", "(yesterday = Tue 2023-05-09)"),
+        ("锅炉前天保养了", "锅炉哪天保养的", "(前天 = Mon 2023-05-08)"),
+        ("the boiler was serviced today", "when was the boiler serviced", "May 2023: "),
+        ("the boiler was serviced on 3 May 2023", "when was the boiler serviced", "May 2023: "),
+    ],
+)
+def test_a_line_says_which_day_its_yesterday_was(ada, model, told, asked, note):
+    ada.call("POST", "/conversations", {"messages": [{"role": "user", "text": told, "time": "2023-05-10T12:00:00Z"}]})
+    settle()
+    ada.say(asked)
+    [line] = [line for line in model.last_prompt.splitlines() if told in line]
+    assert note in line
