@@ -22,7 +22,10 @@ _QUANTITY = re.compile(
 _ENGLISH_NUMBER = re.compile(rf"\b{ENGLISH_NUMBER}")
 _CHINESE_NUMBER = re.compile(CHINESE_NUMBER)
 # One numeral alone counts only before a measure: 三岁 is a number, and 十分 and 四处 are not.
-_MEASURE = re.compile("[岁号点楼层元块个只天年周次口位人片粒斤米本台辆间]|公[里斤]|小时|分钟")
+_MEASURE = re.compile(
+    "[岁号点楼层元块个只天年周次口位人片粒斤米本台辆间颗条张件瓶盒双套份杯袋包支根节针晚顿箱罐勺滴碗]"
+    "|公[里斤]|毫[升克]|小时|分钟"
+)
 _PIECE = re.compile(rf"\d+|[^\W\d_{HAN}]+")
 _LONGEST_CODE = 8
 

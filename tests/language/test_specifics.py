@@ -53,6 +53,8 @@ def test_another_way_of_writing_the_same_thing_is_supported(claim, evidence):
         ("导师是陈教授，在上海", "导师是李教授", {"陈", "上海"}),
         ("同桌是王小明", "同桌是王小红", {"王小明"}),
         ("她在北京大学", "她在北京", {"北京大学"}),
+        ("每次吃三颗", "每次吃两颗", {"3"}),
+        ("一天喝五毫升", "每天喝一点", {"5"}),
     ],
 )
 def test_an_invented_specific_is_unsupported(claim, evidence, invented):
