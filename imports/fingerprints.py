@@ -4,15 +4,12 @@ These are stored, and so are their tombstones. Changing one would let forgotten 
 """
 
 import hashlib
-import re
 from collections import Counter
 from uuid import UUID
 
 from imports.items import Conversation, Fact, RecordMark
-from memories import ledger
+from memories import language, ledger
 from memories.models import Record
-
-_STOP_OR_SPACE = re.compile(r"""[\s;!?'"‘’“”。，、；！？…()（）*_–—]|[.,:：](?!\d)|-(?=[a-z])|(?<=\s)-(?=\s)""")
 
 
 def plain(*parts: object) -> str:
@@ -40,15 +37,10 @@ def marks(conversation: Conversation) -> list[str]:
     return found
 
 
-def wording(text: str) -> str:
-    """Whatever its case, spacing and stops. Other signs count: 1.5 is not 15, nor A+ A-."""
-    return _STOP_OR_SPACE.sub("", text.casefold())
-
-
 def of_item(item: Conversation | Fact) -> str:
     """Tells the items of one import apart."""
     if isinstance(item, Fact):
-        return plain("fact", item.owner, wording(item.text))
+        return plain("fact", item.owner, language.wording(item.text))
     return plain(item.id, item.part) if item.id else marks(item)[-1]
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from accounts import events
 from accounts.scope import space_scope
-from imports import fingerprints, items
+from imports import items
 from imports.models import Addition
 from imports.storing.target import Plan, Target, already_here, forgotten
 from imports.tally import Tally
@@ -23,7 +23,7 @@ def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
         reason = _("The memory belongs to an account that you have not marked as yours.")
         return items.LeftOut(reason=reason, outcome="others", is_memory=True)
     lineage = uuid5(target.space.id, item.uid or item.text)
-    if fingerprints.wording(item.text) in target.facts and not _has_lost_days(item, lineage):
+    if language.wording(item.text) in target.facts and not _has_lost_days(item, lineage):
         return already_here(is_memory=True)
     if ledger.tombstones.among(
         ledger.tombstones.of_fact(target.space.id, text) for text in (item.text, item.bare) if text
@@ -36,7 +36,7 @@ def plan_fact(item: items.Fact, target: Target) -> Plan | items.LeftOut:
         else:
             said_at = item.time or timezone.now()
             fact = actions.add(target.member, target.space, item.text, said_at=said_at, subject=item.subject)
-        target.facts.add(fingerprints.wording(item.text))
+        target.facts.add(language.wording(item.text))
         return Addition(record_ids=[fact.id])
 
     line = partial(Line, role="memory", time=item.time)

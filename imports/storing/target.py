@@ -18,7 +18,7 @@ from imports.models import Addition
 from imports.stage import Stage
 from imports.tally import Tally
 from imports.understood import Line
-from memories import ledger
+from memories import language, ledger
 from memories.models import Record, Source
 from personas import roster
 
@@ -66,7 +66,7 @@ class Target:
     def facts(self) -> set[str]:
         """The wording of each fact of the space, in any of its versions."""
         texts = Record.objects.filter(space=self.space, kind=Record.Kind.FACT).values_list("text", flat=True)
-        return set(map(fingerprints.wording, texts))
+        return set(map(language.wording, texts))
 
     def project_of(self, place: Place) -> Project | None:
         """What was personal goes into the chosen project, and the rest into a project of the same name."""

@@ -8,7 +8,7 @@ from memories.language.script import has_chinese, sentences
 from memories.language.search_terms import terms
 from memories.language.secrets import mask, secret_clauses
 from memories.language.specifics import unsupported
-from memories.language.words import content_words, is_small_talk, share_found
+from memories.language.words import content_words, is_small_talk, share_found, wording
 
 __all__ = [
     "REMINDER",
@@ -28,4 +28,5 @@ __all__ = [
     "share_found",
     "terms",
     "unsupported",
+    "wording",
 ]

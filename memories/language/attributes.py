@@ -93,8 +93,9 @@ def _usual_name(attribute: str) -> str:
 
 
 def _value_key(value: str) -> str:
-    """Order and signs count: 12-34 is not 34-12, and A+ is not A-."""
-    words = re.findall(r"[^\W_]+|[+#]|-$", _ENDED.sub("", value).casefold())
+    """Order, signs and stops count: 12-34 is not 34-12, A+ is not A-, and 2.5 is not 25. But 1,200 is 1200."""
+    value = re.sub(r"(?<=\d)(?:\.(?=\d)|\W{1,3}(?=\d\d?(?!\d)))", "#", _ENDED.sub("", value).casefold())
+    words = re.findall(r"[^\W_]+|[+#]|-$|(?<![^\s(])-(?=\d)", value)
     return "".join(
         re.sub(r"(?<=[a-z]{3})s$", "", word) for word in words if len(words) == 1 or word not in ("a", "an", "the")
     )

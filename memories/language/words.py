@@ -19,6 +19,12 @@ _SMALL_TALK = re.compile(
     r"|great|good|fine|perfect|right|got|bye|morning|night|please|sorry|noted|much|lot|see|sounds"
     r"|[嗯哦噢哈呵嘿好行对啊的吧呀啦了呢]+|谢+|多谢|感谢|谢了|你好|您好|再见|拜拜|收到|记下|记住|明白|知道|可以|早上好|晚安|没事|不错"
 )
+_STOP_OR_SPACE = re.compile(r"""[\s;!?'"‘’“”。，、；！？…()（）*_–—]|[.,:：](?!\d)|-(?=[a-z])|(?<=\s)-(?=\s)""")
+
+
+def wording(text: str) -> str:
+    """Whatever its case, spacing and stops. Other signs count: 1.5 is not 15, nor A+ A-."""
+    return _STOP_OR_SPACE.sub("", text.casefold())
 
 
 def content_words(text: str) -> set[str]:

@@ -15,7 +15,7 @@ from memories.language.phrases import may_ask
 from memories.language.script import HAN, Span, is_chinese
 from memories.language.search_terms import terms
 from memories.language.specifics import specifics
-from memories.language.words import content_words, is_small_talk
+from memories.language.words import content_words, is_small_talk, wording
 from memories.models import Edge, Record, Source
 from memories.recall.lines import Line, is_a_state
 from memories.recall.notes import is_in_doubt, note_of, when_of
@@ -107,7 +107,7 @@ def _once_each(lines: Sequence[Line]) -> Iterator[Line]:
         is_its_own = fact is not None and (is_a_state(fact) or fact.said_at == record.said_at)
         if fact and is_quoted and is_its_own and len(fact.text) > 0.6 * len(record.text):
             line, record = Line(fact, is_earlier=line.is_earlier, link=line.link), fact
-        words = (_speaker(record), "".join(filter(str.isalnum, record.text.casefold())))
+        words = (_speaker(record), wording(record.text))
         marks = {record.id, *([fact.id] if fact and is_quoted and is_its_own else [])}
         if marks & seen:
             continue

@@ -244,3 +244,11 @@ def test_a_list_is_not_left_for_the_model_to_deny(ada, weak):
     text = ada.say("did i promise anybody anything")["text"]
     assert "regrout his shower" in text
     assert not weak.replies
+
+
+def test_the_day_that_a_quote_meant_is_forgotten_with_it(ada, weak):
+    tell(ada, "so theo had his tonsils out yesterday, poor lad")
+    [said] = ada.memories(kind="utterance")
+    assert "2024-06-02" in ada.say("when did theo have his tonsils out")["text"]
+    ada.call("DELETE", f"/memories/{said['id']}")
+    assert not tables_holding("Sun 2024-06-02")

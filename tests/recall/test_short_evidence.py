@@ -315,3 +315,8 @@ def test_a_line_says_which_day_its_yesterday_was(ada, model, told, asked, note):
     ada.say(asked)
     [line] = [line for line in model.last_prompt.splitlines() if told in line]
     assert note in line
+
+
+def test_lines_that_differ_only_by_a_stop_or_a_sign_are_both_given(ada):
+    tell(ada, "the dose is 25ml", "the dose is 2.5ml")
+    assert {"25", "2.5"} <= {line.split()[-1].partition("ml")[0] for line in shown(ada, "what is the dose")}
