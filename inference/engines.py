@@ -150,6 +150,10 @@ class Reranker(Protocol):
     is_tuned: bool
 
     @property
+    def of_changes(self) -> "Reranker | None":
+        """The same model with another tuning, if it has one. It scores how surely a text changes a given answer."""
+
+    @property
     def tokens_a_second(self) -> float:
         """How fast it can read on this machine, just now."""
 

@@ -51,5 +51,8 @@ def asked_before(world: World) -> World:
 
 def also_unformed(worlds: Sequence[World]) -> list[World]:
     """A slow machine forms few facts, and recall must then find the same answers in the messages alone."""
-    lived = [world for world in worlds if world.name.startswith("lived")]
-    return [*worlds, *(replace(each, messages=[m for m in each.messages if not m.fact_label]) for each in lived)]
+    return [*worlds, *(unformed(world) for world in worlds if world.name.startswith("lived"))]
+
+
+def unformed(world: World) -> World:
+    return replace(world, messages=[message for message in world.messages if not message.fact_label])

@@ -3,11 +3,12 @@
 import sqlite3
 import zlib
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from inference.engines import Embedder, Reranker, Vectors
-from inference.local.minilm.session import TUNING
+from inference.local.minilm.session import CHANGES, TUNING
 
 
 class Kept:
@@ -42,8 +43,9 @@ class CachedReranker:
     # So that the weights do not depend on the machine that fits them.
     tokens_a_second = float("inf")
 
-    def __init__(self, reranker: Reranker, kept: Kept) -> None:
-        self.name = f"{reranker.name} {zlib.crc32(TUNING.read_bytes())}"
+    def __init__(self, reranker: Reranker, kept: Kept, tuning: Path = TUNING) -> None:
+        self.name = f"{reranker.name} {zlib.crc32(tuning.read_bytes())}"
+        self.of_changes = reranker.of_changes and CachedReranker(reranker.of_changes, kept, CHANGES)
         self.is_tuned, self._reranker, self._kept = reranker.is_tuned, reranker, kept
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:

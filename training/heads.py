@@ -10,9 +10,9 @@ from memories.recall import hops, reminding, reranking, stopping, verdict
 from memories.recall.pool import Pool
 from memories.recall.ranking import WORTH_A_HOP, first_scores, follow, score
 from memories.recall.router import Router
-from memories.recall.router.head import Head, Signals
+from memories.recall.router.head import Head, Signals, softmax
 from memories.recall.signals import signals
-from memories.recall.succession import newest_first, successor_signals
+from memories.recall.succession import WORTH_CHECKING, newest_first, successor_signals, with_changes
 from training.cases import Case
 from training.fitting import choice, fit, least_squares, yes_or_no
 from training.worlds import tunes_the_reranker
@@ -23,18 +23,19 @@ RELATED_BUT_REFUSED = 0.001
 UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.06, 0.1
 NEEDED_BUT_HIDDEN = 0.045
 # A stale value does more harm than a current one in second place.
-CHANGE_WEIGHT = 6
+CHANGE_WEIGHT, CHECKED_CHANGE_WEIGHT = 6, 3
+AFTER_CHECKING = ("first", "changes", "stays", "is_change", "sounds_new", "asks_")
 UNTRAINED = Head({})
 # Each case's candidates and their scores, after the hops.
 Followed = Mapping[Case, tuple[Pool, Vectors]]
 
 
-def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> Router:
+def train(cases: Sequence[Case], probes: Sequence[Case], changing: Sequence[Case], reranker: Reranker) -> Router:
     """The heads that lean on the reranker learn only from the worlds that it was not tuned on."""
     answerable = [case for case in cases if case.evidence.any()]
     whole = [case for case in answerable if case.variant == "whole"]
     fresh = [case for case in cases if not tunes_the_reranker(case.world)]
-    router = Router(fit_scorer(answerable), fit_reminder(whole), *[UNTRAINED] * 10)
+    router = Router(fit_scorer(answerable), fit_reminder(whole), *[UNTRAINED] * 11)
     for case in [*cases, *probes]:
         # Of a probe, only the best answer is wanted.
         most = reranking.FEWEST if case.example.kind in ("personal", "general") else reranking.MOST
@@ -56,7 +57,12 @@ def train(cases: Sequence[Case], probes: Sequence[Case], reranker: Reranker) -> 
         rough_cover=fit_cover(unread, UNKNOWN_BUT_ROUGHLY_FOUND),
     )
     shown = {case: followed[case] for case in whole if not tunes_the_reranker(case.world)}
-    return replace(router, show=fit_show(shown, router))
+    checked = fit_checked_successor([*unseen_changes(whole), *changing], router, reranker)
+    return replace(router, show=fit_show(shown, router), checked_successor=checked)
+
+
+def unseen_changes(cases: Sequence[Case]) -> list[Case]:
+    return [case for case in cases if case.world.startswith(("lived", "rushed", "home"))]
 
 
 def weight(case: Case) -> float:
@@ -150,6 +156,25 @@ def fit_successor(followed: Followed) -> Head:
     return Head(fit(examples, choice(targets, weights), 0.01, against, either=("stays",)).weights)
 
 
+def fit_checked_successor(cases: Sequence[Case], router: Router, reranker: Reranker) -> Head:
+    examples, targets, weights = [], [], []
+    for case in cases:
+        reranking.read(case.pool, router.scorer(signals(case.pool)), reranker)
+        pool, scores, _ = follow(case.pool, case.index, router)
+        evidence, stale = case.among(case.example.evidence, pool), case.among(case.example.stale, pool)
+        for leader in np.flatnonzero((evidence + stale) * (softmax(scores) > WORTH_CHECKING)):
+            rows, found = successor_signals(pool, scores, int(leader))
+            if checked := with_changes(pool, rows, found, router.successor, reranker):
+                rows, found = checked
+                replaced = stale[leader] and not evidence[leader] and case.example.kind == "update"
+                if (target := (evidence + stale)[rows].clip(max=1) * ((rows == leader) != replaced)).any():
+                    # Beside the reranker, a successor's other signals earn no more than their sum does.
+                    examples.append({name: found[name] for name in found if name.startswith(AFTER_CHECKING)})
+                    targets.append(target)
+                    weights.append(CHECKED_CHANGE_WEIGHT if replaced else 1)
+    return Head(fit(examples, choice(targets, weights), 0.002, either=("stays",)).weights)
+
+
 def fit_need(cases: Sequence[Case], router: Router) -> Head:
     for case in cases:
         first_scores(case.pool, router)
@@ -209,7 +234,7 @@ def fit_show(followed: Followed, router: Router) -> Head:
     for case, (pool, scores) in followed.items():
         if not case.pool.query.speakers and not case.pool.query.is_long:
             cover = router.cover.chance(verdict.cover_signals(pool, scores))
-            scores, left = newest_first(pool, scores, router.successor)[0], set(case.example.evidence)
+            scores, left = newest_first(pool, scores, router)[0], set(case.example.evidence)
             examples.append(stopping.show_signals(pool, scores, cover))
             for labels in (case.labels[pool.entries[row].id] for row in stopping.best_rows(pool, scores)):
                 needed.append(bool(labels & left))

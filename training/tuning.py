@@ -1,9 +1,10 @@
 # /// script
 # dependencies = ["torch", "transformers"]
 # ///
-"""uv run --no-project training/tuning.py LESSONS: fits a low-rank change to the reranker (LoRA: Hu et al., 2021).
+"""uv run --no-project training/tuning.py LESSONS [--changes]: a low-rank change (LoRA: Hu et al., 2021).
 
-As published, it scores any text on the question's topic highly. This teaches it whether the text holds the answer.
+As published, the reranker scores any text on the question's topic highly. This teaches it whether the text holds the
+answer. The second tuning goes on from the first, and teaches it whether a later text changes an answer.
 """
 
 import json
@@ -16,7 +17,8 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-TARGET = Path(__file__).parent.parent / "inference/local/minilm/tuning.npz"
+FIRST = Path(__file__).parent.parent / "inference/local/minilm/tuning.npz"
+TARGET = FIRST.with_stem("changes") if "--changes" in sys.argv else FIRST
 # The matrices that change, by their names in the GGUF.
 MATRICES = {
     "attn_q": "attention.self.query",
@@ -69,6 +71,10 @@ for block in BLOCKS:
     for name, path in MATRICES.items():
         changes[f"blk.{block}.{name}"] = Changed(layer.get_submodule(path))
         layer.set_submodule(path, changes[f"blk.{block}.{name}"])
+if TARGET != FIRST:
+    for key, values in np.load(FIRST).items():
+        name, _, part = key.rpartition(".")
+        getattr(changes[name], part).data = torch.from_numpy(values).float()
 
 lessons = [(asked, texts) for asked, texts in json.loads(Path(sys.argv[1]).read_bytes()) if texts]
 lessons = [lesson for _ in range(PASSES) for lesson in chance.sample(lessons, len(lessons))]

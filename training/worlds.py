@@ -10,6 +10,8 @@ from memories.recall.follow_ups import joined
 FOLDER = Path(__file__).parent / "worlds"
 # These tune the reranker, and no head learns from them.
 FOR_TUNING = FOLDER.with_name("tuning_worlds")
+# Five in six of these teach the reranker what changes an answer, and the rest teach one head how far to trust it.
+CHANGING = FOLDER.with_name("changing_worlds")
 _LABEL = re.compile(r" ([#~])([a-z]\w*)")
 
 
@@ -52,6 +54,10 @@ def written_worlds(folder: Path = FOLDER) -> list[World]:
 def tunes_the_reranker(name: str) -> bool:
     """The other worlds are new to it, so the heads learn from them how far to trust it."""
     return name.startswith(("member", "life", "year", "hurried", "replies", "friends"))
+
+
+def changing_worlds(*, for_tuning: bool) -> list[World]:
+    return [world for number, world in enumerate(written_worlds(CHANGING)) if bool(number % 6) == for_tuning]
 
 
 def parse(name: str, script: str) -> World:

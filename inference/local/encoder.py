@@ -11,7 +11,7 @@ import numpy as np
 from inference.cores import Cores, give_way
 from inference.engines import ModelUnavailable, Vectors
 from inference.local.context import Context
-from inference.local.minilm.session import Session
+from inference.local.minilm.session import CHANGES, Session
 from inference.local.minilm.stored import Stored
 from inference.local.minilm.unigram import Unigram
 from inference.local.weights import Weights
@@ -48,6 +48,10 @@ class Encoder:
             weights = Weights(path, gpu_layers, bare_vocabulary=tokenizer.size)
             return cls(_context(weights, max_tokens), tokenizer, cores, max_tokens)
         return cls(Session(stored), tokenizer, cores, max_tokens)
+
+    @classmethod
+    def of_changes(cls, path: Path, cores: Cores, max_tokens: int) -> "Encoder":
+        return cls(Session(stored := Stored(path), CHANGES), Unigram(stored), cores, max_tokens)
 
     def encode(self, sequences: Sequence[list[int]], *, is_question: bool) -> Vectors:
         vectors = [np.empty((0, self.dimensions), np.float32)]

@@ -47,8 +47,9 @@ class LocalLoader:
     def load_reranker(self, slot: Slot, name: str) -> None:
         model = _resolve(name or catalogue.MMARCO.name, catalogue.RERANKING_MODELS, "NATMEM_RERANK_MODEL")
         with self._file(model, slot) as path:
-            encoder = self._encoder(model, path)
-            reranker = LocalReranker(_name(model), encoder, self._cores.limit, is_tuned=model == catalogue.MMARCO)
+            tuned = catalogue.MMARCO
+            changes = Encoder.of_changes(path, self._cores, tuned.max_tokens) if model == tuned else None
+            reranker = LocalReranker(_name(model), self._encoder(model, path), self._cores.limit, changes)
         slot.problem = None
         self._report(f"The reranker {reranker.name} is ready.")
         slot.offer(reranker)

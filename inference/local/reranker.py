@@ -11,10 +11,11 @@ PROBE_TOKENS = 48
 
 
 class LocalReranker:
-    def __init__(self, name: str, encoder: Encoder, cores: int, *, is_tuned: bool) -> None:
+    def __init__(self, name: str, encoder: Encoder, cores: int, changes: Encoder | None = None) -> None:
         if not encoder.ranks:
             raise ModelError(_("it is not a reranking model."))
-        self.name, self.is_tuned, self._encoder = name, is_tuned, encoder
+        self.name, self.is_tuned, self._encoder = name, changes is not None, encoder
+        self.of_changes = LocalReranker(f"{name}, of changes", changes, cores) if changes else None
         self._speed = cores * PROBE_TOKENS / min(self._probe() for _ in range(3))
 
     @property
@@ -32,6 +33,8 @@ class LocalReranker:
 
     def close(self) -> None:
         self._encoder.close()
+        if self.of_changes:
+            self.of_changes.close()
 
     def _probe(self) -> float:
         """Processor time, so that other programs do not sway it."""

@@ -16,7 +16,7 @@ QUESTION_CHARACTERS = 200
 class RemoteReranker:
     # A server is taken to be quick.
     tokens_a_second = float("inf")
-    is_tuned = False
+    is_tuned, of_changes = False, None
 
     def __init__(self, server: Server, model: str) -> None:
         """Calls the server once, so that one which cannot rerank is reported at the start."""

@@ -13,6 +13,7 @@ CHUNK_SIZE = 480
 LONG_SENTENCE = 70
 SHORTEST_CLAUSE = 22
 MOST_CLAUSES = 12
+LONGEST_STRETCH = 90
 _HAN = re.compile(f"[{HAN}]")
 # On a phone, Chinese is often typed with spaces for commas.
 SPACE_FOR_A_COMMA = rf"(?<=[{HAN}]) (?=[{HAN}])|(?<=[{HAN}]\d)\d{{0,11}} (?=[{HAN}]{{3}})"
@@ -38,6 +39,20 @@ def clauses(text: str) -> list[Span]:
     """People drop a fact in passing, and a vector of the whole message would drown it."""
     pieces = [piece for sentence in sentences(text) for piece in _at_pauses(text, *sentence)]
     return _joined(text, pieces, max(SHORTEST_CLAUSE, size(text) // MOST_CLAUSES)) or [(0, len(text))]
+
+
+def stretches(text: str) -> Iterator[Span]:
+    """Each clause, with as much of the rest of its sentence as fits."""
+    whole = list(sentences(text)) or [(0, len(text))]
+    spans = clauses(text)
+    for start, end in spans:
+        first = max((each for each, _ in whole if each <= start), default=0)
+        last = min((each for _, each in whole if each >= end), default=len(text))
+        for _, later in spans:
+            end = later if end < later <= last and size(text[start:later]) <= LONGEST_STRETCH else end
+        for earlier, _ in reversed(spans):
+            start = earlier if first <= earlier < start and size(text[earlier:end]) <= LONGEST_STRETCH else start
+        yield start, end
 
 
 def trimmed(text: str) -> tuple[int, str]:

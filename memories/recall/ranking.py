@@ -57,7 +57,8 @@ def rank(query: Query, index: Index, router: Router, reranker: Reranker | None =
         router = replace(router, cover=router.rough_cover)
     pool, scores, followed = follow(pool, index, router)
     judgement = judge(query, pool, scores, router)
-    scores, overtaken = newest_first(pool, scores, router.successor)
+    may_check = pool.reranked and judgement.verdict != "none"
+    scores, overtaken = newest_first(pool, scores, router, reranker if may_check else None)
     scores = _with_literal(pool, scores)
     shown = stopping.shown_rows(pool, scores, judgement.cover, router.show)
     return Ranking(_hits(pool, scores, shown, overtaken), judgement, followed)

@@ -2,22 +2,34 @@
 
 import numpy as np
 
-from inference.engines import Vectors
+from inference.engines import Reranker, Vectors
+from memories.recall import changes
 from memories.recall.aim import defined_by
 from memories.recall.links import links_to
 from memories.recall.pool import Pool
+from memories.recall.router import Router
 from memories.recall.router.head import Head, softmax
 
-LEADERS = 3
+LEADERS, MOST_LEADERS = 3, 5
 # Crumbs from a leader would outweigh all that is known of the lesser candidates.
 LEAST_SHARE, SURE_SHARE = 0.2, 0.6
+WORTH_CHECKING, OUT_OF_REACH = 0.15, -5.0
 
 
-def newest_first(pool: Pool, scores: Vectors, head: Head) -> tuple[Vectors, set[int]]:
+def newest_first(
+    pool: Pool, scores: Vectors, router: Router, reranker: Reranker | None = None
+) -> tuple[Vectors, set[int]]:
     """Each leader hands its chance on to whatever probably replaced it. With the rows that were, most likely."""
     chances, inherited, replaced, overtaken = softmax(scores), np.zeros_like(scores), [], set()
-    for leader in sorted(np.argsort(-scores)[:LEADERS], key=lambda row: pool.entries[row].time):
+    waiting, worth_checking = np.argsort(-scores)[:LEADERS].tolist(), min(WORTH_CHECKING, chances.max())
+    for _ in range(MOST_LEADERS):
+        if not waiting:
+            break
+        waiting.remove(leader := min(waiting, key=lambda row: pool.entries[row].time))
         rows, signals = successor_signals(pool, scores, leader)
+        head, may_check = router.successor, reranker and chances[leader] >= worth_checking
+        if reranker and may_check and (checked := with_changes(pool, rows, signals, head, reranker)):
+            (rows, signals), head = checked, router.checked_successor
         shares = softmax(head(signals))[1:]
         handed = chances[leader] * shares * (shares > LEAST_SHARE)
         if handed.any():
@@ -28,10 +40,26 @@ def newest_first(pool: Pool, scores: Vectors, head: Head) -> tuple[Vectors, set[
         more = (handed - inherited[rows[1:]]).clip(0)
         chances[rows[1:]] += more
         inherited[rows[1:]] += more
+        # What was moved once may have been moved again.
+        if head is router.checked_successor:
+            waiting += [row for row in rows[1:][more >= worth_checking].tolist() if row not in waiting]
     # Each keeps a place just behind its successor: as the earlier value, or in case the head is wrong.
     for leader, before, successor in reversed(replaced):
         chances[leader] = max(chances[leader], min(before, 0.99 * chances[successor]))
     return np.log(chances.clip(1e-30)), overtaken
+
+
+def with_changes(
+    pool: Pool, rows: np.ndarray, signals: dict[str, Vectors], head: Head, reranker: Reranker
+) -> tuple[np.ndarray, dict[str, Vectors]] | None:
+    """The leader and its likeliest successors, with what the reranker makes of each. None if it read none."""
+    logits = head(signals)
+    likely = [at for at in np.argsort(-logits).tolist() if at and logits[at] - logits.max() > OUT_OF_REACH]
+    if (read := changes.read(pool, rows[0], rows[likely].tolist(), reranker)) is None:
+        return None
+    kept = [0, *likely[: len(read)]]
+    found = {"first": logits[kept] - logits[0], "changes": np.concatenate([[0], read]).astype(np.float32)}
+    return rows[kept], {name: values[kept] for name, values in signals.items()} | found
 
 
 def successor_signals(pool: Pool, scores: Vectors, leader: int) -> tuple[np.ndarray, dict[str, Vectors]]:

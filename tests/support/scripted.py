@@ -81,6 +81,7 @@ class UnhurriedReranker:
 
     def __init__(self, real):
         self.real, self.name, self.is_tuned, self.known = real, real.name, real.is_tuned, {}
+        self.of_changes = real.of_changes and UnhurriedReranker(real.of_changes)
 
     def score(self, question, texts):
         known = self.known.setdefault(question, {})

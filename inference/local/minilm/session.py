@@ -11,19 +11,19 @@ from inference.engines import Vectors
 from inference.local.minilm.graph import serialised
 from inference.local.minilm.stored import Stored, floats
 
-# What training/tuning.py has taught the reranker.
-TUNING = Path(__file__).with_name("tuning.npz")
+# What training/tuning.py has taught the reranker: what answers a question, and what changes an answer.
+TUNING, CHANGES = (Path(__file__).with_name(name) for name in ("tuning.npz", "changes.npz"))
 
 
 class Session:
-    def __init__(self, stored: Stored) -> None:
+    def __init__(self, stored: Stored, tuning: Path = TUNING) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # An arena would keep what the last text left in it.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self.ranks = "cls.weight" in stored.tensors
-        graph = serialised(stored, dict(np.load(TUNING)) if self.ranks else {})
+        graph = serialised(stored, dict(np.load(tuning)) if self.ranks else {})
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._tensors = stored.tensors
         self.pools = not self.ranks

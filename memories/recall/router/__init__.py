@@ -21,6 +21,8 @@ class Router:
     hop: Head
     bridge: Head
     successor: Head
+    # In its place, for the likeliest successors, once the reranker has read them.
+    checked_successor: Head
     # These five say yes at a chance of one half or more.
     need: Head
     related: Head

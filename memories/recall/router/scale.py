@@ -13,6 +13,8 @@ class ScaledReranker:
 
     def __init__(self, reranker: Reranker) -> None:
         self.name, self.is_tuned, self._reranker = reranker.name, reranker.is_tuned, reranker
+        # Only the shipped model has this, so it needs no scale.
+        self.of_changes = reranker.of_changes
         pairs = [line.split(" | ") for line in probes()["pairs"]][::2]
         scores = np.array([reranker.score(asked, [said, pairs[at - 1][1]]) for at, (asked, said) in enumerate(pairs)])
         # Servers often give chances.
