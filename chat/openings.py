@@ -1,13 +1,14 @@
 """How a reply begins when the model is not trusted to read memory by itself.
 
-Given an old value and a new one, such a model takes whichever has the question's words. Made to quote the best line
-first, it mostly answers from that. No opening keeps it from calling a medicine safe, so code answers such a question.
+Given an old value and a new one, such a model takes whichever has the question's words, and it denies a list. So it
+goes on only from a single sure line, and several lines are the whole reply. No opening keeps it from calling a medicine
+safe, so code answers such a question.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from django.utils import translation
@@ -15,6 +16,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from accounts.models import Member
+from agenda import wording
 from chat.prompts import without_rules
 from inference.engines import ChatEngine
 from memories import forming, language
@@ -30,6 +32,7 @@ MOST_QUOTED, MOST_WARNINGS = 15, 3
 _MARKUP = re.compile(r"[\\`*_\]<>$~|&]")
 _STOP = re.compile(r"[.,;!](?= )|[，。；！\n]")
 _PARAGRAPH_END = re.compile(r"(?<=[^\s:：])\s{0,2}\n\n")
+_DAY = re.compile(r"[A-Z][a-z]{2} (\d{4}-\d\d-\d\d)")
 MOST_TOKENS_AFTER = 160
 
 
@@ -38,6 +41,12 @@ class Opening:
     text: str = ""
     # The model adds nothing.
     is_all: bool = False
+    quotes: Sequence[Item] = ()
+
+    def among(self, items: Sequence[Item]) -> list[Item]:
+        """Those that it quotes, as it quotes them."""
+        quoted = {item.record_id: item for item in self.quotes}
+        return [quoted[item.record_id] for item in items if item.record_id in quoted]
 
     def ended(self, pieces: Iterable[str]) -> Iterator[str]:
         """After its answer such a model rambles, or echoes its prompt. So the reply ends with that paragraph."""
@@ -61,7 +70,7 @@ def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", membe
                 "This model is too small to judge a dose, or what is safe to take or eat. "
                 "Check the label, and ask a pharmacist or doctor."
             )
-            return Opening(f"{_quotes(warnings, member, now)}\n\n{refusal}".strip(), is_all=True)
+            return Opening(f"{_quotes(warnings, member, now)}\n\n{refusal}".strip(), is_all=True, quotes=warnings)
         if not recalled.personal:
             return Opening()
         if recalled.verdict == "none" or (recalled.verdict == "unsure" and recalled.is_beside_the_point):
@@ -69,13 +78,16 @@ def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", membe
             return Opening(_("I don't know: I found nothing about that in memory.") * is_unknown)
         if not 0 < len(best) == len(leading) <= MOST_QUOTED:
             return Opening()
-        if not (recalled.asked or recalled.left_out):
-            # A lookup's list is the whole answer, which such a model would only go on to deny.
-            return Opening(_quotes(best, member, now), is_all=True)
-        if recalled.verdict == "found" and recalled.asked and len(best) == 1:
-            best = [to_the_point(best[0], recalled.asked)]
-        doubt = _("I'm not sure. This is the nearest that I have.") * (recalled.verdict != "found")
-        return Opening("\n\n".join(filter(None, [doubt, _quotes(best, member, now), _("So")])))
+        best = to_the_point(best, recalled.asked) if recalled.asked else best
+        quotes = _quotes(best, member, now)
+        if recalled.verdict != "found":
+            doubt = _("I'm not sure. This is the nearest that I have.")
+            return Opening(f"{doubt}\n\n{quotes}", is_all=True, quotes=best)
+        if recalled.left_out:
+            quotes += "\n\n" + _("Only some of them fit here. The Memory page has the rest.")
+        elif recalled.asked and len(best) == 1 and not best[0].is_in_doubt:
+            return Opening(f"{quotes}\n\n" + _("So"), quotes=best)
+        return Opening(quotes, is_all=True, quotes=best)
 
 
 def _warnings(asked: str, recalled: Recall, best: Sequence[Item], stable: "Stable") -> list[Item] | None:
@@ -127,8 +139,9 @@ def _quotes(items: Sequence[Item], member: Member, now: datetime) -> str:
 
 
 def _quote(item: Item, member: Member, now: datetime) -> str:
-    time = item.time.astimezone(member.zone)
-    day = date_format(time, "MONTH_DAY_FORMAT" if time.year == now.astimezone(member.zone).year else "DATE_FORMAT")
+    time, today = item.time.astimezone(member.zone), now.astimezone(member.zone).date()
+    # Translators: a day without its year, in Django's date format.
+    day = date_format(time, _("F j") if time.year == today.year else "DATE_FORMAT")
     if item.kind == Record.Kind.FACT and item.speaker == member.name:
         line = _("Noted on %(day)s: “%(words)s”")
     elif item.speaker == member.name:
@@ -136,5 +149,6 @@ def _quote(item: Item, member: Member, now: datetime) -> str:
     else:
         line = _("From %(speaker)s, on %(day)s: “%(words)s”")
     line %= {"day": day, "speaker": item.speaker, "words": item.text}
-    line += "".join(f" ({note})" for note in (item.when, _("May have changed") * item.is_in_doubt) if note)
+    when = _DAY.sub(lambda match: wording.day(date.fromisoformat(match[1]), today), item.when)
+    line += "".join(f" ({note})" for note in (when, _("May have changed") * item.is_in_doubt) if note)
     return _MARKUP.sub(r"\\\g<0>", " ".join(line.split()))

@@ -6,7 +6,7 @@ model's state after it can be saved.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -159,15 +159,18 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
     # Before recall, which leaves out what the history shows.
     stable = replace(stable, history=window.within(stable.history, room - needed - LEAST_EVIDENCE, engine))
     spare = room - needed - window.cost(stable.turns[1:], engine)
-    recalled, note = _briefing(member, stable, asked, engine, now, max(spare, LEAST_EVIDENCE))
+    recalled, note_with = _briefing(member, stable, asked, engine, now, max(spare, LEAST_EVIDENCE))
+    note = note_with(recalled)
     room -= engine.count_tokens(note)
     stable = replace(stable, history=window.within(stable.history, room - needed, engine))
     room -= window.cost(stable.turns[1:], engine)
     if room < min(needed, LEAST_ROOM):
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
     photos = attached.photos(stable.files, {each.id for each in [*stable.history, asked]})
+    if (opening := openings.of(engine, asked.text, recalled, stable, member, now)).text:
+        # The opening is all that such a model can use. More only misleads it, and is most of the wait.
+        recalled, note = replace(recalled, items=opening.among(recalled.items)), note_with(NOTHING)
     newest = Turn("user", note + window.shortened(words, room, engine), images=attached.as_urls(photos, stable.reach))
-    opening = openings.of(engine, asked.text, recalled, stable, member, now)
     return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), needed > room, photos, opening)
 
 
@@ -175,8 +178,8 @@ def briefing_within(
     member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, spare: int
 ) -> tuple[Recall, str]:
     """For a prompt that leaves out nothing that was said. Evidence and the reply share the spare tokens."""
-    recalled, note = _briefing(member, stable, asked, engine, now, spare // 2)
-    if "\n" not in note.strip():
+    recalled, note_with = _briefing(member, stable, asked, engine, now, spare // 2)
+    if "\n" not in (note := note_with(recalled)).strip():
         # Only the clock, which is no reason to change a program's message.
         return recalled, ""
     return (NOTHING, "") if engine.count_tokens(note) > spare - LEAST_ROOM else (recalled, note)
@@ -198,8 +201,8 @@ def _room(system: str, engine: ChatEngine) -> int:
 
 def _briefing(
     member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime, most_tokens: int
-) -> tuple[Recall, str]:
-    """What memory has on the message, and the note that goes before it."""
+) -> tuple[Recall, Callable[[Recall], str]]:
+    """What memory has on the message, and how to make the note that goes before it."""
     asking = question(member, stable, asked, engine, now)
     budget = min(asking.budget, most_tokens)
     unseen = [source for source in stable.off_record if source.id not in asking.in_prompt]
@@ -209,7 +212,8 @@ def _briefing(
     budget -= engine.count_tokens(passages) if passages else 0
     room = max(budget, min(most_tokens, engine.context_tokens // 2) - engine.count_tokens(passages))
     recalled = recall(replace(asking, budget=budget, room=room)) if stable.reads_memory else NOTHING
-    note = render(
+    note = partial(
+        render,
         "note",
         clock=f"{now.astimezone(member.zone):%a %H:%M}",
         not_saved=asked.off_record and language.commands.to_remember(asked.text),
@@ -218,9 +222,8 @@ def _briefing(
         lists=lists.for_the_model(stable.reach, asked) if stable.reads_memory else "",
         knowledge=knowledge(stable.persona, "\n".join(each.text for each in [*stable.history[-2:], asked])),
         passages=passages,
-        evidence=evidence_prefix(recalled, member.zone, now),
     )
-    return recalled, f"{note}\n\n" * bool(note)
+    return recalled, lambda given: note(evidence=evidence_prefix(given, member.zone, now)) + "\n\n"
 
 
 def question(member: Member, stable: Stable, asked: Source, engine: ChatEngine, now: datetime) -> Question:

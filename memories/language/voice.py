@@ -103,6 +103,12 @@ def borrowed(text: str, earlier: Iterable[str] = ()) -> list[Span]:
     return borrowed_after(text, previous, playing)
 
 
+def is_borrowed(text: str, span: Span) -> bool:
+    """Whether a third of that stretch is."""
+    start, end = span
+    return 3 * sum(max(0, min(end, last) - max(start, first)) for first, last in borrowed(text)) >= end - start
+
+
 def still_playing(text: str, playing: bool) -> bool:
     """Whether a role-play goes on after this message."""
     return not _PLAY_ENDS.search(text) and (playing or bool(_PLAY_STARTS.search(text)))

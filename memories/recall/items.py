@@ -157,6 +157,7 @@ def _item(line: Line, span: Span, note: str) -> Item:
         note,
         when=when_of(line).removeprefix("on "),
         is_in_doubt=is_in_doubt(line),
+        offset=offset if (offset := record.text.find(text.strip("…"))) >= 0 else None,
     )
 
 

@@ -117,7 +117,8 @@ def _with_fact(line: Line, given: Sequence[tuple[Edge, Record]]) -> Iterator[Lin
     # A short statement shares its clause with the next, which may be what was asked for.
     start, end = line.focus or (0, 0)
     is_spent = not fact and 2 * sum(max(0, min(end, last) - max(start, first)) for first, last in past) > end - start
-    yield replace(line, fact=fact, focus_only=tainted, outdated=past, facts=current, shown=line.shown and not is_spent)
+    only, shown = line.focus_only or tainted, line.shown and not is_spent
+    yield replace(line, fact=fact, focus_only=only, outdated=past, facts=current, shown=shown)
 
 
 def _fact_or_words(lines: Sequence[Line]) -> Iterator[Line]:

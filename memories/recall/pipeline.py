@@ -29,7 +29,7 @@ from memories.recall.verdict import Verdict
 # Some hits turn out to be duplicates, or retracted.
 SPARE_HITS = 10
 LOOKS_WEIGHT, ASKS = 0.5, 0.25
-NEAREST, OF_A_LIST, LONG_SHOT = 3, 5, 0.15
+NEAREST, OF_A_LIST, LONG_SHOT, CLOSE = 3, 5, 0.15, 0.4
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def explain(question: Question) -> Explanation:
     verdict = "unsure" if verdict == "found" and is_in_doubt else verdict
     personal = judgement.need >= 0.5 and _wants_a_fact(question.text, query)
     recalled = Recall(verdict, items, personal, query.text, judgement.is_beside_the_point, further=further)
-    leading = _leading(counted or _best(_near(given, hits), query, verdict), items, question)
+    leading = _leading(counted or _best(_near(given, hits), hits, query, verdict), items, question)
     return Explanation(query, ranking, replace(recalled, leading=leading))
 
 
@@ -113,11 +113,15 @@ def _near(lines: Sequence[Line], hits: Sequence[Hit]) -> list[Line]:
     return near
 
 
-def _best(lines: Sequence[Line], query: Query, verdict: Verdict) -> list[Line]:
-    """One line for one sure answer, and otherwise a few, with the question or answer that goes with the last."""
+def _best(lines: Sequence[Line], hits: Sequence[Hit], query: Query, verdict: Verdict) -> list[Line]:
+    """For a sure answer, the best line and its close rivals, and otherwise a few. The last has its partner."""
     current = [line for line in lines if query.cues["earlier"] or not line.is_earlier]
-    is_one = verdict == "found" and not query.cues["earlier"]
-    count = OF_A_LIST if query.cues["several"] or _asks_what_is_on(query) else 1 if is_one else NEAREST
+    close = {hit.entry.id for hit in hits if hit.chance > CLOSE * hits[0].chance}
+    rivals = takewhile(lambda line: line.link or close & {line.record.id, line.stands_for}, current[1:NEAREST])
+    is_sure = verdict == "found" and not query.cues["earlier"]
+    count = (
+        OF_A_LIST if query.cues["several"] or _asks_what_is_on(query) else 1 + len([*rivals]) if is_sure else NEAREST
+    )
     return [*current[:count], *takewhile(lambda line: line.link, current[count:])]
 
 

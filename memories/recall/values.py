@@ -53,6 +53,8 @@ class Item:
     when: str = ""
     # It may no longer hold.
     is_in_doubt: bool = False
+    # Where the text starts in its record's, if it is one unchanged stretch of that.
+    offset: int | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from memories.language.cues import is_question
 from memories.language.names import names
 from memories.language.script import has_chinese, is_chinese
 from memories.language.search_terms import terms, terms_of
-from memories.language.voice import borrowed
+from memories.language.voice import is_borrowed
 from memories.recall.aim import aim_of, belongs_to_another, defined_by
 from memories.recall.entries import Entry
 from memories.recall.links import links_to
@@ -238,9 +238,7 @@ def _is_testimony(pool: Pool, row: int) -> bool:
         return bool(pool.query.cues["you_said"])
     if entry.kind != "utterance":
         return True
-    start, end = pool.focus_span(row)
-    lent = sum(max(0, min(end, last) - max(start, first)) for first, last in borrowed(entry.text))
-    return not pool.only_asks[row] and lent < (end - start) / 3
+    return not (pool.only_asks[row] or is_borrowed(entry.text, pool.focus_span(row)))
 
 
 def _holds(entry: Entry, word: str) -> float:

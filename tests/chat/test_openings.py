@@ -7,10 +7,10 @@ import pytest
 
 from accounts.markdown import to_html
 from inference.engines import Request, Turn
-from memories.models import Record, Source
+from memories.models import Edge, Record, Source
 from tests.support.people import settle, tables_holding
 
-JUNE = "2024-06-03T09:00:00Z"
+JUNE, JULY = "2024-06-03T09:00:00Z", "2024-07-08T09:00:00Z"
 
 
 @pytest.fixture
@@ -249,6 +249,49 @@ def test_a_list_is_not_left_for_the_model_to_deny(ada, weak):
 def test_the_day_that_a_quote_meant_is_forgotten_with_it(ada, weak):
     tell(ada, "so theo had his tonsils out yesterday, poor lad")
     [said] = ada.memories(kind="utterance")
-    assert "2024-06-02" in ada.say("when did theo have his tonsils out")["text"]
+    assert "Sunday 2 June 2024" in ada.say("when did theo have his tonsils out")["text"]
     ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("Sun 2024-06-02")
+    assert not tables_holding("2 June")
+
+
+def test_the_model_reads_only_the_quote_and_only_that_is_listed_under_the_reply(ada, weak):
+    tell(
+        ada,
+        "our gp is dr amadi. the safe is behind the mirror. whats a good name for a goldfish",
+        "i see dr lo for my back",
+    )
+    reply = ada.say("whos our gp")
+    assert "amadi" in weak.replies[-1].opening
+    assert "amadi" not in weak.last_prompt
+    with ada.scope():
+        [edge] = Edge.objects.filter(kind=Edge.Kind.SHOWN, child_id=reply["message_id"])
+        assert Record.objects.get(id=edge.parent_id).text[edge.start : edge.end] == "our gp is dr amadi."
+
+
+def test_the_model_is_not_asked_to_choose_between_an_old_value_and_a_new(ada, weak):
+    tell(ada, "omar has judo on tuesdays at 5. whats a quick tea")
+    ada.converse(
+        {"role": "user", "text": "sensei lost the hall so its fridays at 6 now. the safe code is 8812", "time": JULY}
+    )
+    settle()
+    text = ada.say("what day is judo")["text"]
+    assert text.index("fridays") < text.index("tuesdays") < text.index("May have changed")
+    assert "8812" not in text
+    assert not weak.replies
+
+
+def test_the_week_is_listed_without_what_else_the_messages_told(ada, weak):
+    day = datetime.now(UTC) + timedelta(days=7)
+    ada.converse(
+        f"what should i wear to see the solicitor, who wants us in on {day.day} {day:%B}. my salary is 41,500 btw",
+        "i get the 7.40 train every day, whats a good podcast",
+    )
+    settle()
+    for asked in ("any appts next wk", "whats on nxt week"):
+        text = ada.say(asked)["text"]
+        assert ("solicitor" in text, "41,500" in text, "train" in text) == (True, False, False)
+
+
+def test_a_promise_is_listed_though_its_message_also_held_a_daydream(ada, weak):
+    tell(ada, "what if i sold up and sailed to fiji. anyway told mum id paint her fence")
+    assert "fence" in ada.say("what have i promised ppl")["text"]

@@ -28,8 +28,10 @@ _TO = re.compile(r"(?i)\s*(?:[-–—~～]|to|till?|until|through|到|至)\s*(?:
 _AND = re.compile(r"(?i) (?:and|&) (?:on )?|[和跟、]")
 _BACK = re.compile(r"(?i)\b(?:returns?|returning|back)(?: on)?(?: the)? $")
 _GIVEN_UP = re.compile(
-    r"(?i)(?:\b(?:instead of|rather than|not|originally|previously)(?: on| at)?(?: the)? |原[定来本][在是的]?|不是)$"
+    r"(?i)(?:\b(?:instead of|rather than|not|originally|previously|(?:can['’]?t|cannot) (?:do|make))"
+    r"(?: on| at)?(?: the)? |原[定来本][在是的]?|不是)$"
 )
+_NOW = re.compile(r"(?i)(?:\bnow(?: it['’]?s)?(?: on| at)?(?: the)? |现在[是定在]{0,2})$")
 _FROM = re.compile(r"(?i)(?:\b(?:from|starting|beginning|as of|starts|after)(?: on| from)?(?: the)? |从)$")
 _UNTIL = re.compile(r"(?i)(?:\b(?:until|till?|through|up to|ending)(?: on)?(?: the)? ?|直到|持续到|上到)$")
 _BEFORE = re.compile(r"(?i)\bbefore $")
@@ -148,7 +150,7 @@ def _still_meant(found: list[tuple[_T, Span]], text: str) -> list[tuple[_T, Span
     if len(kept) > 1 and (move := _MOVES.search(text)):
         to = list(re.finditer(r"(?i)\b(?:to|until|for)\b|[到至为成]", text[move.start() : kept[-1][1][0] + 3]))
         return [each for each in kept if to and each[1][1] > move.start() + to[-1].end()] or kept
-    return kept
+    return [each for each in kept[1:] if _NOW.search(text[max(0, each[1][0] - 30) : each[1][0]])] or kept
 
 
 def _last_day(period: Period, text: str) -> date:

@@ -12,7 +12,7 @@ SOON = timedelta(days=14)
 
 _ASKS_WHAT_IS_ON = re.compile(
     r"(?i)\b(?:on|any(?:thing)?|plan(?:s|ned)?|happening|schedul\w+|agenda|calendar|diary|free|busy|booked|doing|due|up"
-    r"|appointments?|events?|meetings?|commitments?|have|got|look(?:s|ing)?|what['’]?s|need)\b"
+    r"|app(?:ointmen)?ts?|events?|meetings?|commitments?|have|got|look(?:s|ing)?|what['’]?s|need)\b"
     r"|安排|日程|行程|计划|活动|事|空|忙|约|有会|没会|干[嘛啥吗什]|做[啥什]|[啥么]"
 )
 _SOON = re.compile(
@@ -31,7 +31,7 @@ _ENGLISH_FRAME = frozenset(
     night of ok okay on or other our over overview plan planned plans please pls quick re remind remember rest run
     rundown s schedule scheduled see should show so something special still stuff summary supposed tell that the then
     there thing things through time to today u up upcoming us ve we week what whats wat wats will with you your
-    happen left know ll d day down""".split()  # noqa: SIM905
+    appt appts happen left know ll d day down""".split()  # noqa: SIM905
 )
 _CHINESE_FRAME = re.compile(
     "安排|日程|行程|计划|活动|事情?儿?|有?空闲?|时间|忙|约|什么|哪些|[啥嘛吗呢呀啊吧么没不的了都还有是要得需干做去哪儿里]|那一?天|那|这"

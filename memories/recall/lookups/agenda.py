@@ -1,20 +1,22 @@
 """Questions about what is on: "What's on next week?", "anything on thursday?", 下周有什么安排."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from django.db.models import Q
 
-from memories.index.chunking import clauses
+from memories.index.chunking import stretches
 from memories.language.cues import is_first_person, is_question
 from memories.language.phrases import may_ask
 from memories.language.schedules import Told, is_called_off, scheduled
-from memories.language.schedules.mentions import mention_in
+from memories.language.schedules.mentions import mention_in, periods_in
 from memories.language.schedules.questions import Asked, asked_days
-from memories.language.script import sentences
+from memories.language.voice import is_borrowed
 from memories.ledger import agenda
 from memories.models import Record, Source
 from memories.recall.items import LINE_TOKENS, items_of, tokens
@@ -94,11 +96,20 @@ def _unread(asked: Asked, question: Question) -> list[Line]:
     lines = []
     for record in unread.exclude(source__in=question.in_prompt).order_by("-said_at"):
         said_at = record.said_at.astimezone((record.author or question.member).zone)
-        # A request for help often gives a date in passing, and a long sentence may give several.
-        for span in [*clauses(record.text), *sentences(record.text)]:
-            words = record.text[slice(*span)]
-            when = None if is_question(words) else scheduled(Told(words, said_at, "event"))
-            if when and any(when.between(asked.first, asked.last, question.member.zone)):
-                lines.append(Line(record, span))
-                break
+        # A request for help often gives a date in passing, and may tell private things besides.
+        text, zone = record.text, question.member.zone
+        spans = [span for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]
+        spans = [span for span in spans if not is_borrowed(text, span)]
+        lines += [Line(record, (spans[0][0], spans[-1][1]), focus_only=True)] if spans else []
     return [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]
+
+
+def _falls_on(words: str, said_at: datetime, asked: Asked, zone: ZoneInfo) -> bool:
+    """By any day that they name, since the first may be the one that was given up. A daily habit is no event."""
+    told = [part for part in dict.fromkeys([words, *re.split("[,，]", words)]) if not is_question(part)]
+    named = [part[slice(*period.span)] for part in told for period in periods_in(part, said_at)]
+    schedules = (scheduled(Told(each, said_at, "event")) for each in [*told, *named])
+    return any(
+        when and "DAILY" not in when.recurrence and any(when.between(asked.first, asked.last, zone))
+        for when in schedules
+    )

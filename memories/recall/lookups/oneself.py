@@ -8,7 +8,7 @@ from memories.index.chunking import clauses
 from memories.language import cues
 from memories.language.phrases import ASKED, SAID
 from memories.language.search_terms import terms, words
-from memories.language.voice import borrowed
+from memories.language.voice import is_borrowed
 from memories.models import Record
 from memories.recall.lines import Line, with_facts
 from memories.recall.values import Question
@@ -28,7 +28,7 @@ _YOUR_PROMISES = re.compile(
 _OF_PROMISES = frozenset(
     terms(
         "promise commitments commit agreed owe made open outstanding left anyone anything people someone others list"
-        " anybody somebody everybody everyone something everything"
+        " anybody somebody everybody everyone ppl folk something everything"
         " show tell remind still things say 答应 承诺 保证 许诺 别人 大家 事 事情 做 还有 没做 完成 兑现 列出 人"
     )
 )
@@ -58,8 +58,7 @@ def _told(records: QuerySet[Record], of_promises: bool, limit: int) -> list[Line
     lines = []
     for record in said[: MESSAGES_READ if limit > 0 else 0]:
         spans = [span for span in clauses(record.text) if _tells(record.text[slice(*span)], of_promises)]
-        if spans and not borrowed(record.text):
-            lines.append(Line(record, spans[0]))
+        lines += [Line(record, span) for span in spans if not is_borrowed(record.text, span)][:1]
     return [line for line in with_facts(lines[: 5 * limit]) if not line.fact and line.record.source_id]
 
 
