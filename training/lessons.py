@@ -10,7 +10,7 @@ import numpy as np
 
 from inference.engines import Reranker
 from memories.language.phrases import SAID
-from memories.recall.changes import question_about
+from memories.recall.changes import STILL_ON, question_about
 from memories.recall.follow_ups import THEN
 from memories.recall.ranking import score
 from memories.recall.reranking import as_read
@@ -23,8 +23,6 @@ from training.cases import Case
 # A question, and texts with whether each answers it.
 Lesson = tuple[str, dict[str, bool]]
 NEAR = 10
-# A question that names nothing teaches it to go by the answer itself.
-STILL_ON = "is that still on"
 
 
 def lessons(cases: Sequence[Case], scorer: Head) -> Iterator[Lesson]:

@@ -13,6 +13,8 @@ from memories.recall.reranking import as_read
 
 # For one answer: the time, the most later records that are read, and the usual size of each with the question.
 SECONDS, MOST, TOKENS = 0.3, 8, 65
+# In place of a question, for a line of the agenda in either language.
+STILL_ON = "is that still on"
 
 
 def read(pool: Pool, leader: int, later: Sequence[int], reranker: Reranker) -> Vectors | None:

@@ -140,7 +140,8 @@ def _excerpt(line: Line, allowance: int) -> Span:
 def _item(line: Line, span: Span, note: str) -> Item:
     record, (start, end) = line.record, span
     is_whole = span == (0, len(record.text))
-    text = "…" * (start > 0) + line.words_in(start, end) + "…" * (end < len(record.text))
+    text = "…" * (start > 0) + line.words_in(start, end)
+    text = text.rstrip(".,。，") + "…" if end < len(record.text) else text
     text = _GAPS.sub("…", collapsed(text))
     if line.is_earlier:
         text = f"（以前的情况，现已改变）{text}" if is_chinese(text) else f"(earlier, no longer current) {text}"

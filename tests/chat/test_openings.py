@@ -295,3 +295,18 @@ def test_the_week_is_listed_without_what_else_the_messages_told(ada, weak):
 def test_a_promise_is_listed_though_its_message_also_held_a_daydream(ada, weak):
     tell(ada, "what if i sold up and sailed to fiji. anyway told mum id paint her fence")
     assert "fence" in ada.say("what have i promised ppl")["text"]
+
+
+def test_an_event_that_was_called_off_is_not_listed_as_if_it_stood(ada, weak):
+    day, now = datetime.now(UTC) + timedelta(days=7), datetime.now(UTC)
+    for ago, text in (
+        (9, f"booked the lake cottage for {day.day} {day:%B}"),
+        (8, f"chimney sweep is coming {day.day} {day:%B} at 9"),
+        (2, "cottage is off, the owner double booked us. my salary is 41,500 btw"),
+    ):
+        ada.converse({"role": "user", "text": text, "time": (now - timedelta(days=ago)).isoformat()}, distill=True)
+    settle()
+    lines = ada.say("whats on next week")["text"].splitlines()
+    [doubted] = [place for place, line in enumerate(lines) if "May have changed" in line]
+    assert "lake cottage" in lines[doubted]
+    assert lines[doubted + 1].endswith("“cottage is off, the owner double booked us…”")

@@ -1,29 +1,23 @@
 """Questions about what is on: "What's on next week?", "anything on thursday?", 下周有什么安排."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
 
-from django.db.models import Q
-
-from memories.index.chunking import stretches
-from memories.language.cues import is_first_person, is_question
+from memories.language.cues import is_first_person
 from memories.language.phrases import may_ask
-from memories.language.schedules import Told, is_called_off, scheduled
-from memories.language.schedules.mentions import mention_in, periods_in
+from memories.language.schedules import is_called_off
+from memories.language.schedules.mentions import mention_in
 from memories.language.schedules.questions import Asked, asked_days
-from memories.language.voice import is_borrowed
 from memories.ledger import agenda
-from memories.models import Record, Source
+from memories.models import Record
 from memories.recall.items import LINE_TOKENS, items_of, tokens
-from memories.recall.lines import SAID_EARLIER, Line, with_facts
+from memories.recall.lines import SAID_EARLIER, Line
+from memories.recall.lookups import unread
 from memories.recall.values import Question, Recall
 
-MESSAGES_READ = 200
 DAYS_NAMED = 4
 MOST_BESIDE = 6
 LONGEST_STRETCH = timedelta(days=366)
@@ -42,7 +36,9 @@ def listed(question: Question) -> list[Line] | None:
         if not all(Record.current_facts().filter(subject__iexact=word).exists() for word in asked.rest):
             return None
         entries = agenda.between(question.member, asked.first, asked.last)
-        return [*_lines(entries), *_vague(asked, now), *_unread(asked, question)]
+        said = unread.latest(question)
+        lines = [*_lines(entries), *_vague(asked, now), *unread.of_days(said, asked, question)]
+    return unread.with_later_changes(lines, said, question)
 
 
 def with_days_named(question: Question, found: Recall) -> Recall:
@@ -86,30 +82,3 @@ def _vague(asked: Asked, now: datetime) -> list[Line]:
     events = Record.current_facts().filter(category=Record.Category.EVENT, starts_at=None).select_related("author")
     events = events.filter(holds_from__lte=end, holds_until__gt=start).order_by("holds_from")
     return [Line(event) for event in events if not is_called_off(event.text, event.value)]
-
-
-def _unread(asked: Asked, question: Question) -> list[Line]:
-    """What was said lately of these days, in messages that no model has read for facts."""
-    said = Record.objects.filter(kind=Record.Kind.UTTERANCE, status=Record.Status.ACTIVE, role=Source.Role.USER)
-    latest = said.order_by("-said_at").values("id")[:MESSAGES_READ]
-    unread = Record.objects.filter(~Q(source__read_by=Source.Reader.MODEL), id__in=latest).select_related("author")
-    lines = []
-    for record in unread.exclude(source__in=question.in_prompt).order_by("-said_at"):
-        said_at = record.said_at.astimezone((record.author or question.member).zone)
-        # A request for help often gives a date in passing, and may tell private things besides.
-        text, zone = record.text, question.member.zone
-        spans = [span for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]
-        spans = [span for span in spans if not is_borrowed(text, span)]
-        lines += [Line(record, (spans[0][0], spans[-1][1]), focus_only=True)] if spans else []
-    return [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]
-
-
-def _falls_on(words: str, said_at: datetime, asked: Asked, zone: ZoneInfo) -> bool:
-    """By any day that they name, since the first may be the one that was given up. A daily habit is no event."""
-    told = [part for part in dict.fromkeys([words, *re.split("[,，]", words)]) if not is_question(part)]
-    named = [part[slice(*period.span)] for part in told for period in periods_in(part, said_at)]
-    schedules = (scheduled(Told(each, said_at, "event")) for each in [*told, *named])
-    return any(
-        when and "DAILY" not in when.recurrence and any(when.between(asked.first, asked.last, zone))
-        for when in schedules
-    )

@@ -1,0 +1,112 @@
+"""What messages say of coming days, where no model has read them for facts. Nothing has applied their changes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from django.db.models import Q
+
+from inference.engines import ModelError, Reranker
+from memories.index import vectors
+from memories.index.chunking import size, stretches
+from memories.language.cues import is_question
+from memories.language.schedules import Told, scheduled
+from memories.language.schedules.mentions import periods_in
+from memories.language.schedules.questions import Asked
+from memories.language.script import Span, sentences
+from memories.language.voice import is_borrowed
+from memories.models import Record, Source
+from memories.recall import changes
+from memories.recall.embedding import current_embedding, current_reranker
+from memories.recall.follow_ups import THEN
+from memories.recall.lines import SAID_EARLIER, Line, with_facts
+from memories.recall.values import Question
+
+MESSAGES_READ, LONGEST_SENTENCE = 200, 160
+# For the whole list, and the logit from which a change is likely.
+SECONDS, LIKELY = 1.0, 2.0
+
+
+def latest(question: Question) -> list[Record]:
+    said = Record.objects.filter(kind=Record.Kind.UTTERANCE, status=Record.Status.ACTIVE, role=Source.Role.USER)
+    ids = said.order_by("-said_at").values("id")[:MESSAGES_READ]
+    unread = Record.objects.filter(~Q(source__read_by=Source.Reader.MODEL), id__in=ids).select_related("author")
+    return list(unread.exclude(source__in=question.in_prompt).order_by("-said_at"))
+
+
+def of_days(unread: Sequence[Record], asked: Asked, question: Question) -> list[Line]:
+    """A request for help often gives a date in passing, and may tell private things besides."""
+    lines, zone = [], question.member.zone
+    for record in unread:
+        text, said_at = record.text, record.said_at.astimezone((record.author or question.member).zone)
+        if spans := [span for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]:
+            span = _in_sentences(text, spans[0][0], spans[-1][1])
+            # Pasted words are shown with those that say whose they are.
+            lines.append(Line(record, span, focus_only=not is_borrowed(text, span)))
+    return [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]
+
+
+def with_later_changes(lines: Sequence[Line], unread: Sequence[Record], question: Question) -> list[Line]:
+    """An event that was probably moved or called off is marked, and followed by the words that did so."""
+    reranker = current_reranker()
+    if not (lines and unread and reranker and reranker.of_changes):
+        return list(lines)
+    most = int(min(changes.MOST, SECONDS * reranker.tokens_a_second / changes.TOKENS / len(lines)))
+    try:
+        embedder = current_embedding().embedder
+        told = [line.words_in(*line.focus or (0, len(line.record.text))) for line in lines]
+        events, table = embedder.embed(told), vectors.table_of(embedder)
+        with question.reach.scope():
+            embedded = vectors.load(table, [record.id for record in unread])
+        found = []
+        for line, words, event in zip(lines, told, events, strict=True):
+            later = [each for each in unread if each.id in embedded and each.said_at > line.record.said_at]
+            later.sort(key=lambda each: -(embedded[each.id] @ event).max())
+            found.append(_change_to(words, later[:most], reranker.of_changes))
+    except ModelError:
+        return list(lines)
+    with question.reach.scope():
+        return list(_marked(lines, found))
+
+
+def _change_to(event: str, later: Sequence[Record], reranker: Reranker) -> Line | None:
+    asked = event + THEN + changes.STILL_ON
+    if not later or (logits := reranker.score(asked, [each.text for each in later])).max() < LIKELY:
+        return None
+    record = later[int(logits.argmax())]
+    spans = list(dict.fromkeys(stretches(record.text)))
+    span = spans[reranker.score(asked, [record.text[slice(*each)] for each in spans]).argmax()]
+    link = "what may have changed the line above"
+    return Line(record, _in_sentences(record.text, *span), focus_only=True, link=link)
+
+
+def _marked(lines: Sequence[Line], found: Sequence[Line | None]) -> Iterator[Line]:
+    listed = {line.record.said_at for line in lines}
+    for line, change in zip(lines, found, strict=True):
+        # Its words may have been retracted since.
+        if change and (standing := [each for each in with_facts([change]) if each.record == change.record]):
+            yield replace(line, dispute=SAID_EARLIER)
+            yield from standing if change.record.said_at not in listed else ()
+        else:
+            yield line
+
+
+def _falls_on(words: str, said_at: datetime, asked: Asked, zone: ZoneInfo) -> bool:
+    """By any day that they name, since the first may be the one that was given up. A daily habit is no event."""
+    told = [part for part in dict.fromkeys([words, *re.split("[,，]", words)]) if not is_question(part)]
+    named = [part[slice(*period.span)] for part in told for period in periods_in(part, said_at)]
+    schedules = (scheduled(Told(each, said_at, "event")) for each in [*told, *named])
+    return any(
+        when and "DAILY" not in when.recurrence and any(when.between(asked.first, asked.last, zone))
+        for when in schedules
+    )
+
+
+def _in_sentences(text: str, start: int, end: int) -> Span:
+    """A clause may not say what it is about. Only a long sentence is likely to tell of something else."""
+    short = [span for span in sentences(text) if size(text[slice(*span)]) <= LONGEST_SENTENCE]
+    around = [(start, end), *((first, last) for first, last in short if first < end and start < last)]
+    return min(first for first, _ in around), max(last for _, last in around)
