@@ -103,13 +103,13 @@ class Side:
         self.settle()
 
     def first_word(self, text: str) -> float:
-        """In a new conversation, after a pause such as typing takes."""
+        """In a new conversation, after a pause such as typing takes. Where the model goes on from a quote, its own."""
         conversation = self.call("/conversations", kind="temporary")["id"]
         self.rest()
         cookies = {"Cookie": "; ".join(f"{name}={value}" for name, value in self.client.cookies.items())}
         address, origin = f"ws://127.0.0.1:{self.port}/chat/{conversation}/socket/", str(self.client.base_url)
         with connect(address, origin=origin.rstrip("/"), additional_headers=cookies, proxy=None) as socket:
-            seconds = self.seconds(lambda: next(frame for frame in send(socket, text) if frame.get("html")))
+            seconds = self.seconds(lambda: next(filter(_has_a_word, send(socket, text))))
             socket.send(json.dumps({"type": "stop"}))
         return seconds
 
@@ -119,6 +119,10 @@ class Side:
             messages = [{"role": "user", "text": text} for text in texts[start : start + 20]]
             self.call("/conversations", project_id=project, distill=False, messages=messages)
         self.settle()
+
+
+def _has_a_word(frame: dict[str, str]) -> bool:
+    return bool(frame.get("html")) and not frame["html"].rstrip().endswith("<p>So</p>")
 
 
 def main() -> None:

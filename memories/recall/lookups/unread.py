@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import numpy as np
 from django.db.models import Q
 
 from inference.engines import ModelError, Reranker
