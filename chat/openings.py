@@ -59,7 +59,17 @@ class Opening:
             yield piece
 
 
-def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", member: Member, now: datetime) -> Opening:
+def of(
+    engine: ChatEngine,
+    asked: str,
+    recalled: Recall,
+    stable: "Stable",
+    member: Member,
+    now: datetime,
+    *,
+    has_notes: bool,
+) -> Opening:
+    """`has_notes` says that the model is told more than memory, such as a persona's knowledge, to pass on."""
     if not engine.is_local or forming.trust.standing(engine).is_trusted:
         return Opening()
     leading = () if _tells_what_recall_cannot_see(stable) else recalled.leading
@@ -79,15 +89,15 @@ def of(engine: ChatEngine, asked: str, recalled: Recall, stable: "Stable", membe
         if not 0 < len(best) == len(leading) <= MOST_QUOTED:
             return Opening()
         best = to_the_point(best, recalled.asked) if recalled.asked else best
-        quotes = _quotes(best, member, now)
-        if recalled.verdict != "found":
-            doubt = _("I'm not sure. This is the nearest that I have.")
-            return Opening(f"{doubt}\n\n{quotes}", is_all=True, quotes=best)
-        if recalled.left_out:
-            quotes += "\n\n" + _("Only some of them fit here. The Memory page has the rest.")
-        elif recalled.asked and len(best) == 1 and not best[0].is_in_doubt:
-            return Opening(f"{quotes}\n\n" + _("So"), quotes=best)
-        return Opening(quotes, is_all=True, quotes=best)
+        is_sure = recalled.verdict == "found"
+        goes_on = has_notes or (is_sure and recalled.asked and len(best) == 1 and not best[0].is_in_doubt)
+        parts = [
+            _("I'm not sure. This is the nearest that I have.") * (not is_sure),
+            _quotes(best, member, now),
+            _("Only some of them fit here. The Memory page has the rest.") * bool(recalled.left_out),
+            _("So") * bool(goes_on),
+        ]
+        return Opening("\n\n".join(filter(None, parts)), is_all=not goes_on, quotes=best)
 
 
 def _warnings(asked: str, recalled: Recall, best: Sequence[Item], stable: "Stable") -> list[Item] | None:

@@ -167,9 +167,11 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
     if room < min(needed, LEAST_ROOM):
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
     photos = attached.photos(stable.files, {each.id for each in [*stable.history, asked]})
-    if (opening := openings.of(engine, asked.text, recalled, stable, member, now)).text:
-        # The opening is all that such a model can use. More only misleads it, and is most of the wait.
-        recalled, note = replace(recalled, items=opening.among(recalled.items)), note_with(NOTHING)
+    has_notes = "\n" in note_with(NOTHING).strip()
+    if (opening := openings.of(engine, asked.text, recalled, stable, member, now, has_notes=has_notes)).text:
+        # The opening is all that such a model can use of memory. More only misleads it, and is most of the wait.
+        recalled = replace(recalled, items=opening.among(recalled.items))
+        note = note_with(replace(NOTHING, personal=not opening.quotes))
     newest = Turn("user", note + window.shortened(words, room, engine), images=attached.as_urls(photos, stable.reach))
     return Prompt(stable, [*stable.turns, newest], recalled, longest_reply(engine), needed > room, photos, opening)
 

@@ -21,7 +21,8 @@ class LocalReranker:
     @property
     def tokens_a_second(self) -> float:
         """None are to be had behind a queue of questions: recall does without, and the queue cannot grow."""
-        return 0 if self._encoder.questions_waiting else self._speed
+        is_queued = self._encoder.questions_waiting or (self.of_changes and not self.of_changes.tokens_a_second)
+        return 0 if is_queued else self._speed
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:
         """A long question is read by its end, where people put the request."""

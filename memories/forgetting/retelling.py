@@ -9,10 +9,12 @@ from memories.forgetting import marks
 from memories.forgetting.echoes import Echo
 from memories.forgetting.statements import Other, Statement
 from memories.forgetting.values import Fallout
+from memories.index.chunking import size
 from memories.language.script import Span, sentences
 from memories.models import Edge, Record, Source
 
 _QUOTATION = re.compile('[“”"「」]')
+LEAST_QUOTED = 15
 
 
 class Lost:
@@ -83,9 +85,9 @@ def staying_in_view(echo_ids: Collection[UUID], fallout: Fallout) -> dict[UUID, 
 
 
 def _quotes(sentence: str, statement: Statement) -> bool:
-    """Word for word, between quotation marks or up to one, however few of the words are distinctive."""
+    """All or a good stretch of it, between quotation marks or up to one, however few of the words are distinctive."""
     said, *pieces = ("".join(filter(str.isalnum, each)) for each in [statement.text, *_QUOTATION.split(sentence)])
-    return len(pieces) > 1 and said in pieces
+    return len(pieces) > 1 and any(each == said or (size(each) >= LEAST_QUOTED and each in said) for each in pieces)
 
 
 def _telling(statement: Statement, is_retold: bool) -> set[str]:

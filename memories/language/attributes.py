@@ -35,6 +35,8 @@ _MANY_VALUES = re.compile(
     r"|爱好|老师|客户|宠物|项目|目标|习惯|承诺|使用|忌口|运动|乐器)$"
 )
 _OPINION = re.compile("opinion of (.+)|对(.+)的喜好", re.IGNORECASE)
+_FIGURE = re.compile(r"(?:\d+|(?<![\w.])(?=\.))(?:[-/.,:]\d+)+")
+SHORTEST_GROUPED_CODE = 6
 _ENDED = re.compile("^(?:no longer |不再)")
 
 
@@ -93,9 +95,16 @@ def _usual_name(attribute: str) -> str:
 
 
 def _value_key(value: str) -> str:
-    """Order, signs and stops count: 12-34 is not 34-12, A+ is not A-, and 2.5 is not 25. But 1,200 is 1200."""
-    value = re.sub(r"(?<=\d)(?:\.(?=\d)|\W{1,3}(?=\d\d?(?!\d)))", "#", _ENDED.sub("", value).casefold())
-    words = re.findall(r"[^\W_]+|[+#]|-$|(?<![^\s(])-(?=\d)", value)
+    """Order and signs count: 12-34 is not 34-12, and A+ is not A-."""
+    words = re.findall(r"[^\W_]+|[+#]|-$|(?<![^\s(])-(?=\d)", _FIGURE.sub(_spelt, _ENDED.sub("", value).casefold()))
     return "".join(
         re.sub(r"(?<=[a-z]{3})s$", "", word) for word in words if len(words) == 1 or word not in ("a", "an", "the")
     )
+
+
+def _spelt(figure: re.Match[str]) -> str:
+    """2.5, 2-5 and 25 are three amounts. But 1,200 is 1200, and a long code is the same however it is grouped."""
+    digits = re.sub(r",(?=\d{3})", "", figure[0])
+    if len(re.findall(r"\d", digits)) >= SHORTEST_GROUPED_CODE:
+        return digits
+    return re.sub(r"\D", lambda sign: {"-": "to", "/": "over"}.get(sign[0], "point"), digits.removeprefix("0"))

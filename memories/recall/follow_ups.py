@@ -26,7 +26,7 @@ _SORTS_OF_ANSWER = ("when", "amount", "name", "why")
 # "You said on 3 May:", where a reply opens with a quote.
 _BEFORE_A_QUOTE = re.compile(r"(?m)^[^“\n]{0,80}[:：] ?“…?")
 _DATE = re.compile(
-    rf"(?i)\b(?:{'|'.join(WEEKDAYS)})s?\b|\b(?:{'|'.join(each[:3] for each in WEEKDAYS)}),? (?=\w)"
+    rf"(?i)\b(?:{'|'.join(WEEKDAYS)})s?\b|\b(?:{'|'.join(each[:3] for each in WEEKDAYS)})(?=,? \d)"
     rf"|\b(?:(?:in|of|since|\d\w{{0,3}}) MONTH|MONTH \d)".replace(
         "MONTH", rf"(?:{'|'.join(f'{each[:3]}(?:{each[3:]})?' for each in MONTHS)})\b"
     )

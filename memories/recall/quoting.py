@@ -26,8 +26,8 @@ def to_the_point(items: Sequence[Item], asked: str) -> list[Item]:
     try:
         for item in reversed(items):
             # An outdated line comes just after what replaced it, which may make sense only beside it.
-            is_its_successor = cut and cut[0].is_in_doubt and cut[0].time < item.time
-            cut.insert(0, _cut(item, asked, reranker, cut[0].text.strip("…") if is_its_successor else ""))
+            may_change_it = cut and cut[0].time < item.time
+            cut.insert(0, _cut(item, asked, reranker, cut[0].text.strip("…") if may_change_it else ""))
     except ModelError:
         return list(items)
     return cut

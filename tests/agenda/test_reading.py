@@ -60,6 +60,8 @@ def test_events():
     The review was moved from 14 March to 19 March at 2.   | 03-19 14:00
     The review is on Friday instead of Thursday.           | 03-15
     Cant do the 18th so its now 26 March at 4.10           | 03-26 16:10
+    The trip was 18 March, now 22 March to 25 March        | 03-22..03-25
+    Can't do Monday to Thursday, the plumber is 26 March   | 03-26
     Friday's call moved from 3pm to 4pm                    | 03-15 16:00
     Noor is at Ivo's on New Year's Eve.                    | 12-31
     Pip had a fit on Sunday.                               | 03-10

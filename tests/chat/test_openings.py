@@ -8,6 +8,7 @@ import pytest
 from accounts.markdown import to_html
 from inference.engines import Request, Turn
 from memories.models import Edge, Record, Source
+from tests.recall.test_short_evidence import formed
 from tests.support.people import settle, tables_holding
 
 JUNE, JULY = "2024-06-03T09:00:00Z", "2024-07-08T09:00:00Z"
@@ -310,3 +311,49 @@ def test_an_event_that_was_called_off_is_not_listed_as_if_it_stood(ada, weak):
     [doubted] = [place for place, line in enumerate(lines) if "May have changed" in line]
     assert "lake cottage" in lines[doubted]
     assert lines[doubted + 1].endswith("“cottage is off, the owner double booked us…”")
+
+
+def test_a_past_day_is_not_listed_and_an_event_is_not_lost_beside_one_that_became_a_fact(ada, weak):
+    day = f"{datetime.now(UTC) + timedelta(days=7):%-d %B}"
+    ada.converse(
+        "we went to the zoo on saturday, what do tapirs eat",
+        f"how do i get soot off a rug, the sweep is coming back on {day} to look. Dentist {day} at 3pm",
+        distill=True,
+    )
+    settle()
+    text = ada.say("whats coming up")["text"]
+    assert ("zoo" in text, "sweep" in text, "Dentist" in text) == (False, True, True)
+
+
+def test_a_stretch_that_was_quoted_in_a_teammates_reply_goes_with_its_message(ada, ben, garden, weak):
+    day = f"{datetime.now(UTC) + timedelta(days=7):%-d %B}"
+    words = (
+        "been meaning to say for ages that the compost heap smells dreadful whenever it rains, and the hose has split, "
+        f"someone keeps leaving the gate open too, anyway i am off for my scan on {day}, "
+        "also whoever borrowed the wheelbarrow please bring it back before the frost gets to the dahlias"
+    )
+    said = ada.converse(words, kind="group", project_id=str(garden.id))
+    settle()
+    text = ben.say("whats on next week", project_id=str(garden.id))["text"]
+    assert ("my scan" in text, "compost" in text) == (True, False)
+    ada.call("DELETE", f"/messages/{said['message_ids'][0]}")
+    assert not tables_holding("my scan")
+
+
+def test_the_day_that_a_quote_meant_goes_with_its_fact(ada, weak):
+    words = "theo had his tonsils out yesterday. he is very sore after the tonsils"
+    [message] = ada.converse({"role": "user", "text": words, "time": JUNE})["message_ids"]
+    settle()
+    fact = formed(ada, message, words[:34], "Theo had his tonsils out yesterday (2024-06-02).", category="event")
+    ada.say("when did theo have his tonsils out and how is he")
+    ada.call("DELETE", f"/memories/{fact.id}")
+    assert not tables_holding("2 June") | tables_holding("2024-06-02")
+
+
+def test_the_model_still_speaks_where_it_has_something_to_pass_on(ada, weak):
+    tell(ada, "omar has judo on tuesdays at 5. whats a quick tea")
+    ada.converse({"role": "user", "text": "sensei lost the hall so its fridays at 6 now", "time": JULY})
+    settle()
+    ada.say("what day is judo? and remind me to ring the vet")
+    assert "No reminder was set" in weak.last_prompt
+    assert "fridays" in weak.replies[-1].opening

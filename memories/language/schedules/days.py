@@ -57,12 +57,6 @@ def hurried_day(match: Match[str], today: Today) -> Days:
     return today.shifted("day", 0 if match["today"] else 1)
 
 
-@rule(_RULES, r"\b(?:(?P<this>this)|ne?xt) (?P<unit>(?P<end>wke?nd|w/e)|wk|mth)\b|\bnxt week\b")
-def hurried_week(match: Match[str], today: Today) -> Days:
-    unit = "weekend" if match["end"] else "month" if (match["unit"] or "").lower() == "mth" else "week"
-    return today.shifted(unit, 0 if match["this"] else 1)
-
-
 @rule(
     _RULES,
     r"(?:\b(?P<shift>this|next) |(?<=\bon )|(?<=\bto )|(?<=\bby )|(?<=til )|(?<=\bis )|(?<=\bfree )|^"

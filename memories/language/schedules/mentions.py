@@ -31,7 +31,7 @@ _GIVEN_UP = re.compile(
     r"(?i)(?:\b(?:instead of|rather than|not|originally|previously|(?:can['’]?t|cannot) (?:do|make))"
     r"(?: on| at)?(?: the)? |原[定来本][在是的]?|不是)$"
 )
-_NOW = re.compile(r"(?i)(?:\bnow(?: it['’]?s)?(?: on| at)?(?: the)? |现在[是定在]{0,2})$")
+_NOW = re.compile(r"(?i)(?<!right )\bnow(?: on)?(?: the)? $")
 _FROM = re.compile(r"(?i)(?:\b(?:from|starting|beginning|as of|starts|after)(?: on| from)?(?: the)? |从)$")
 _UNTIL = re.compile(r"(?i)(?:\b(?:until|till?|through|up to|ending)(?: on)?(?: the)? ?|直到|持续到|上到)$")
 _BEFORE = re.compile(r"(?i)\bbefore $")
@@ -146,11 +146,15 @@ def _is_after(cue: re.Pattern[str], period: Period, text: str) -> bool:
 
 def _still_meant(found: list[tuple[_T, Span]], text: str) -> list[tuple[_T, Span]]:
     """Without the old one of a change: "Friday instead of Thursday", "moved from Thursday to Friday"."""
-    kept = [each for each in found if not _GIVEN_UP.search(text[max(0, each[1][0] - 30) : each[1][0]])]
+    kept, given_up_at = list[tuple[_T, Span]](), 0
+    for each, (start, end) in found:
+        ends_its_range = given_up_at > 0 and bool(_TO.fullmatch(text[given_up_at:start]))
+        given_up_at = end if ends_its_range or _GIVEN_UP.search(text[max(0, start - 30) : start]) else 0
+        kept += [] if given_up_at else [(each, (start, end))]
     if len(kept) > 1 and (move := _MOVES.search(text)):
         to = list(re.finditer(r"(?i)\b(?:to|until|for)\b|[到至为成]", text[move.start() : kept[-1][1][0] + 3]))
         return [each for each in kept if to and each[1][1] > move.start() + to[-1].end()] or kept
-    return [each for each in kept[1:] if _NOW.search(text[max(0, each[1][0] - 30) : each[1][0]])] or kept
+    return kept
 
 
 def _last_day(period: Period, text: str) -> date:
@@ -164,6 +168,7 @@ def _days(periods: list[Period], text: str, now: datetime) -> tuple[tuple[date, 
     periods = [period for period, _ in _still_meant([(each, each.span) for each in periods], text)]
     if not periods:
         return None, "", False
+    periods = periods[next((at for at, each in enumerate(periods) if _is_after(_NOW, each, text)), 0) :]
     for one, other in pairwise(periods):
         is_the_end = any(_is_after(cue, other, text) for cue in (_UNTIL, _BACK)) or text.startswith("回", other.span[1])
         if is_the_end or _TO.fullmatch(SPELT_OUT.sub("", text[one.span[1] : other.span[0]])):

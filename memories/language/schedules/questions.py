@@ -10,9 +10,10 @@ from memories.language.schedules.schedule import DAY
 LONGEST = 160
 SOON = timedelta(days=14)
 
+_IN_FULL = {"nxt": "next", "wk": "week", "wknd": "weekend", "wkend": "weekend", "mth": "month", "appts": "events"}
 _ASKS_WHAT_IS_ON = re.compile(
     r"(?i)\b(?:on|any(?:thing)?|plan(?:s|ned)?|happening|schedul\w+|agenda|calendar|diary|free|busy|booked|doing|due|up"
-    r"|app(?:ointmen)?ts?|events?|meetings?|commitments?|have|got|look(?:s|ing)?|what['’]?s|need)\b"
+    r"|appointments?|events?|meetings?|commitments?|have|got|look(?:s|ing)?|what['’]?s|need)\b"
     r"|安排|日程|行程|计划|活动|事|空|忙|约|有会|没会|干[嘛啥吗什]|做[啥什]|[啥么]"
 )
 _SOON = re.compile(
@@ -20,7 +21,7 @@ _SOON = re.compile(
     r"|(?:接下来|最近|近期|之后)(?=.{0,80}(?:安排|日程|行程|计划))|我的(?:日程|安排|行程)"
 )
 _SPAN_OF = re.compile(
-    r"(?i)\b(?:(?P<end>weekend|wknd)|week|wk) (?:of|(?P<start>commencing|beginning|starting))\b|\bw/c\b"
+    r"(?i)\b(?:(?P<end>weekend)|week) (?:of|(?P<start>commencing|beginning|starting))\b|\bw/c\b"
     r"|(?<=[号日])的?那[一个]{0,2}(?:(?P<末>周末)|周|星期|礼拜)(?![一二三四五六日天])"
 )
 _ENGLISH_FRAME = frozenset(
@@ -31,7 +32,7 @@ _ENGLISH_FRAME = frozenset(
     night of ok okay on or other our over overview plan planned plans please pls quick re remind remember rest run
     rundown s schedule scheduled see should show so something special still stuff summary supposed tell that the then
     there thing things through time to today u up upcoming us ve we week what whats wat wats will with you your
-    appt appts happen left know ll d day down""".split()  # noqa: SIM905
+    happen left know ll d day down""".split()  # noqa: SIM905
 )
 _CHINESE_FRAME = re.compile(
     "安排|日程|行程|计划|活动|事情?儿?|有?空闲?|时间|忙|约|什么|哪些|[啥嘛吗呢呀啊吧么没不的了都还有是要得需干做去哪儿里]|那一?天|那|这"
@@ -54,6 +55,7 @@ def asked_days(text: str, now: datetime) -> Asked | None:
     """`now` is in the asker's zone. Days that are over are for ranking, which also finds what was done on them."""
     if len(text) > LONGEST:
         return None
+    text = re.sub(r"[A-Za-z]+", lambda word: _IN_FULL.get(word[0].lower(), word[0]), text)
     text = re.sub(r"(?i)of the week\b", "this week", text)
     text = re.sub(r"(?i)\b(?:the |this coming )(?=weekend(?! of))", "this ", text)
     widened = _SPAN_OF.search(text)

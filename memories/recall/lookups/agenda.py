@@ -56,7 +56,9 @@ def with_days_named(question: Question, found: Recall) -> Recall:
         entries = agenda.between(question.member, asked.first, asked.last)
         more = items_of([line for line in _lines(entries) if line.record.id not in shown], MOST_BESIDE, room)
     verdict = "unsure" if more and found.personal and found.verdict == "none" else found.verdict
-    return replace(found, verdict=verdict, items=[*found.items, *more])
+    leading = [*found.leading, *more] if found.leading or verdict != found.verdict else []
+    is_idle = found.is_beside_the_point and not more
+    return replace(found, verdict=verdict, items=[*found.items, *more], leading=leading, is_beside_the_point=is_idle)
 
 
 def _lines(entries: Sequence[agenda.Entry]) -> Iterator[Line]:

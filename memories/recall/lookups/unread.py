@@ -1,9 +1,10 @@
 """What messages say of coming days, where no model has read them for facts. Nothing has applied their changes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db.models import Q
@@ -12,6 +13,7 @@ from inference.engines import ModelError, Reranker
 from memories.index import vectors
 from memories.index.chunking import size, stretches
 from memories.language.cues import is_question
+from memories.language.dates import is_planned
 from memories.language.schedules import Told, scheduled
 from memories.language.schedules.mentions import periods_in
 from memories.language.schedules.questions import Asked
@@ -38,26 +40,24 @@ def latest(question: Question) -> list[Record]:
 
 def of_days(unread: Sequence[Record], asked: Asked, question: Question) -> list[Line]:
     """A request for help often gives a date in passing, and may tell private things besides."""
-    lines, zone = [], question.member.zone
+    lines, zone = list[Line](), question.member.zone
     for record in unread:
         text, said_at = record.text, record.said_at.astimezone((record.author or question.member).zone)
-        if spans := [span for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]:
-            span = _in_sentences(text, spans[0][0], spans[-1][1])
-            # Pasted words are shown with those that say whose they are.
-            lines.append(Line(record, span, focus_only=not is_borrowed(text, span)))
-    return [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]
+        lines += [Line(record, span) for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]
+    lines = [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]
+    return _joined(map(_to_the_point, lines))
 
 
 def with_later_changes(lines: Sequence[Line], unread: Sequence[Record], question: Question) -> list[Line]:
     """An event that was probably moved or called off is marked, and followed by the words that did so."""
-    reranker = current_reranker()
-    if not (lines and unread and reranker and reranker.of_changes):
+    if not (lines and unread and (reranker := current_reranker()) and reranker.of_changes):
         return list(lines)
-    most = int(min(changes.MOST, SECONDS * reranker.tokens_a_second / changes.TOKENS / len(lines)))
+    if not (most := int(min(changes.MOST, SECONDS * reranker.tokens_a_second / changes.TOKENS / len(lines)))):
+        return list(lines)
     try:
         embedder = current_embedding().embedder
         told = [line.words_in(*line.focus or (0, len(line.record.text))) for line in lines]
-        events, table = embedder.embed(told), vectors.table_of(embedder)
+        events, table = embedder.embed(told, queries=True), vectors.table_of(embedder)
         with question.reach.scope():
             embedded = vectors.load(table, [record.id for record in unread])
         found = []
@@ -68,7 +68,7 @@ def with_later_changes(lines: Sequence[Line], unread: Sequence[Record], question
     except ModelError:
         return list(lines)
     with question.reach.scope():
-        return list(_marked(lines, found))
+        return _joined(_marked(lines, found))
 
 
 def _change_to(event: str, later: Sequence[Record], reranker: Reranker) -> Line | None:
@@ -76,36 +76,54 @@ def _change_to(event: str, later: Sequence[Record], reranker: Reranker) -> Line 
     if not later or (logits := reranker.score(asked, [each.text for each in later])).max() < LIKELY:
         return None
     record = later[int(logits.argmax())]
-    spans = list(dict.fromkeys(stretches(record.text)))
-    span = spans[reranker.score(asked, [record.text[slice(*each)] for each in spans]).argmax()]
-    link = "what may have changed the line above"
-    return Line(record, _in_sentences(record.text, *span), focus_only=True, link=link)
+    text = record.text
+    spans = [span for span in stretches(text) if not (is_question(text[slice(*span)]) or is_borrowed(text, span))]
+    if not spans or (logits := reranker.score(asked, [text[slice(*span)] for span in spans])).max() < 0:
+        return None
+    return _to_the_point(Line(record, spans[int(logits.argmax())], link="what may have changed an event here"))
 
 
 def _marked(lines: Sequence[Line], found: Sequence[Line | None]) -> Iterator[Line]:
-    listed = {line.record.said_at for line in lines}
+    listed = {line.record.id for line in lines}
     for line, change in zip(lines, found, strict=True):
-        # Its words may have been retracted since.
+        # Its words may have been retracted since, or be listed as a fact.
         if change and (standing := [each for each in with_facts([change]) if each.record == change.record]):
             yield replace(line, dispute=SAID_EARLIER)
-            yield from standing if change.record.said_at not in listed else ()
+            yield from (each for each in standing if not (each.fact and each.fact.id in listed))
         else:
             yield line
 
 
 def _falls_on(words: str, said_at: datetime, asked: Asked, zone: ZoneInfo) -> bool:
-    """By any day that they name, since the first may be the one that was given up. A daily habit is no event."""
-    told = [part for part in dict.fromkeys([words, *re.split("[,，]", words)]) if not is_question(part)]
-    named = [part[slice(*period.span)] for part in told for period in periods_in(part, said_at)]
-    schedules = (scheduled(Told(each, said_at, "event")) for each in [*told, *named])
+    """They may name two days, or one in passing in a question. A daily habit is no event."""
+    parts = [part for part in re.split("[,，]", words) if not is_question(part)] if is_question(words) else [words]
+    planned = [part for part in parts if is_planned(part, said_at)]
+    named = [part[slice(*period.span)] for part in planned for period in periods_in(part, said_at)[1:]]
+    schedules = (scheduled(Told(each, said_at, "event")) for each in [*parts, *named])
     return any(
         when and "DAILY" not in when.recurrence and any(when.between(asked.first, asked.last, zone))
         for when in schedules
     )
 
 
-def _in_sentences(text: str, start: int, end: int) -> Span:
+def _to_the_point(line: Line) -> Line:
     """A clause may not say what it is about. Only a long sentence is likely to tell of something else."""
+    text, (start, end) = line.record.text, line.focus or (0, 0)
     short = [span for span in sentences(text) if size(text[slice(*span)]) <= LONGEST_SENTENCE]
-    around = [(start, end), *((first, last) for first, last in short if first < end and start < last)]
-    return min(first for first, _ in around), max(last for _, last in around)
+    span = _around([(start, end), *((first, last) for first, last in short if first < end and start < last)])
+    # Pasted words are shown with those that say whose they are.
+    return replace(line, focus=span, focus_only=line.focus_only or not is_borrowed(text, span))
+
+
+def _joined(lines: Iterable[Line]) -> list[Line]:
+    """One for each record, where its first was."""
+    joined: dict[UUID, Line] = {}
+    for line in lines:
+        if (first := joined.setdefault(line.record.id, line)).focus and line.focus:
+            span, dispute = _around([first.focus, line.focus]), first.dispute or line.dispute
+            joined[line.record.id] = replace(first, focus=span, dispute=dispute)
+    return list(joined.values())
+
+
+def _around(spans: Sequence[Span]) -> Span:
+    return min(start for start, _ in spans), max(end for _, end in spans)
