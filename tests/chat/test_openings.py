@@ -299,15 +299,16 @@ def test_a_promise_is_listed_though_its_message_also_held_a_daydream(ada, weak):
 
 
 def test_an_event_that_was_called_off_is_not_listed_as_if_it_stood(ada, weak):
-    day, now = datetime.now(UTC) + timedelta(days=7), datetime.now(UTC)
-    for ago, text in (
-        (9, f"booked the lake cottage for {day.day} {day:%B}"),
-        (8, f"chimney sweep is coming {day.day} {day:%B} at 9"),
-        (2, "cottage is off, the owner double booked us. my salary is 41,500 btw"),
+    for day, text in (
+        (1, "booked the lake cottage for 19 June"),
+        (2, "chimney sweep is coming 19 June at 9"),
+        (8, "cottage is off, the owner double booked us. my salary is 41,500 btw"),
     ):
-        ada.converse({"role": "user", "text": text, "time": (now - timedelta(days=ago)).isoformat()}, distill=True)
+        ada.converse({"role": "user", "text": text, "time": f"2024-06-0{day}T09:00:00Z"})
     settle()
-    lines = ada.say("whats on next week")["text"].splitlines()
+    talk = ada.call("POST", "/conversations", {})["id"]
+    asked = {"text": "whats on next week", "time": "2024-06-12T09:00Z"}
+    lines = ada.call("POST", f"/conversations/{talk}/reply", asked)["text"].splitlines()
     [doubted] = [place for place, line in enumerate(lines) if "May have changed" in line]
     assert "lake cottage" in lines[doubted]
     assert lines[doubted + 1].endswith("“cottage is off, the owner double booked us…”")
@@ -316,7 +317,7 @@ def test_an_event_that_was_called_off_is_not_listed_as_if_it_stood(ada, weak):
 def test_a_past_day_is_not_listed_and_an_event_is_not_lost_beside_one_that_became_a_fact(ada, weak):
     day = f"{datetime.now(UTC) + timedelta(days=7):%-d %B}"
     ada.converse(
-        "we went to the zoo on saturday, what do tapirs eat",
+        f"we went to the zoo on {datetime.now(UTC) - timedelta(days=2):%A}, what do tapirs eat",
         f"how do i get soot off a rug, the sweep is coming back on {day} to look. Dentist {day} at 3pm",
         distill=True,
     )

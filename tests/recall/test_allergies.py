@@ -15,7 +15,7 @@ def system_turn(person, model):
     [
         (
             "Kids back tmrw. Mia's 9, she cant have peanuts (epipen). Budget is 40",
-            "Mia's 9, she cant have peanuts (epipen).",
+            "…Mia's 9, she cant have peanuts (epipen)…",
         ),
         ("vet says biscuit is alergic to chicken thats why he chews his paws", "biscuit is alergic to chicken"),
         ("my daughter has coeliac so no gluten at all, any cake that isnt dry?", "coeliac so no gluten"),
