@@ -159,6 +159,8 @@ def _quote(item: Item, member: Member, now: datetime) -> str:
     else:
         line = _("From %(speaker)s, on %(day)s: “%(words)s”")
     line %= {"day": day, "speaker": item.speaker, "words": item.text}
-    when = _DAY.sub(lambda match: wording.day(date.fromisoformat(match[1]), today), item.when)
+    # A fact's line is forgotten whole. After a message, forgetting knows a day only as a fact would write it.
+    in_words = _DAY.sub(lambda match: wording.day(date.fromisoformat(match[1]), today), item.when)
+    when = in_words if item.kind == Record.Kind.FACT else item.when
     line += "".join(f" ({note})" for note in (when, _("May have changed") * item.is_in_doubt) if note)
     return _MARKUP.sub(r"\\\g<0>", " ".join(line.split()))

@@ -87,17 +87,18 @@ def test_an_older_value_does_not_lead_where_the_conversation_gave_a_newer(ada, w
 
 
 def test_a_quote_stays_text_is_no_testimony_and_is_forgotten_with_its_words(ada, weak):
-    words = "ok so the lockbox code is *7316* [here](https://example.com) <b>"
+    # Four digits turn up by chance in ids and times.
+    words = "ok so the lockbox code is *73164825* [here](https://example.com) <b>"
     ada.converse(words)
     settle()
     reply = ada.say("whats the lockbox code")
-    assert "*7316* [here](" in to_html(reply["text"])
+    assert "*73164825* [here](" in to_html(reply["text"])
     with ada.scope():
         [(start, end), *_] = Source.objects.get(text=reply["text"]).withheld
     assert start == 0 < reply["text"].index("\n\nSo") <= end
     [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
     ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("7316")
+    assert not tables_holding("73164825")
 
 
 @pytest.mark.parametrize(
@@ -250,9 +251,9 @@ def test_a_list_is_not_left_for_the_model_to_deny(ada, weak):
 def test_the_day_that_a_quote_meant_is_forgotten_with_it(ada, weak):
     tell(ada, "so theo had his tonsils out yesterday, poor lad")
     [said] = ada.memories(kind="utterance")
-    assert "Sunday 2 June 2024" in ada.say("when did theo have his tonsils out")["text"]
+    assert "2024-06-02" in ada.say("when did theo have his tonsils out")["text"]
     ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("2 June")
+    assert not tables_holding("Sun 2024-06-02")
 
 
 def test_the_model_reads_only_the_quote_and_only_that_is_listed_under_the_reply(ada, weak):
@@ -345,8 +346,8 @@ def test_the_day_that_a_quote_meant_goes_with_its_fact(ada, weak):
     words = "theo had his tonsils out yesterday. he is very sore after the tonsils"
     [message] = ada.converse({"role": "user", "text": words, "time": JUNE})["message_ids"]
     settle()
+    assert "tonsils” (yesterday = " in ada.say("tell me all about when theo had his tonsils out")["text"]
     fact = formed(ada, message, words[:34], "Theo had his tonsils out yesterday (2024-06-02).", category="event")
-    ada.say("when did theo have his tonsils out and how is he")
     ada.call("DELETE", f"/memories/{fact.id}")
     assert not tables_holding("2 June") | tables_holding("2024-06-02")
 
