@@ -19,6 +19,12 @@ from tests.support.people import settle, tables_holding
 from tests.support.server import natmem
 
 
+@pytest.fixture(autouse=True)
+def new_wal_segment(db):
+    """A checkpoint deletes every full segment, so words near the end of one would go with no scrub at all."""
+    sql("SELECT pg_switch_wal()")
+
+
 def another_connection():
     parameters = connections["owner"].get_connection_params()
     return psycopg.connect(**{name: parameters[name] for name in ("host", "port", "dbname", "user", "password")})
