@@ -5,28 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from memories.language.dates import chinese, english
+from memories.language.dates import chinese, english, tense
 from memories.language.dates.days import Rule, Today
 from memories.language.script import Span, has_chinese
-
-_LOOKS_AHEAD = re.compile(
-    r"\b(?:(?:is|are) on|by|until|till|due|will|shall|going to|gonna|upcoming|coming|deadline|plan(?:s|ning)?"
-    r"|remind)\b|['’]ll\b"
-    r"|要|将|打算|计划|准备|截止|之前|以前|提醒|我会|[一二三四五六日天号底]前",
-    re.IGNORECASE,
-)
-_LOOKS_BACK = re.compile(r"\b(?:did|was|were|had|went)\b|[了过]", re.IGNORECASE)
-_TELLS_PAST = re.compile(
-    r"\b(?:[a-z]{2,}[a-df-z]ed|ran|saw|got|took|met|won|bought|flew|came|left|gave|sold|broke|lost|fell|began|ate|made)\b"
-)
-# "The fixed rate" and "her used car" are in no tense.
-_DESCRIBES = re.compile(r"(?i)\b(?:the|an?|my|our|his|her|their|(?!s?he['’]|it['’])\w+['’]s) [a-z]+ed\b(?= [a-z]{3})")
-_TELLS_PRESENT = re.compile(
-    r"\b(?:is|are|will)\b|\b(?:(?:end|start|begin|expire|renew|open|close)s|runs out) (?:on |in )?(?:the )?$"
-)
-_SET_FOR = re.compile(r"(?:\b(?:for|to|by|until|till|before)(?: the)?|[到在为成定约订]了?) ?$", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[.!?;\n，。！？；]")
-_CLAUSE_REACH = 80
 
 
 @dataclass(frozen=True)
@@ -63,8 +44,10 @@ def find_periods(text: str, now: datetime, *, ahead: bool | None = None, more: S
         if match.start() < taken:
             continue
         taken = match.end()
+        if tense.is_a_length(match):
+            continue
         try:
-            days = resolve(match, Today(now.date(), _looks_ahead(text, match) if ahead is None else ahead))
+            days = resolve(match, Today(now.date(), tense.looks_ahead(match) if ahead is None else ahead))
         except (ValueError, OverflowError):  # "30 February"
             continue
         if days:
@@ -87,9 +70,7 @@ def is_planned(text: str, now: datetime, more: Sequence[Rule] = ()) -> bool:
     before = text[: period.span[0]] if period else text
     # The 12th of November, said in October, is not the one of eleven months ago.
     is_long_ago = period is not None and now - period.end > timedelta(days=270)
-    if is_long_ago or _SET_FOR.search(before) or _TELLS_PRESENT.search(before):
-        return True
-    return not (_LOOKS_BACK.search(text) or _TELLS_PAST.search(_DESCRIBES.sub("", before)))
+    return is_long_ago or not tense.is_over(text, before)
 
 
 def with_dates(text: str, now: datetime, *, ahead: bool | None = None, only_certain: bool = False) -> str:
@@ -100,13 +81,6 @@ def with_dates(text: str, now: datetime, *, ahead: bool | None = None, only_cert
             note = f"（{period}）" if has_chinese(text[start:end]) else f" ({period})"
             text = text[:end] + note + text[end:]
     return text
-
-
-def _looks_ahead(text: str, match: re.Match[str]) -> bool:
-    before = _CLAUSE_END.split(text[max(0, match.start() - _CLAUSE_REACH) : match.start()])[-1]
-    after = _CLAUSE_END.split(text[match.end() : match.end() + _CLAUSE_REACH])[0]
-    clause = before + match[0] + after
-    return bool(_LOOKS_AHEAD.search(clause)) and not _LOOKS_BACK.search(clause)
 
 
 def _midnight(day: date, now: datetime) -> datetime:
