@@ -30,6 +30,14 @@ def test_a_subject_has_all_its_current_facts_and_nobody_elses(family):
     assert subjects(family)["Tom"]["aliases"] == ["hubby", "Ada's husband"]
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["give me the rundown on mia for the camp form", "summarise Mia for a new doctor", "总结一下Mia的情况，我要填表"],
+)
+def test_a_summary_may_say_what_it_is_for(family, question):
+    assert evidence(family, question) == MIAS
+
+
 def test_a_reply_is_shown_more_facts_than_a_ranking_would_give(family, model):
     know(family, *[("Mia", f"medal {n}", str(n), f"Mia won medal number {n}.") for n in range(20)])
     assert len(family.say("What do you know about Mia?")["memory_ids"]) >= 22

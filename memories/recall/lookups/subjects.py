@@ -30,12 +30,22 @@ _WANTS_ALL = re.compile(
     r"|知道|了解|记[得住着]|情况|信息|资料|进展|介绍|总结|是谁|[说讲]{2}"
 )
 _EVERYTHING = re.compile(r"(?i)\b(?:everything|all)\b|所有|全部|都")
+# Only what asks for the whole of a subject may say what it is for. "What did I say about Mia for the party?" does not.
+_SUMS_UP = re.compile(r"(?i)\b(?:rundown|summary|summari[sz]e|everything|all you know)\b|总结|介绍|所有|全部")
+_PURPOSE = re.compile(r"(?i) for (?:an?|the|my|our|his|her|their) .*|[,，] ?(?:i |we )?(?:need|it['’]?s for|我?要).*")
 _OF_MEMORY = re.compile(r"(?i)\b(?:know|remember|rundown)\b")
 
 
 def listed(question: Question) -> list[Line] | None:
     text = question.text.strip()
-    if len(text) > LONGEST_QUESTION or not (match := _ASKED.fullmatch(text)):
+    if len(text) > LONGEST_QUESTION:
+        return None
+    without_purpose = _PURPOSE.sub("", text) if _SUMS_UP.search(text) else text
+    return next(filter(None, (_about(each, question) for each in dict.fromkeys([text, without_purpose]))), None)
+
+
+def _about(text: str, question: Question) -> list[Line] | None:
+    if not (match := _ASKED.fullmatch(text)):
         return None
     who, frame = match["who"], text[: match.start("who")] + " " + text[match.end("who") :]
     # "What about Leo?" goes on from the question before.
