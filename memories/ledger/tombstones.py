@@ -30,7 +30,7 @@ def of_episode(source_id: UUID) -> str:
 
 
 def of_fact(space_id: UUID, text: str) -> str:
-    """The same fact in the same space, whatever its case, spacing and punctuation."""
+    """The same fact in the same space, whatever its case, spacing and signs. Stored digests fix this form for good."""
     return digest("fact", space_id, "".join(filter(str.isalnum, text.casefold())))
 
 

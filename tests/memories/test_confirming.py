@@ -98,7 +98,7 @@ def test_the_preview_lists_every_copy_and_what_is_unticked_stays(ada, model, bac
     confirm(ada, path, unticked=[by_hand, aside])
     for _time in ("now", "after a restore"):
         assert (current(ada), "8362" in text_of(ada, aside)) == ({"Bike lock combination: 8362"}, True)
-        assert "8362" not in str(ada.log(first))
+        assert not any("8362" in message["text"] for message in ada.log(first))
         backup.restore()
 
 

@@ -39,10 +39,10 @@ def test_a_fact_stays_while_another_message_supports_it(ada):
 
 
 def test_a_fact_goes_if_the_messages_left_do_not_bear_out_its_numbers(ada):
-    talks = [ada.converse(text) for text in ("My dog is Bao, chip 884120", "My dog is Bao")]
-    formed(ada, "Ada's dog Bao has chip 884120", [talk["message_ids"][0] for talk in talks], value="Bao")
+    talks = [ada.converse(text) for text in ("My dog is Bao, chip 88412073", "My dog is Bao")]
+    formed(ada, "Ada's dog Bao has chip 88412073", [talk["message_ids"][0] for talk in talks], value="Bao")
     ada.call("DELETE", f"/conversations/{talks[0]['id']}")
-    assert not tables_holding("884120")
+    assert not tables_holding("88412073")
 
 
 @pytest.mark.parametrize("said", ["My dog is Bao", "Remember that My dog is Bao"])

@@ -150,10 +150,10 @@ def test_the_importable_file_has_the_members_own_part_of_a_project_that_they_lef
     group = in_group(ada, garden, "Who saw the roof?")
     ben.say("The shed leaks", group)
     ben.call("POST", f"/projects/{garden.id}/leave")
-    ada.say("The new code is 7731", group)
-    ada.call("PATCH", f"/conversations/{group}", {"title": "Code 7731"})
+    ada.say("The new code is Q7731", group)
+    ada.call("PATCH", f"/conversations/{group}", {"title": "Code Q7731"})
     exported = unzipped(ben.request("POST", "/privacy/copy"))["natmem-export.jsonl"]
-    assert "7731" not in exported and "Who saw" not in exported
+    assert "Q7731" not in exported and "Who saw" not in exported
 
     bring(cyd, exported.encode())
     with cyd.scope():

@@ -118,11 +118,11 @@ def test_a_short_answer_is_shown_with_its_question(ada, opening, answer, query):
 
 def test_an_answer_in_another_project_is_offered_and_kept_from_the_model(ada, model):
     work = projects.create(ada.member, "Work")
-    ada.remember("My desk number is 4417.", project_id=str(work.id))
+    ada.remember("My desk number is W-4417.", project_id=str(work.id))
     tell(ada)
     page = ada.read(f"/chat/{ada.say('What is my desk number?')['conversation']}/")
     assert "Your project “Work” seems to have the answer" in page
-    assert "4417" not in model.last_prompt + page
+    assert "W-4417" not in model.last_prompt + page
     assert "seems to have" not in ada.read(f"/chat/{ada.say('What is my shoe size?')['conversation']}/")
 
 
