@@ -20,7 +20,9 @@ from training.worlds import tunes_the_reranker
 # The errors that each yes-or-no head is allowed on the training cases. A wrong `none` is the worst.
 NEEDED_BUT_REFUSED = 0.02
 RELATED_BUT_REFUSED = 0.001
-UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.06, 0.1
+UNKNOWN_BUT_FOUND, UNKNOWN_BUT_ROUGHLY_FOUND = 0.045, 0.1
+# A fact says one thing in plain words, so its reader soon sees if that is not what was asked.
+UNKNOWN_BUT_FOUND_AMONG_FACTS = 0.09
 NEEDED_BUT_HIDDEN = 0.045
 # A stale value does more harm than a current one in second place.
 CHANGE_WEIGHT, CHECKED_CHANGE_WEIGHT = 6, 3
@@ -219,13 +221,16 @@ def fit_cover(followed: Followed, wrongly_found: float) -> Head:
         "open_words",
         "asks_at_length",
         "unheard_words",
+        "same_topic",
     ]
     # The worlds with replies ask of untold details far more often than members do, and would make every answer unsure.
     weights = [weight(case) * (0.4 if case.example.reply else 1) for case in kept]
     head = fit(examples, yes_or_no(covered, weights), 0.005, against)
     is_usual = [case.variant == "whole" and not (case.example.reply or case.pool.query.speakers) for case in kept]
     unknown = [each for each, yes, counts in zip(examples, covered, is_usual, strict=True) if counts and not yes]
-    return _shifted(head, unknown, 1 - wrongly_found)
+    head = _shifted(head, [each for each in unknown if each["a_fact_answers"] <= 0], 1 - wrongly_found)
+    among_facts = [each for each in unknown if each["a_fact_answers"] > 0]
+    return _reweighted(head, "a_fact_answers", among_facts, UNKNOWN_BUT_FOUND_AMONG_FACTS)
 
 
 def fit_show(followed: Followed, router: Router) -> Head:
@@ -248,3 +253,9 @@ def _shifted(head: Head, examples: Sequence[Signals], share_below: float) -> Hea
     """Moved so that this share of the examples gets a no."""
     line = np.quantile([head(each)[0] for each in examples], share_below)
     return Head(head.weights, round(head.bias - float(line), 3))
+
+
+def _reweighted(head: Head, name: str, examples: Sequence[dict[str, float]], share_above: float) -> Head:
+    """With that signal's weight changed so that this share of the examples gets a yes."""
+    change = np.quantile([-head(each)[0] / each[name] for each in examples], share_above)
+    return Head({**head.weights, name: round(head.weights[name] + float(change), 3)}, head.bias)

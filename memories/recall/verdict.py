@@ -19,6 +19,7 @@ from memories.recall.links import links_to
 from memories.recall.pool import Pool
 from memories.recall.query import Query
 from memories.recall.router import Router
+from memories.recall.router.head import softmax
 from memories.recall.router.priors import sounds_like
 
 Verdict = Literal["found", "unsure", "none"]
@@ -182,8 +183,9 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
     comparable = is_chinese(query.text) == is_chinese(entry.text)
     share = float(pool.held[leader] @ pool.weights)
     is_at_length = len(query.words) >= MANY_WORDS and not (query.speakers or has_chinese(query.text))
-    told = (pool.answers * pool.is_told * (1 - pool.other_speaker) * (1 - pool.retells))[np.argsort(-scores)[:NEAR]]
-    *_, second, most = np.sort(np.append(told, [0, 0]))
+    near = np.argsort(-scores)[:NEAR]
+    told = (pool.answers * pool.is_told * (1 - pool.other_speaker) * (1 - pool.retells))[near]
+    *_, third, second, most = np.sort(np.append(told, [0, 0]))
     return {
         "answers": pool.answers[leader],
         "best_answers": pool.answers[best].max(),
@@ -191,6 +193,11 @@ def cover_signals(pool: Pool, scores: Vectors) -> dict[str, float]:
         "any_answers_surely": max(most - 0.9, 0),
         # What was told has often been told twice, or has a fact or an earlier value. A look-alike stands alone.
         "another_answers": second,
+        "a_third_answers": third,
+        "likely_answers": softmax(scores) @ pool.answers,
+        "a_fact_answers": (told * [pool.entries[row].kind == "fact" for row in near]).max(),
+        # For the same word from the reranker, a closer topic is more often a look-alike.
+        "same_topic": meaning[leader],
         "answers_lead": pool.answers[best].max() - _rivals(pool.answers, 8),
         "several": asked["several"],
         "open_words": float((1 - pool.held[best].max(0)) @ pool.weights) * comparable,
