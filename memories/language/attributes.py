@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 from memories.language import kin
 from memories.language.words import content_words
@@ -36,7 +37,8 @@ _MANY_VALUES = re.compile(
 )
 _OPINION = re.compile("opinion of (.+)|对(.+)的喜好", re.IGNORECASE)
 _FIGURE = re.compile(r"(?:\d+|(?<![\w.])(?=\.))(?:[-/.,:]\d+)+")
-SHORTEST_GROUPED_CODE = 6
+_GROUPED_CODE = re.compile(r"(?=(?:-?\d){6})\d\d++(?:-\d\d++)+")
+_DASH = re.compile(r"(?<=\d) ?[-–—~] ?(?=\d)")
 _ENDED = re.compile("^(?:no longer |不再)")
 
 
@@ -96,7 +98,8 @@ def _usual_name(attribute: str) -> str:
 
 def _value_key(value: str) -> str:
     """Order and signs count: 12-34 is not 34-12, and A+ is not A-."""
-    words = re.findall(r"[^\W_]+|[+#]|-$|(?<![^\s(])-(?=\d)", _FIGURE.sub(_spelt, _ENDED.sub("", value).casefold()))
+    plain = _DASH.sub("-", normalize("NFKC", _ENDED.sub("", value)).casefold())
+    words = re.findall(r"[^\W_]+|[+#]|-$|(?<![^\s(])-(?=\d)", _FIGURE.sub(_spelt, plain))
     return "".join(
         re.sub(r"(?<=[a-z]{3})s$", "", word) for word in words if len(words) == 1 or word not in ("a", "an", "the")
     )
@@ -105,6 +108,6 @@ def _value_key(value: str) -> str:
 def _spelt(figure: re.Match[str]) -> str:
     """2.5, 2-5 and 25 are three amounts. But 1,200 is 1200, and a long code is the same however it is grouped."""
     digits = re.sub(r",(?=\d{3})", "", figure[0])
-    if len(re.findall(r"\d", digits)) >= SHORTEST_GROUPED_CODE:
+    if _GROUPED_CODE.fullmatch(digits):
         return digits
     return re.sub(r"\D", lambda sign: {"-": "to", "/": "over"}.get(sign[0], "point"), digits.removeprefix("0"))

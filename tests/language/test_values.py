@@ -14,6 +14,11 @@ from memories.language.attributes import same_value
         ("3,5", "35"),
         ("1/2 tablet", "1-2 tablets"),
         (".5ml", "5ml"),
+        ("£1,250.00", "£125,000"),
+        ("1/12/2026", "11/2/2026"),
+        ("2026-1-12", "2026-11-2"),
+        ("192.168.1.10", "192.168.11.0"),
+        ("5\N{EN DASH}10", "510"),
     ],
 )
 def test_a_sign_or_a_stop_makes_another_value(one, other):
@@ -31,6 +36,8 @@ def test_a_sign_or_a_stop_makes_another_value(one, other):
         ("LS1 4AP", "LS14AP"),
         ("12-34-56", "123456"),
         ("0.5ml", ".5ml"),
+        ("5\N{EN DASH}10", "5 - 10"),
+        ("7：30", "7:30"),
         ("06 12 34 56", "06123456"),
     ],
 )
