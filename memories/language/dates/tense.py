@@ -22,18 +22,23 @@ _TELLS_PRESENT = re.compile(
 _SET_FOR = re.compile(r"(?:\b(?:for|to|by|until|till|before)(?: the)?|[到在为成定约订]了?) ?$", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!?;\n，。！？；]")
 _CLAUSE_REACH = 80
-_IN_SO_LONG = re.compile(r"(?i)in (?P<count>[\w ]+) (?P<unit>day|week|month|year)s?")
-_PAUSE = re.compile(r"[.!?;,\n]|: | (?:and|but|so) ")
-# What happens within a length of time: a count, a lack, or what can be done.
+_IN_SO_LONG = re.compile(r"(?i)in [\w ]+ (?P<unit>day|week|month|year)s?")
+_ITS_TIME = re.compile("['’]? time")
+# After "for", a time belongs to the thing that follows: "tickets for the concert in 3 weeks".
+_PAUSE = re.compile(r"[.!?;,\n]|: | (?:and|but|so|for) ")
+_PREPOSITION = re.compile(r" (?:to|at|about|before|on) ")
+_A_LACK = re.compile(r"\b(?:ha(?:ve|s|d)(?:n['’]?t| not)|never)\b")
+_COUNT = rf"(?:\d+|\b(?:{ENGLISH_NUMBER})\b)"
+# What happens within a length of time: a count, or what can be done.
 _FILLS_TIME = re.compile(
-    rf"(?i)^ ?(?:not )?(?:\d+|{ENGLISH_NUMBER}) (?![ap]m\b)|\b(?:once|twice|times|(?:first|second|third) (?:time|one)"
-    r"|ha(?:ve|s|d)(?:n['’]?t| not)|never|how (?:many|much|do|can|to)|what (?:can|could))\b"
+    rf"^ ?{_COUNT} [a-z]+s $|\b(?:once|twice|times|(?:first|second|third) (?:time|one)) $|\bhow (?:many|much|do|can)\b"
 )
-_A_RECORD = re.compile(r"(?i)\b(?:first|best|worst|most|the [a-z]{3,}est)\b")
-_ARRANGES = re.compile(
-    r"(?i)\b(?:booked|scheduled|arranged|planned|moved|pushed|ordered|promised|agreed|asked|said|told|got|is|are|am)\b"
-    r"|['’](?:m|re)\b|\bto [a-z]|[a-z]{3}ing\b"
+_WAS_DONE = re.compile(
+    rf"^ ?(?:i|we|s?he|they|it) {_TELLS_PAST.pattern}"
+    rf"|{_TELLS_PAST.pattern} [£$€]?(?!\d+ ?[ap]m|\d+(?:st|nd|rd|th)){_COUNT}"
 )
+_A_RECORD = re.compile(r"\b(?:best|worst|most|the [a-z]{3,}est)\b")
+_ARRANGES = re.compile(r"\b(?:booked|scheduled|arranged|planned|moved|pushed|ordered|promised|agreed|asked|said|got)\b")
 
 
 def looks_ahead(date: re.Match[str]) -> bool:
@@ -50,17 +55,15 @@ def is_over(text: str, before: str) -> bool:
 
 
 def is_a_length(date: re.Match[str]) -> bool:
-    """As in "lost 3kg in two weeks", which names no day. For one day ahead, people say "tomorrow"."""
-    if not (length := _IN_SO_LONG.fullmatch(date[0])) or re.match(
-        "['’]? time", date.string[date.end() : date.end() + 6]
-    ):
+    """As in "lost 3kg in two weeks". In doubt it is a date, since a missed day costs more than a needless one."""
+    if not (length := _IN_SO_LONG.fullmatch(date[0])) or _ITS_TIME.match(date.string, date.end()):
         return False
-    before, unit = _PAUSE.split(_before(date))[-1].lower(), length["unit"].lower()
-    if _LOOKS_AHEAD.search(before):
-        return False
-    is_one_day = unit == "day" and length["count"].lower() in ("a", "one", "1")
-    was_done = is_over(before, before) and not _ARRANGES.search(before)
-    return bool(is_one_day or was_done or _FILLS_TIME.search(before) or (unit == "year" and _A_RECORD.search(before)))
+    clause = _PAUSE.split(_before(date).lower())[-1]
+    phrase = _PREPOSITION.split(clause)[-1]
+    was_done = _WAS_DONE.search(phrase) and not _ARRANGES.search(phrase)
+    is_a_record = length["unit"].lower() == "year" and _A_RECORD.search(clause)
+    is_measure = was_done or is_a_record or _FILLS_TIME.search(phrase) or _A_LACK.search(clause)
+    return bool(is_measure and not _LOOKS_AHEAD.search(clause))
 
 
 def _before(date: re.Match[str]) -> str:
