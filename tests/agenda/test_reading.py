@@ -1,5 +1,6 @@
 """Days, times and recurrences, as people type them."""
 
+import re
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
@@ -62,6 +63,8 @@ def test_events():
     Cant do the 18th so its now 26 March at 4.10           | 03-26 16:10
     The trip was 18 March, now 22 March to 25 March        | 03-22..03-25
     Can't do Monday to Thursday, the plumber is 26 March   | 03-26
+    moved the vet originally on 15 March to 19 March       | 03-19
+    Dentist is on 20 March. Now the 25th is free           | 03-20
     Friday's call moved from 3pm to 4pm                    | 03-15 16:00
     Noor is at Ivo's on New Year's Eve.                    | 12-31
     Pip had a fit on Sunday.                               | 03-10
@@ -97,6 +100,33 @@ def test_events():
     周六早一点出发                                           | 03-16
     """
     assert not misread(cases, lambda sentence: brief(scheduled(told(sentence))))
+
+
+def test_a_series_keeps_to_the_stretch_of_time_that_it_was_given():
+    cases = """
+    swimming every day next week at 4              | 03-18 16:00 DAILY..03-24
+    下周每天下午4点游泳                              | 03-18 16:00 DAILY..03-24
+    camp every day from 15 to 19 March             | 03-15 DAILY..03-19
+    swimming every thursday in april               | 04-04 WEEKLY;BYDAY=TH..04-30
+    四月每周四游泳                                   | 04-04 WEEKLY;BYDAY=TH..04-30
+    had physio every day last week                 | 03-04 DAILY..03-10
+    eye drops every day for 5 days                 | 03-12 DAILY..03-16
+    eye drops every night for the next 5 days      | 03-12 DAILY..03-16
+    每天滴眼药水，连续五天                            | 03-12 DAILY..03-16
+    course on thursdays from 21 March for 6 weeks  | 03-21 WEEKLY;BYDAY=TH..05-01
+    judo on thursdays this year                    | 03-14 WEEKLY;BYDAY=TH
+    judo on thursdays, and we pay next month       | 03-14 WEEKLY;BYDAY=TH
+    took up judo on thursdays last month           | 03-14 WEEKLY;BYDAY=TH
+    we start judo on thursdays next month          | 04-04 WEEKLY;BYDAY=TH
+    judo is moving to fridays next month           | 04-05 WEEKLY;BYDAY=FR
+    下个月起每周四游泳                                | 04-04 WEEKLY;BYDAY=TH
+    in Leeds every monday for 2 days               | 03-18 WEEKLY;BYDAY=MO
+    """
+
+    def read(sentence):
+        return re.sub(r";UNTIL=2030(\d\d)(\d\d)T235959", r"..\1-\2", brief(scheduled(told(sentence))))
+
+    assert not misread(cases, read)
 
 
 def test_other_facts_need_a_date_ahead_or_a_recurrence():
@@ -194,6 +224,10 @@ def test_reminders():
     提醒我周五下午三点交报告                                     | 交报告 @ 03-15 15:00
     半小时后提醒我关火                                           | 关火 @ 03-12 12:30
     每天晚上9点提醒我吃药                                        | 吃药 @ 03-12 21:00 DAILY
+    remind me in a day to call Jo                              | Call Jo @ 03-13 09:00
+    remind me to call Ahmed in 3 days                          | Call Ahmed @ 03-15 09:00
+    remind me to check whether the parcel arrived in 3 days    | Check whether the parcel arrived @ 03-15 09:00
+    remind me every day at 6pm for 3 days to feed Pip | Feed Pip @ 03-12 18:00 DAILY;UNTIL=20300314T235959
     remind me what the wifi password is                        |
     remind me about the dentist                                |
     remind me about tomorrow's meeting                         |

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import TypeVar
 
 from memories.language.dates import Period, find_periods
 from memories.language.numerals import ENGLISH_NUMBER, to_number
+from memories.language.schedules import runs
 from memories.language.schedules.clocks import BLANK, find_clocks, find_wait
 from memories.language.schedules.days import HOLIDAYS, NUMBER, WEEK, WEEKDAY, rules_for
 from memories.language.schedules.recurrences import CODES, Parts, find_recurrences
@@ -32,6 +33,7 @@ _GIVEN_UP = re.compile(
     r"(?: on| at)?(?: the)? |原[定来本][在是的]?|不是)$"
 )
 _NOW = re.compile(r"(?i)(?<!right )\bnow(?: on)?(?: the)? $")
+_IS = re.compile(r"(?i)(?: (?:is|are|was|has|will)|['’]s)\b")
 _FROM = re.compile(r"(?i)(?:\b(?:from|starting|beginning|as of|starts|after)(?: on| from)?(?: the)? |从)$")
 _UNTIL = re.compile(r"(?i)(?:\b(?:until|till?|through|up to|ending)(?: on)?(?: the)? ?|直到|持续到|上到)$")
 _BEFORE = re.compile(r"(?i)\bbefore $")
@@ -100,7 +102,24 @@ def mention_in(text: str, now: datetime, *, ahead: bool = True, earliest: int = 
     if clock and clock[1] and _MOVES.search(text) and re.search(r"(?i)\bfrom \d\S*(?: [ap]m)? to \d", text):
         # "Moved from 3pm to 4pm" is no range.
         clock = clock[1], None
-    return Mention(days, named, clock, rule, is_start, until, sorted(spans))
+    said = Mention(days, named, clock, rule, is_start, until, sorted(spans))
+    return _with_its_run(said, rest, now.date()) if rule and not until else said
+
+
+def _with_its_run(said: Mention, text: str, today: date) -> Mention:
+    first, last = said.days or (today, today)
+    if length := runs.length_in(text, said.rule["FREQ"], first):
+        return replace(
+            said, days=(first, first), is_start=True, until=length[0], spans=sorted([*said.spans, length[1]])
+        )
+    if first == last:
+        return said
+    if _FILLED.search(said.named):
+        return replace(said, is_start=True, until=last)
+    if said.is_start or runs.BEGINS.search(text) or _MOVES.search(text):
+        return replace(said, is_start=said.is_start or first > today)
+    is_its_run = last - first <= runs.LONGEST and runs.are_one_phrase(text, said.spans)
+    return replace(said, is_start=True, until=last) if is_its_run else said
 
 
 def periods_in(text: str, now: datetime, *, ahead: bool = True) -> list[Period]:
@@ -151,6 +170,9 @@ def _still_meant(found: list[tuple[_T, Span]], text: str) -> list[tuple[_T, Span
         ends_its_range = given_up_at > 0 and bool(_TO.fullmatch(text[given_up_at:start]))
         given_up_at = end if ends_its_range or _GIVEN_UP.search(text[max(0, start - 30) : start]) else 0
         kept += [] if given_up_at else [(each, (start, end))]
+    if not kept and len(found) > 1 and _MOVES.search(text):
+        # The "to" of "moved the one originally on the 15th to the 19th" ends no range.
+        return found[-1:]
     if len(kept) > 1 and (move := _MOVES.search(text)):
         to = list(re.finditer(r"(?i)\b(?:to|until|for)\b|[到至为成]", text[move.start() : kept[-1][1][0] + 3]))
         return [each for each in kept if to and each[1][1] > move.start() + to[-1].end()] or kept
@@ -164,11 +186,16 @@ def _last_day(period: Period, text: str) -> date:
     return (period.start if is_before and is_whole else period.end).date() - DAY
 
 
+def _is_the_new_day(period: Period, text: str) -> bool:
+    """ "Now the 25th is free" says something else of it."""
+    return _is_after(_NOW, period, text) and not _IS.match(text, period.span[1])
+
+
 def _days(periods: list[Period], text: str, now: datetime) -> tuple[tuple[date, date] | None, str, bool]:
     periods = [period for period, _ in _still_meant([(each, each.span) for each in periods], text)]
     if not periods:
         return None, "", False
-    periods = periods[next((at for at, each in enumerate(periods) if _is_after(_NOW, each, text)), 0) :]
+    periods = periods[next((at for at, each in enumerate(periods) if _is_the_new_day(each, text)), 0) :]
     for one, other in pairwise(periods):
         is_the_end = any(_is_after(cue, other, text) for cue in (_UNTIL, _BACK)) or text.startswith("回", other.span[1])
         if is_the_end or _TO.fullmatch(SPELT_OUT.sub("", text[one.span[1] : other.span[0]])):
