@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import groupby
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -15,10 +16,11 @@ from memories.index.chunking import size, stretches
 from memories.language.cues import is_question
 from memories.language.dates import is_planned
 from memories.language.schedules import Told, scheduled
-from memories.language.schedules.mentions import periods_in
+from memories.language.schedules.mentions import mention_in, periods_in
 from memories.language.schedules.questions import Asked
 from memories.language.script import Span, sentences
 from memories.language.voice import is_borrowed
+from memories.language.words import content_words
 from memories.models import Record, Source
 from memories.recall import changes
 from memories.recall.embedding import current_embedding, current_reranker
@@ -43,7 +45,8 @@ def of_days(unread: Sequence[Record], asked: Asked, question: Question) -> list[
     lines, zone = list[Line](), question.member.zone
     for record in unread:
         text, said_at = record.text, record.said_at.astimezone((record.author or question.member).zone)
-        lines += [Line(record, span) for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]
+        dated = [span for span in stretches(text) if _falls_on(text[slice(*span)], said_at, asked, zone)]
+        lines += [Line(record, own) for span in dated for own in _that_say_when(text, span, said_at)]
     lines = [line for line in with_facts(lines) if line.record.source_id and not (line.fact and line.fact.starts_at)]
     return _joined(map(_to_the_point, lines))
 
@@ -101,9 +104,19 @@ def _falls_on(words: str, said_at: datetime, asked: Asked, zone: ZoneInfo) -> bo
     named = [part[slice(*period.span)] for part in planned for period in periods_in(part, said_at)[1:]]
     schedules = (scheduled(Told(each, said_at, "event")) for each in [*parts, *named])
     return any(
-        when and "DAILY" not in when.recurrence and any(when.between(asked.first, asked.last, zone))
+        when and ("DAILY" not in when.rule or "UNTIL" in when.rule) and any(when.between(asked.first, asked.last, zone))
         for when in schedules
     )
+
+
+def _that_say_when(text: str, stretch: Span, said_at: datetime) -> list[Span]:
+    """A short sentence shares its stretch with the next. It needs that only if it is a bare date: "Friday at 3."."""
+    words, timed, says_what = text[slice(*stretch)], list[Span](), False
+    for start, end in sentences(words):
+        if when := mention_in(sentence := words[start:end], said_at).spans:
+            timed.append((stretch[0] + start, stretch[0] + end))
+            says_what = says_what or bool(content_words(f"{sentence[: when[0][0]]} {sentence[when[-1][1] :]}"))
+    return timed if says_what else [stretch]
 
 
 def _to_the_point(line: Line) -> Line:
@@ -121,8 +134,19 @@ def _joined(lines: Iterable[Line]) -> list[Line]:
     for line in lines:
         if (first := joined.setdefault(line.record.id, line)).focus and line.focus:
             span, dispute = _around([first.focus, line.focus]), first.dispute or line.dispute
-            joined[line.record.id] = replace(first, focus=span, dispute=dispute)
+            joined[line.record.id] = replace(first, focus=span, outdated=_gaps(first, line), dispute=dispute)
     return list(joined.values())
+
+
+def _gaps(one: Line, other: Line) -> list[Span]:
+    """What neither shows of their message, such as something private between two events."""
+    text, spans = one.record.text, [line.focus for line in (one, other) if line.focus]
+    within, shown = range(*_around(spans)), set[int]()
+    for line, span in zip((one, other), spans, strict=True):
+        shown |= set(range(*span)).difference(*(range(*each) for each in line.outdated))
+    hidden = [list(places) for is_shown, places in groupby(within, shown.__contains__) if not is_shown]
+    between = [(places[0], places[-1] + 1) for places in hidden if text[places[0] : places[-1] + 1].strip()]
+    return [*between, *(span for span in one.outdated if span[0] < within.start or span[1] > within.stop)]
 
 
 def _around(spans: Sequence[Span]) -> Span:
