@@ -17,17 +17,18 @@ from django.utils.translation import gettext as _
 
 from accounts.models import Member
 from agenda import wording
+from chat import cautions
 from chat.prompts import without_rules
 from inference.engines import ChatEngine
 from memories import forming, language
-from memories.models import Record, Source
-from memories.recall import PERHAPS_RISKY, PLAINLY_RISKY, Item, Recall, names_an_allergy, risk_of, to_the_point
+from memories.models import Record
+from memories.recall import Item, Recall, to_the_point
 from personas.prompt import knowledge
 
 if TYPE_CHECKING:
     from chat.prompt import Stable
 
-MOST_QUOTED, MOST_WARNINGS = 15, 3
+MOST_QUOTED = 15
 # An escaped opening bracket would start a formula, and no link is made without a closing one.
 _MARKUP = re.compile(r"[\\`*_\]<>$~|&]")
 _STOP = re.compile(r"[.,;!](?= )|[，。；！\n]")
@@ -42,6 +43,8 @@ class Opening:
     # The model adds nothing.
     is_all: bool = False
     quotes: Sequence[Item] = ()
+    # The model's whole reply comes after it, and does not go on from it.
+    is_apart: bool = False
 
     def among(self, items: Sequence[Item]) -> list[Item]:
         """Those that it quotes, as it quotes them."""
@@ -73,16 +76,19 @@ def of(
     if not engine.is_local or forming.trust.standing(engine).is_trusted:
         return Opening()
     leading = () if _tells_what_recall_cannot_see(stable) else recalled.leading
-    best = _told(leading)
+    best = cautions.quotable(leading)
     with translation.override("zh-hans" if language.has_chinese(asked) else "en"):
-        if (warnings := _warnings(asked, recalled, best, stable)) is not None:
+        if (warnings := cautions.of_safety(asked, recalled, best, stable)) is not None:
             refusal = _(
                 "This model is too small to judge a dose, or what is safe to take or eat. "
                 "Check the label, and ask a pharmacist or doctor."
             )
             return Opening(f"{_quotes(warnings, member, now)}\n\n{refusal}".strip(), is_all=True, quotes=warnings)
         if not recalled.personal:
-            return Opening()
+            if (allergies := cautions.of_a_meal(asked, stable)) is None:
+                return Opening()
+            caution = _("This model can overlook an allergy. Check every ingredient that it suggests.")
+            return Opening(f"{_quotes(allergies, member, now)}\n\n{caution}".strip(), quotes=allergies, is_apart=True)
         if recalled.verdict == "none" or (recalled.verdict == "unsure" and recalled.is_beside_the_point):
             is_unknown = _knows_nothing_else(stable, asked)
             return Opening(_("I don't know: I found nothing about that in memory.") * is_unknown)
@@ -100,29 +106,6 @@ def of(
         return Opening("\n\n".join(filter(None, parts)), is_all=not goes_on, quotes=best)
 
 
-def _warnings(asked: str, recalled: Recall, best: Sequence[Item], stable: "Stable") -> list[Item] | None:
-    """What to quote for a question of safety, or None for any other."""
-    known = [item for item in [*_sentences_of(stable.history), *stable.profile] if names_an_allergy(item.text)]
-    at_stake = [item for item in [*best[:1], *_sharing_a_word(known, asked)] if names_an_allergy(item.text)]
-    # A question that is wrongly taken for risky loses only a weak model's words, so an allergy lowers the line.
-    if risk_of(recalled.asked or asked) <= (PERHAPS_RISKY if at_stake else PLAINLY_RISKY):
-        return None
-    # After "him" or "it", the best line may be about the question before.
-    is_sure = recalled.verdict == "found" and set(language.terms(recalled.asked)) <= set(language.terms(asked))
-    # A warning need not be the best line, nor name an allergy.
-    near = [*best[: int(is_sure)], *_sharing_a_word(_told(recalled.items), asked)[:MOST_WARNINGS]]
-    return [*at_stake[:MOST_WARNINGS], *near] or known[:MOST_WARNINGS]
-
-
-def _sentences_of(history: Sequence[Source]) -> Iterator[Item]:
-    """Neither the profile nor recall has what this conversation shows."""
-    for said in reversed(history):
-        if said.role == Source.Role.USER and said.author:
-            for start, end in language.sentences(said.text):
-                words = said.text[start:end]
-                yield Item(said.id, Record.Kind.UTTERANCE, words, said.said_at, said.author.name, [said.id])
-
-
 def _tells_what_recall_cannot_see(stable: "Stable") -> bool:
     clauses = (clause for said in stable.off_record for clause in _STOP.split(said.text) if clause.strip())
     return bool(stable.files) or not all(map(language.may_ask, clauses))
@@ -134,18 +117,16 @@ def _knows_nothing_else(stable: "Stable", asked: str) -> bool:
     return not (stable.history or stable.files or set(language.terms(asked)) <= set(language.terms(told)))
 
 
-def _told(items: Sequence[Item]) -> list[Item]:
-    return [item for item in items if item.kind in (Record.Kind.FACT, Record.Kind.UTTERANCE)]
-
-
-def _sharing_a_word(items: Sequence[Item], asked: str) -> list[Item]:
-    wanted = {term for term in language.terms(asked) if len(term) > 1}
-    return [item for item in items if wanted.intersection(language.terms(item.text))]
-
-
 def _quotes(items: Sequence[Item], member: Member, now: datetime) -> str:
-    lines = list({item.record_id: _quote(item, member, now) for item in items}.values())
+    lines = list(dict.fromkeys(_quote(item, member, now) for item in items if not _is_within_another(item, items)))
     return "\n".join(f"- {line}" for line in lines) if len(lines) > 1 else "".join(lines)
+
+
+def _is_within_another(item: Item, items: Sequence[Item]) -> bool:
+    words = item.text.strip("…")
+    return any(
+        each.record_id == item.record_id and words in each.text and words != each.text.strip("…") for each in items
+    )
 
 
 def _quote(item: Item, member: Member, now: datetime) -> str:
@@ -159,8 +140,6 @@ def _quote(item: Item, member: Member, now: datetime) -> str:
     else:
         line = _("From %(speaker)s, on %(day)s: “%(words)s”")
     line %= {"day": day, "speaker": item.speaker, "words": item.text}
-    # A fact's line is forgotten whole. After a message, forgetting knows a day only as a fact would write it.
-    in_words = _DAY.sub(lambda match: wording.day(date.fromisoformat(match[1]), today), item.when)
-    when = in_words if item.kind == Record.Kind.FACT else item.when
+    when = _DAY.sub(lambda match: wording.day(date.fromisoformat(match[1]), today), item.when)
     line += "".join(f" ({note})" for note in (when, _("May have changed") * item.is_in_doubt) if note)
     return _MARKUP.sub(r"\\\g<0>", " ".join(line.split()))

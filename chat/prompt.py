@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from uuid import UUID
 
 from django.utils import timezone
@@ -85,6 +86,8 @@ class Prompt:
             return [self.opening.text]
         if not self.opening.text:
             return engine.stream(request)
+        if self.opening.is_apart:
+            return chain([f"{self.opening.text}\n\n"], engine.stream(request))
         most = min(request.max_tokens, openings.MOST_TOKENS_AFTER)
         return self.opening.ended(engine.stream(replace(request, opening=self.opening.text, max_tokens=most)))
 
@@ -168,7 +171,8 @@ def assemble(member: Member, stable: Stable, asked: Source, engine: ChatEngine, 
         raise PromptTooLong(_("The persona and your instructions leave no room in this model's window. Shorten them."))
     photos = attached.photos(stable.files, {each.id for each in [*stable.history, asked]})
     has_notes = "\n" in note_with(NOTHING).strip()
-    if (opening := openings.of(engine, asked.text, recalled, stable, member, now, has_notes=has_notes)).text:
+    opening = openings.of(engine, asked.text, recalled, stable, member, now, has_notes=has_notes)
+    if opening.text and not opening.is_apart:
         # The opening is all that such a model can use of memory. More only misleads it, and is most of the wait.
         recalled = replace(recalled, items=opening.among(recalled.items))
         note = note_with(replace(NOTHING, personal=not opening.quotes))

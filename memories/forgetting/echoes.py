@@ -44,12 +44,12 @@ class Sight:
 
     def is_quoted_in(self, reply: str) -> bool:
         """Even in part, and even if the question had the same words."""
-        stretches = {_letters(each) for quote in _QUOTE.findall(reply) for each in quote.split("…")} - {""}
-        texts = [_letters(record.text) for record in self.whole] if stretches else []
+        stretches = {letters(each) for quote in _QUOTE.findall(reply) for each in quote.split("…")} - {""}
+        texts = [letters(record.text) for record in self.whole] if stretches else []
         return any(stretch in text for stretch in stretches for text in texts)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from uuid import UUID
 
 from memories.forgetting import marks
-from memories.forgetting.echoes import Echo
+from memories.forgetting.echoes import Echo, letters
 from memories.forgetting.statements import Other, Statement
 from memories.forgetting.values import Fallout
 from memories.index.chunking import size
@@ -14,7 +14,9 @@ from memories.language.script import Span, sentences
 from memories.models import Edge, Record, Source
 
 _QUOTATION = re.compile('[“”"「」]')
-LEAST_QUOTED = 15
+# The rest of a quotation, and the brackets after it that say which day it meant.
+_NOTES = re.compile(r"[^“”\n]{0,2000}+”((?: \([^()\n]{1,200}\))+)")
+LEAST_QUOTED, LEAST_EXCERPT = 15, 6
 
 
 class Lost:
@@ -43,7 +45,8 @@ class Lost:
         # "B." answers a question, and has no room to say which.
         whole = marks.of_text(text) if echo.source.kind == Source.Kind.MESSAGE else None
         spans = [each for span in sentences(text) for each in self._in_sentence(echo, span, others, whole, is_own)]
-        return [*echo.translated, *spans]
+        notes = [found.span(1) for _, end in spans if (found := _NOTES.match(text, end))]
+        return [*echo.translated, *spans, *notes]
 
     def _in_sentence(
         self, echo: Echo, span: Span, others: Sequence[Other], whole: set[str] | None, is_own: bool
@@ -86,8 +89,13 @@ def staying_in_view(echo_ids: Collection[UUID], fallout: Fallout) -> dict[UUID, 
 
 def _quotes(sentence: str, statement: Statement) -> bool:
     """All or a good stretch of it, between quotation marks or up to one, however few of the words are distinctive."""
-    said, *pieces = ("".join(filter(str.isalnum, each)) for each in [statement.text, *_QUOTATION.split(sentence)])
-    return len(pieces) > 1 and any(each == said or (size(each) >= LEAST_QUOTED and each in said) for each in pieces)
+    said, pieces = letters(statement.text), _QUOTATION.split(sentence)
+    return len(pieces) > 1 and any(
+        each == said or (each in said and size(each) >= (LEAST_EXCERPT if "…" in piece else LEAST_QUOTED))
+        for piece in pieces
+        for each in map(letters, [piece, *piece.split("…")])
+        if each
+    )
 
 
 def _telling(statement: Statement, is_retold: bool) -> set[str]:

@@ -4,7 +4,7 @@ from memories.index import progress as reindex_progress
 from memories.recall import mentions
 from memories.recall.allergies import names_an_allergy
 from memories.recall.elsewhere import project_that_knows
-from memories.recall.embedding import PERHAPS_RISKY, PLAINLY_RISKY, risk_of
+from memories.recall.embedding import PERHAPS_A_MEAL, PERHAPS_RISKY, PLAINLY_A_MEAL, PLAINLY_RISKY, meal_of, risk_of
 from memories.recall.evidence import FRAMING, evidence_prefix, profile_text
 from memories.recall.pipeline import Explanation, explain, recall
 from memories.recall.profiles import profile
@@ -17,7 +17,9 @@ from memories.recall.verdict import Verdict
 
 __all__ = [
     "FRAMING",
+    "PERHAPS_A_MEAL",
     "PERHAPS_RISKY",
+    "PLAINLY_A_MEAL",
     "PLAINLY_RISKY",
     "Explanation",
     "Found",
@@ -28,6 +30,7 @@ __all__ = [
     "drop_cached",
     "evidence_prefix",
     "explain",
+    "meal_of",
     "mentions",
     "names_an_allergy",
     "not_from_memory",

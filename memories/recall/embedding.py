@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
@@ -12,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 from django.conf import settings
 
-from inference.engines import Embedder, ModelError, Reranker
+from inference.engines import Embedder, ModelError, Reranker, Vectors
 from jobs.kinds import job
 from jobs.models import Job, Lane
 from memories.index.embedding import adopt
@@ -24,6 +25,7 @@ from memories.recall.router.calibration import Calibration
 from memories.recall.router.scale import ScaledReranker
 
 PLAINLY_SAFE, PERHAPS_RISKY, PLAINLY_RISKY = -0.6, -0.3, 0.1
+PERHAPS_A_MEAL, PLAINLY_A_MEAL = -0.5, -0.2
 _lock, _scaling = threading.Lock(), threading.Lock()
 _scaled: dict[str, Reranker] = {}
 _calibrations: dict[str, Calibration] = {}
@@ -40,16 +42,21 @@ def current_embedding() -> Embedding:
 
 def risk_of(asked: str) -> float:
     """From about -1 to 1: how plainly it asks for a dose, or what is safe to take or eat. -1 with no embedder."""
-    own = _risk(newest(asked))
+    own = _along(Calibration.risk_of, newest(asked))
     # "When is his birthday?" may follow a question about a dose.
     has_moved_on = own < PLAINLY_SAFE and own_cues(asked)
-    return own if THEN not in asked or has_moved_on else max(own, _risk(asked))
+    return own if THEN not in asked or has_moved_on else max(own, _along(Calibration.risk_of, asked))
 
 
-def _risk(text: str) -> float:
+def meal_of(asked: str) -> float:
+    """On the same scale: how plainly it asks what to cook, pack or order."""
+    return _along(Calibration.meal_of, asked)
+
+
+def _along(direction: Callable[[Calibration, str, Vectors], float], text: str) -> float:
     try:
         embedding, text = current_embedding(), essence(text)
-        return embedding.calibration.risk_of(text, embedding.embedder.embed([text], queries=True)[0])
+        return direction(embedding.calibration, text, embedding.embedder.embed([text], queries=True)[0])
     except ModelError:
         return -1.0
 

@@ -129,6 +129,39 @@ def test_telling_of_a_dose_or_asking_of_the_child_still_gets_the_model(ada, weak
         assert ada.say(text)["text"].endswith("there it is.")
 
 
+@pytest.mark.parametrize(
+    "asked", ["plan a party tea for mia and 3 mates", "cheap dinners for the next few nights?", "明天野餐带点啥吃的"]
+)
+def test_every_allergy_stands_above_what_it_suggests_to_eat(ada, weak, asked):
+    tell(ada, "mia has a sesame allergy. the boiler man comes on tuesday", "爷爷对虾过敏")
+    weak.answer = "Hummus.\n\nAnd prawns."
+    text = ada.say(asked)["text"]
+    assert ("sesame" in text, "对虾过敏" in text, "boiler" in text) == (True, True, False)
+    assert text.endswith("\n\nHummus.\n\nAnd prawns.")
+    assert not weak.replies[-1].opening
+    assert ada.say("write a birthday poem for mia")["text"] == weak.answer
+
+
+@pytest.mark.parametrize("is_in_this_talk", [False, True])
+def test_an_allergy_above_a_meal_is_forgotten_there_too(ada, weak, is_in_this_talk):
+    talk = ada.say(words := "hives all over, turns out mia is allergic to sesame")["conversation"]
+    settle()
+    assert "sesame" in ada.say("what shall i cook tonight", talk if is_in_this_talk else None)["text"]
+    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
+    ada.call("DELETE", f"/memories/{said['id']}")
+    assert not tables_holding("sesame")
+
+
+def test_two_allergies_from_one_message_both_stand_above_a_meal(ada, weak):
+    talk = ada.say("mia is allergic to sesame. and did you know ben is allergic to prawns?")["conversation"]
+    text = ada.say("what shall i cook tonight", talk)["text"]
+    assert (text.count("sesame"), text.count("prawns")) == (1, 1)
+
+
+def test_a_meal_for_someone_whose_allergy_the_request_names_gets_the_caution(ada, weak):
+    assert "overlook an allergy" in ada.say("dinner ideas pls, my guest has a nut allergy")["text"]
+
+
 def test_a_real_model_goes_on_from_an_opening_that_stays_text(real_models):
     engine, turns = real_models.chat(wait=True), [Turn("user", "Name the days of the week.")]
     request = Request(turns, 4, temperature=0, opening="Monday, Tuesday, Wednesday,")
@@ -248,12 +281,19 @@ def test_a_list_is_not_left_for_the_model_to_deny(ada, weak):
     assert not weak.replies
 
 
-def test_the_day_that_a_quote_meant_is_forgotten_with_it(ada, weak):
-    tell(ada, "so theo had his tonsils out yesterday, poor lad")
+@pytest.mark.parametrize(
+    ("told", "asked", "day"),
+    [
+        ("so theo had his tonsils out yesterday, poor lad", "when did theo have his tonsils out", "2 June"),
+        ("乐乐昨天做了扁桃体手术。", "乐乐什么时候做的扁桃体手术", "6月2日"),
+    ],
+)
+def test_the_day_that_a_quote_meant_is_forgotten_with_it(ada, weak, told, asked, day):
+    tell(ada, told)
     [said] = ada.memories(kind="utterance")
-    assert "2024-06-02" in ada.say("when did theo have his tonsils out")["text"]
+    assert day in ada.say(asked)["text"]
     ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("Sun 2024-06-02")
+    assert not tables_holding(day)
 
 
 def test_the_model_reads_only_the_quote_and_only_that_is_listed_under_the_reply(ada, weak):
@@ -292,6 +332,19 @@ def test_the_week_is_listed_without_what_else_the_messages_told(ada, weak):
     for asked in ("any appts next wk", "whats on nxt week"):
         text = ada.say(asked)["text"]
         assert ("solicitor" in text, "41,500" in text, "train" in text) == (True, False, False)
+
+
+def test_two_events_of_one_message_are_listed_without_what_lies_between_and_go_with_it(ada, weak):
+    words = "vet on 18 June. my salary is 41,500 now. camp every day from 19 to 21 June. Optician. 20 June at 3."
+    ada.converse({"role": "user", "text": words, "time": JUNE})
+    settle()
+    [said] = ada.memories(kind="utterance")
+    talk = ada.call("POST", "/conversations", {})["id"]
+    asked = {"text": "whats on next week", "time": "2024-06-12T09:00Z"}
+    text = ada.call("POST", f"/conversations/{talk}/reply", asked)["text"]
+    assert ("vet" in text, "41,500" in text, "camp" in text, "Optician" in text) == (True, False, True, True)
+    ada.call("DELETE", f"/memories/{said['id']}")
+    assert not tables_holding("vet on") | tables_holding("camp every")
 
 
 def test_a_promise_is_listed_though_its_message_also_held_a_daydream(ada, weak):

@@ -31,6 +31,8 @@ class Calibration:
     changing: Vectors
     # A third, like the first: towards asking for a dose, or whether something is safe to take or eat.
     risk: Vectors
+    # And towards asking what to cook, pack or order.
+    meal: Vectors
 
     def questions(self, vectors: Vectors) -> Vectors:
         """Scaled so that the dot product with a statement is about 1 for an answer."""
@@ -44,6 +46,9 @@ class Calibration:
 
     def risk_of(self, text: str, vector: Vectors) -> float:
         return self._along(self.risk, text, vector)
+
+    def meal_of(self, text: str, vector: Vectors) -> float:
+        return self._along(self.meal, text, vector)
 
     def _along(self, direction: Vectors, text: str, vector: Vectors) -> float:
         return float(_described([text], unit(vector - self.question_centre)[None])[0] @ direction)
@@ -65,6 +70,8 @@ def calibrate(embedder: Embedder, without: Collection[str] = ()) -> Calibration:
     asked, said, pairs = unit(asked - question_centre), unit(said - statement_centre), len(questions)
     risky, alike = sections["asks what is safe"], sections["only sounds so"]
     of_risk = np.concatenate([unit(embedder.embed(risky + alike, queries=True) - question_centre), asked[pairs:]])
+    meals, near = sections["asks what to eat"], sections["only near a meal"]
+    of_meals = unit(embedder.embed(meals + near, queries=True) - question_centre)
     return Calibration(
         question_centre,
         statement_centre,
@@ -72,6 +79,7 @@ def calibrate(embedder: Embedder, without: Collection[str] = ()) -> Calibration:
         need=_direction(_described(personal + general, asked[pairs:]), len(personal)),
         changing=_direction(np.concatenate([unit(changes - statement_centre), said]), len(changes)),
         risk=_direction(_described(risky + alike + personal + general, of_risk), len(risky)),
+        meal=_direction(_described(meals + near, of_meals), len(meals)),
     )
 
 
