@@ -115,7 +115,7 @@ def _entries(member: Member, facts: Sequence[Record]) -> Iterator[Entry]:
     challenged = set(challengers.values_list("conflicts_with", flat=True))
     copies = Edge.objects.filter(kind=Edge.Kind.COPY_OF, parent_id__in=ids).values_list("child_id", flat=True)
     doubles, seen = set(copies), set()
-    occasions = [fact for fact in facts if fact.starts_at and not fact.recurrence and fact.attribute]
+    occasions = [fact for fact in facts if fact.attribute and (when := schedule_of(fact)) and _ends(when)]
     for fact in facts:
         is_over = fact.category == Record.Category.PROMISE and fact.promise != Record.Promise.OPEN
         is_own_old_copy = fact.review == Review.OUTDATED and fact.author_id == member.id
@@ -128,6 +128,10 @@ def _entries(member: Member, facts: Sequence[Record]) -> Iterator[Entry]:
             seen.add((fact.text, schedule))
             doubts = (Review.ENDED, Review.DENIED, Review.OUTDATED, Review.DROPPED)
             yield Entry(fact, schedule, fact.id in challenged or fact.review in doubts)
+
+
+def _ends(when: Schedule) -> bool:
+    return bool(when.until or not when.recurrence)
 
 
 def _is_off(fact: Record) -> bool:
@@ -144,16 +148,19 @@ def _due(promise: Record, zone: ZoneInfo) -> Schedule:
 
 
 def _replaced(fact: Record, series: Schedule, occasions: Iterable[Record]) -> Iterator[datetime]:
-    """The occurrences that a later fact calls off or moves: "no judo on Thursday", "judo is on Friday this week"."""
+    """The occurrences that a later fact calls off or moves: "no judo on Thursday", "judo is on Fridays in May"."""
     topic, zone = content_words(fact.attribute) - content_words(_OF_ANY_EVENT), series.start.tzinfo
     for other in occasions if topic else ():
         is_later = other.said_at >= fact.said_at and other.subject.casefold() == fact.subject.casefold()
         if not (is_later and share_found(" ".join(topic), other.attribute) and (once := schedule_of(other))):
             continue
-        first, last = once.days
+        # A course of antibiotics and a daily tablet may both be filed as "medication".
+        if once.until and (series.until or not all(share_found(" ".join(topic), f.text) for f in (fact, other))):
+            continue
+        first, last = once.days[0], max(each.days[1] for each in once.unbroken.onwards(once.starts_at))
         is_moved = not _is_off(other) and _moves(other, fact)
         if is_moved and series.rule.startswith("FREQ=WEEKLY") and "," not in series.rule:
-            first, last = first - timedelta(first.weekday()), first + timedelta(6 - first.weekday())
+            first, last = first - timedelta(first.weekday()), last + timedelta(6 - last.weekday())
         if is_moved or _is_off(other):
             yield from (each.start for each in series.between(first, last, zone))
 

@@ -98,6 +98,28 @@ def test_one_occasion_leaves_the_series_standing(ada, staged):
     ]
 
 
+@pytest.mark.parametrize(
+    ("words", "days"),
+    [
+        ("judo is on Fridays in May", ["04-25", "05-03", "05-10", "05-17", "05-24", "05-31", "06-06"]),
+        ("no judo on Thursdays in May", ["04-25", "06-06"]),
+        ("judo is at 6pm on Thursdays in May", ["04-25", "05-02", "05-09", "05-16", "05-23", "05-30", "06-06"]),
+        ("judo is on Fridays for 2 weeks from 3 May", ["04-25", "05-03", "05-10", "05-16", "05-23", "05-30", "06-06"]),
+    ],
+)
+def test_a_change_for_some_weeks_leaves_the_series_standing_before_and_after(ada, staged, words, days):
+    says(ada, staged, "judo thursdays 4.30", "judo time", "Ada has judo on Thursdays at 4.30.")
+    says(ada, staged, words, "judo time", f"{words[0].upper()}{words[1:]}.", on="2019-03-13", changes=True)
+    assert [each[5:10] for each in starts(ada, "2019-04-22", "2019-06-09")] == days
+
+
+def test_a_short_course_hides_no_other_series_that_is_filed_alike(ada, staged):
+    says(ada, staged, "statin every day at 9pm", "medication", "Ada takes a statin every day at 9pm.")
+    course = "Ada takes antibiotics every day at 8am for 5 days."
+    says(ada, staged, "antibiotics every day at 8am for 5 days", "medication", course, on="2019-03-13", changes=True)
+    assert [each[11:16] for each in starts(ada, "2019-03-14", "2019-03-14")] == ["08:00", "21:00"]
+
+
 def test_a_move_that_a_weak_model_only_asks_about_takes_effect_when_confirmed(ada, staged, trusting):
     trusting(False)
     says(ada, staged, "dentist 19 march 3.40pm", "dentist", "Ada has the dentist on 19 March at 3.40pm.")

@@ -93,13 +93,15 @@ def scheduled(told: Told) -> Schedule | None:
 
 
 def is_exception(told: Told, series: Schedule) -> bool:
-    """Whether the fact is about one occasion of a series, and leaves the others as they are."""
+    """Whether the fact is about one occasion of a series, or a few weeks of it, and leaves the others as they are."""
     if not series.recurrence or "YEARLY" in series.rule or _FOR_GOOD.search(told.sentence):
         return False
     said = told.mention()
+    if said.rule:
+        return bool(said.is_start and said.until and not series.until)
     says_so = is_one_off(told.sentence) or is_called_off(told.sentence, told.value)
     is_a_day_of_its_own = told.category in ("event", "promise") and not said.is_a_weekday
-    return bool(said.days and not (said.rule or said.is_start) and (says_so or is_a_day_of_its_own))
+    return bool(said.days and not said.is_start and (says_so or is_a_day_of_its_own))
 
 
 def moved(told: Told, earlier: Schedule) -> Schedule | None:

@@ -72,6 +72,11 @@ class Schedule:
         return self.recurrence.partition("\n")[0].removeprefix("RRULE:")
 
     @property
+    def until(self) -> date | None:
+        """The last day on which a series can fall, if it names one."""
+        return date.fromisoformat(found[1]) if (found := re.search(r"UNTIL=(\d{8})", self.rule)) else None
+
+    @property
     def left_out(self) -> list[datetime]:
         stamps = (line.removeprefix("EXDATE:") for line in self.recurrence.split("\n")[1:])
         return [datetime.strptime(each, STAMP).replace(tzinfo=self.start.tzinfo) for each in stamps]

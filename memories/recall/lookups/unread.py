@@ -104,7 +104,7 @@ def _falls_on(words: str, said_at: datetime, asked: Asked, zone: ZoneInfo) -> bo
     named = [part[slice(*period.span)] for part in planned for period in periods_in(part, said_at)[1:]]
     schedules = (scheduled(Told(each, said_at, "event")) for each in [*parts, *named])
     return any(
-        when and ("DAILY" not in when.rule or "UNTIL" in when.rule) and any(when.between(asked.first, asked.last, zone))
+        when and ("DAILY" not in when.rule or when.until) and any(when.between(asked.first, asked.last, zone))
         for when in schedules
     )
 
