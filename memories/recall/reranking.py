@@ -15,6 +15,8 @@ FEWEST, MOST = 4, 24
 WITHIN_REACH = 4.5
 LETTERS_A_TOKEN = 3.5
 LONGEST_QUESTION = 400
+SEEMS_TO_ANSWER = 0.5
+ANSWERING_NOTHING = ("The kettle is grey.", "Moss grows on stones.", "河边起了雾。")
 
 
 def read(pool: Pool, scores: Vectors, reranker: Reranker, most: int = MOST) -> None:
@@ -28,9 +30,18 @@ def read(pool: Pool, scores: Vectors, reranker: Reranker, most: int = MOST) -> N
     if count := min(wanted, int((tokens <= SECONDS * reranker.tokens_a_second).sum())):
         try:
             answers = reranker.score(pool.query.text, texts[:count])
+            if _takes_anything(pool, answers, reranker):
+                return
         except ModelError:
             return
         pool.reranked = {pool.entries[row].id: float(answer) for row, answer in zip(best, answers, strict=False)}
+
+
+def _takes_anything(pool: Pool, answers: Vectors, reranker: Reranker) -> bool:
+    """It was tuned on questions. To a message that asks nothing, such as "look at this", every line seems an answer."""
+    if pool.query.is_long or np.median(answers) < SEEMS_TO_ANSWER:
+        return False
+    return bool(reranker.score(pool.query.text, ANSWERING_NOTHING).min() > SEEMS_TO_ANSWER)
 
 
 def as_read(pool: Pool, entry: Entry) -> str:

@@ -63,6 +63,20 @@ def test_what_was_never_told_is_not_found(ada, query):
     assert ada.recall(query)["verdict"] != "found"
 
 
+def test_a_message_that_only_points_at_something_finds_no_answer(ada):
+    tell(ada, "My bike is blue.", "I am allergic to peanuts.", "The shed key is under the pot.")
+    pointing = [
+        "Look at this",
+        "see this",
+        "check this out",
+        "take a look at these",
+        "你看看这个",
+        "看一下",
+        "这是什么",
+    ]
+    assert [each for each in pointing if ada.recall(each)["verdict"] == "found"] == []
+
+
 def test_an_empty_memory_gives_none(ada):
     assert ada.recall("Where do I live?") == {"verdict": "none", "items": []}
 
