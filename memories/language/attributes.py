@@ -36,7 +36,7 @@ _MANY_VALUES = re.compile(
     r"|爱好|老师|客户|宠物|项目|目标|习惯|承诺|使用|忌口|运动|乐器)$"
 )
 _OPINION = re.compile("opinion of (.+)|对(.+)的喜好", re.IGNORECASE)
-_FIGURE = re.compile(r"(?:\d+|(?<![\w.])(?=\.))(?:[-/.,:]\d+)+")
+_FIGURE = re.compile(r"(?:(?<!\d)\d++|(?<![\w.])(?=\.))(?:[-/.,:]\d+)+")
 _GROUPED_CODE = re.compile(r"(?=(?:-?\d){6})\d\d++(?:-\d\d++)+")
 _DASH = re.compile(r"(?<=\d) ?[-–—~] ?(?=\d)")
 _ENDED = re.compile("^(?:no longer |不再)")
