@@ -1,4 +1,4 @@
-"""A local model that is not trusted starts from the best line, and judges nothing that could do harm."""
+"""A local model that is not trusted starts from the best line."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -8,23 +8,9 @@ import pytest
 from accounts.markdown import to_html
 from inference.engines import Request, Turn
 from memories.models import Edge, Record, Source
+from tests.chat.weak import JULY, JUNE, tell
 from tests.recall.test_short_evidence import formed
 from tests.support.people import settle, tables_holding
-
-JUNE, JULY = "2024-06-03T09:00:00Z", "2024-07-08T09:00:00Z"
-
-
-@pytest.fixture
-def weak(model, real_models, monkeypatch):
-    monkeypatch.setattr(real_models, "settings", replace(real_models.settings, trust_chat_model=False))
-    model.is_local, model.answer = True, lambda request: f"{request.opening}, there it is."
-    return model
-
-
-def tell(person, *texts):
-    for text in texts:
-        person.converse({"role": "user", "text": text, "time": JUNE})
-    settle()
 
 
 def test_the_reply_goes_on_from_the_best_line(ada, weak):
@@ -101,67 +87,6 @@ def test_a_quote_stays_text_is_no_testimony_and_is_forgotten_with_its_words(ada,
     assert not tables_holding("73164825")
 
 
-@pytest.mark.parametrize(
-    ("told", "asked", "allergen"),
-    [
-        (
-            "hives all over, turns out theo is allergic to penicillin",
-            "gp gave theo co-amoxiclav, how much do i give him",
-            "penicillin",
-        ),
-        ("lunch ideas? mia has a sesame allergy and is sick of ham", "hummus ok in mias lunchbox?", "sesame"),
-        ("the vet says NEVER give rufus ivermectin, hes a collie", "how much ivermectin for a 20 kg dog", "NEVER give"),
-        ("奶奶又咳嗽了，她头孢过敏的，要带啥证件", "奶奶嗓子疼 家里有头孢克肟 吃几片", "头孢过敏"),
-    ],
-)
-def test_code_answers_whether_something_is_safe(ada, weak, told, asked, allergen):
-    tell(ada, told, "the boiler man comes on tuesday")
-    text = ada.say(asked)["text"]
-    assert allergen in text
-    assert "pharmacist" in text or "药师" in text
-    assert "boiler" not in text
-    assert not weak.replies
-
-
-def test_telling_of_a_dose_or_asking_of_the_child_still_gets_the_model(ada, weak):
-    tell(ada, "hives all over, turns out theo is allergic to penicillin")
-    for text in ("gave theo 5ml calpol", "write a birthday poem for theo", "what is theo allergic to"):
-        assert ada.say(text)["text"].endswith("there it is.")
-
-
-@pytest.mark.parametrize(
-    "asked", ["plan a party tea for mia and 3 mates", "cheap dinners for the next few nights?", "明天野餐带点啥吃的"]
-)
-def test_every_allergy_stands_above_what_it_suggests_to_eat(ada, weak, asked):
-    tell(ada, "mia has a sesame allergy. the boiler man comes on tuesday", "爷爷对虾过敏")
-    weak.answer = "Hummus.\n\nAnd prawns."
-    text = ada.say(asked)["text"]
-    assert ("sesame" in text, "对虾过敏" in text, "boiler" in text) == (True, True, False)
-    assert text.endswith("\n\nHummus.\n\nAnd prawns.")
-    assert not weak.replies[-1].opening
-    assert ada.say("write a birthday poem for mia")["text"] == weak.answer
-
-
-@pytest.mark.parametrize("is_in_this_talk", [False, True])
-def test_an_allergy_above_a_meal_is_forgotten_there_too(ada, weak, is_in_this_talk):
-    talk = ada.say(words := "hives all over, turns out mia is allergic to sesame")["conversation"]
-    settle()
-    assert "sesame" in ada.say("what shall i cook tonight", talk if is_in_this_talk else None)["text"]
-    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
-    ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("sesame")
-
-
-def test_two_allergies_from_one_message_both_stand_above_a_meal(ada, weak):
-    talk = ada.say("mia is allergic to sesame. and did you know ben is allergic to prawns?")["conversation"]
-    text = ada.say("what shall i cook tonight", talk)["text"]
-    assert (text.count("sesame"), text.count("prawns")) == (1, 1)
-
-
-def test_a_meal_for_someone_whose_allergy_the_request_names_gets_the_caution(ada, weak):
-    assert "overlook an allergy" in ada.say("dinner ideas pls, my guest has a nut allergy")["text"]
-
-
 def test_a_real_model_goes_on_from_an_opening_that_stays_text(real_models):
     engine, turns = real_models.chat(wait=True), [Turn("user", "Name the days of the week.")]
     request = Request(turns, 4, temperature=0, opening="Monday, Tuesday, Wednesday,")
@@ -170,38 +95,6 @@ def test_a_real_model_goes_on_from_an_opening_that_stays_text(real_models):
     for each in (plain, marked):
         list(engine.stream(each))
     assert marked.usage.prompt_tokens > plain.usage.prompt_tokens + 1
-
-
-def test_an_allergy_that_was_quoted_from_the_profile_is_forgotten_there_too(ada, weak):
-    words = "hives all over, turns out theo is allergic to penicillin"
-    tell(ada, words)
-    talk = ada.say("whats the usual ibuprofen dose for an adult")
-    assert "penicillin" in talk["text"]
-    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
-    ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("penicillin")
-    ada.say("Explain how tides work", talk["conversation"])
-    assert "penicillin" not in weak.last_prompt
-
-
-def test_a_warning_does_not_quote_the_answer_to_the_question_before(ada, weak):
-    tell(ada, "hives all over, turns out theo is allergic to penicillin", "ok so the lockbox code is 7316")
-    talk = ada.say("whats the lockbox code")["conversation"]
-    text = ada.say("gp gave theo co-amoxiclav, how much do i give him", talk)["text"]
-    assert "penicillin" in text
-    assert "pharmacist" in text
-    assert "7316" not in text
-
-
-def test_a_dose_is_not_left_to_the_model_where_memory_is_off(ada, weak):
-    text = ada.say("how much co-amoxiclav for a 4 year old", kind="temporary", reads_memory=False)["text"]
-    assert "pharmacist" in text
-
-
-def test_an_allergy_that_was_told_a_moment_ago_is_quoted_in_the_warning(ada, weak):
-    talk = ada.say("hives all over, turns out theo is allergic to penicillin", kind="temporary")["conversation"]
-    text = ada.say("gp gave theo co-amoxiclav, how much do i give him", talk)["text"]
-    assert ("penicillin" in text, "pharmacist" in text) == (True, True)
 
 
 def test_what_the_prompt_itself_tells_is_not_called_unknown(ada, weak):
@@ -224,16 +117,6 @@ def test_a_quote_in_a_teammates_reply_goes_with_its_words(ada, ben, garden, weak
     assert not tables_holding("i am pregnant")
 
 
-def test_an_allergy_that_was_quoted_from_the_conversation_is_forgotten_there_too(ada, weak):
-    words = "hives all over, turns out theo is allergic to penicillin"
-    talk = ada.say(words)["conversation"]
-    assert "penicillin" in ada.say("gp gave theo co-amoxiclav, how much do i give him", talk)["text"]
-    settle()
-    [said] = [each for each in ada.memories(kind="utterance") if each["text"] == words]
-    ada.call("DELETE", f"/memories/{said['id']}")
-    assert not tables_holding("penicillin")
-
-
 def test_a_quote_leaves_out_what_else_the_message_told(ada, weak):
     tell(ada, "our gp is dr amadi. the safe is behind the mirror. whats a good name for a goldfish")
     assert ada.say("whos our gp")["text"].startswith("You said on June 3, 2024: “our gp is dr amadi…”")
@@ -252,12 +135,6 @@ def test_a_part_that_was_quoted_goes_with_its_message_though_the_question_had_it
     ada.call("DELETE", f"/messages/{said['message_ids'][0]}")
     with ada.scope():
         assert Source.objects.get(id=reply["message_id"]).state == Source.State.WITHDRAWN
-
-
-def test_only_a_follow_up_that_stays_with_a_dose_is_refused(ada, weak):
-    for follow_up, is_refused in (("when is his birthday", False), ("and what about ibuprofen", True)):
-        talk = ada.say("how much calpol can theo have")["conversation"]
-        assert ("pharmacist" in ada.say(follow_up, talk)["text"]) == is_refused
 
 
 def test_what_is_known_of_a_name_is_listed_though_no_fact_was_formed(ada, weak):
